@@ -14,6 +14,8 @@ class Options(NamedTuple):
     model_types: tuple[str, ...] = ()
     function_wrappers: tuple[str, ...] = ()
     source_roots: tuple[Path, ...] = ()  # absolute; searched for imports before the inferred ones
+    keras: str | None = None  # "3" or "3.4", likewise
+    backend: str | None = None  # Keras 3's: "tensorflow", "jax" or "torch"
 
 
 class Span(NamedTuple):
@@ -34,6 +36,13 @@ class Statement(NamedTuple):
     last_line: int
     scope: str  # "Agent.act", or "" at the top level
     text: str  # as written
+
+
+class Waypoint(NamedTuple):
+    """A loop or a call on the way to a cause."""
+
+    span: Span
+    statement: Statement
 
 
 class Note(NamedTuple):
@@ -67,6 +76,12 @@ class Diagnosis(NamedTuple):
     cause_statement: Statement
     trace: tuple[Note, ...]  # from the loop down to the cause
     fix: Fix | None
+    confidence: str = "high"  # or "low"
+    consequence: str = "time"  # "wrong", "leak" or "time"
+    heat: float = 1  # an estimate of how often the cause runs
+    path: tuple[Waypoint, ...] = ()  # every loop and call from the outermost loop to the cause
+    displaced_by: tuple[str, ...] = ()  # codes that say the same better, if they are selected
+    reported_in: tuple[Path, ...] = ()  # imported files that report this cause themselves
 
 
 class Report(NamedTuple):

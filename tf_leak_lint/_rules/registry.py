@@ -24,6 +24,7 @@ class Rule(NamedTuple):
     instead: str  # Markdown: what to write
     query: Query | None  # None for the rules about the file itself
     general: bool = False  # it yields to any other rule that has the same cause
+    run_kinds: tuple[str, ...] = ()  # the growth that it explains under `run`, main kind first
 
 
 _RULES = [
@@ -46,14 +47,16 @@ _RULES = [
 ]
 
 
-def rule(code: str, name: str, *, general: bool = False) -> Callable[[Query], Query]:
+def rule(
+    code: str, name: str, *, general: bool = False, run_kinds: tuple[str, ...] = ()
+) -> Callable[[Query], Query]:
     """Register a query. Its docstring is a summary, the reasons, then `Instead: ...`."""
 
     def register(query: Query) -> Query:
         summary, _, rest = inspect.cleandoc(query.__doc__ or "").partition("\n\n")
         why, _, instead = rest.partition("\n\nInstead: ")
         instead = instead[:1].upper() + instead[1:]
-        _RULES.append(Rule(code, name, summary, why, instead, query, general))
+        _RULES.append(Rule(code, name, summary, why, instead, query, general, run_kinds))
         return query
 
     return register

@@ -14,7 +14,7 @@ _PIPELINES = (Effect.FITS, Effect.PREDICTS, Effect.EVALUATES)
 _USES = (*_PIPELINES, Effect.CALLS_MODEL, Effect.TRAINS_ON_BATCH, Effect.USES_MODEL)
 
 
-@rule("TFL201", "clear-session-in-loop")
+@rule("TFL201", "clear-session-in-loop", run_kinds=("resets",))
 def clear_session_in_loop(program: Program) -> Iterator[Problem]:
     """`clear_session()` repeats in a loop that builds no model.
 

@@ -9,7 +9,7 @@ from tf_leak_lint._rules.registry import rule
 from tf_leak_lint._rules.thresholds import KEPT
 
 
-@rule("TFL205", "compile-in-loop")
+@rule("TFL205", "compile-in-loop", run_kinds=("compiles", "optimizers"))
 def compile_in_loop(program: Program) -> Iterator[Problem]:
     """A model that stays in use is compiled again and again.
 

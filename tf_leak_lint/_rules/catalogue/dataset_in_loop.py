@@ -15,7 +15,7 @@ from tf_leak_lint._rules.registry import rule
 from tf_leak_lint._rules.thresholds import HOT
 
 
-@rule("TFL303", "dataset-in-loop")
+@rule("TFL303", "dataset-in-loop", run_kinds=("traces", "nodes"))
 def dataset_in_loop(program: Program) -> Iterator[Problem]:
     """An input pipeline is built again for each step, or on one graph.
 

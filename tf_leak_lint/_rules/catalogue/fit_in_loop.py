@@ -10,7 +10,7 @@ from tf_leak_lint._rules.registry import rule
 from tf_leak_lint._rules.thresholds import HOT
 
 
-@rule("TFL204", "fit-in-loop")
+@rule("TFL204", "fit-in-loop", run_kinds=("pipelines",))
 def fit_in_loop(program: Program) -> Iterator[Problem]:
     """`fit` is called on one minibatch for each step.
 

@@ -15,7 +15,7 @@ from tf_leak_lint._rules.thresholds import KEPT
 _USES = (Effect.CALLS_MODEL, Effect.CALLS_LAYER, Effect.CALLS_UNKNOWN, Effect.APPLIES_GRADIENTS)
 
 
-@rule("TFL102", "function-in-loop")
+@rule("TFL102", "function-in-loop", run_kinds=("functions", "traces"))
 def function_in_loop(program: Program) -> Iterator[Problem]:
     """The same `tf.function` is made again on each pass or call.
 

@@ -11,7 +11,7 @@ from tf_leak_lint._rules.registry import rule
 _HAVE_OWN_RULES = (Effect.MAKES_ITERATOR, Effect.GETS_NEXT, Effect.MAKES_DATASET)
 
 
-@rule("TFL302", "graph-op-in-loop", general=True)
+@rule("TFL302", "graph-op-in-loop", general=True, run_kinds=("nodes",))
 def graph_op_in_loop(program: Program) -> Iterator[Problem]:
     """A node is added, on every pass, to a graph that is being run.
 

@@ -9,7 +9,7 @@ from tf_leak_lint._rules.registry import rule
 from tf_leak_lint._rules.thresholds import HOT
 
 
-@rule("TFL108", "hidden-function")
+@rule("TFL108", "hidden-function", run_kinds=("functions", "traces"))
 def hidden_function(program: Program) -> Iterator[Problem]:
     """`tape.jacobian` or `tf.vectorized_map` is called eagerly in a hot loop.
 

@@ -9,7 +9,7 @@ from tf_leak_lint._rules.problem import Problem
 from tf_leak_lint._rules.registry import rule
 
 
-@rule("TFL301", "iterator-in-loop")
+@rule("TFL301", "iterator-in-loop", run_kinds=("nodes",))
 def iterator_in_loop(program: Program) -> Iterator[Problem]:
     """A dataset iterator, or its `get_next`, is added to one graph on every pass of a loop.
 

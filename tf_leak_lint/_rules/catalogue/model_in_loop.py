@@ -19,7 +19,7 @@ _CLEARS = (Effect.CLEARS_SESSION, Effect.RESETS_GRAPH, Effect.NOT_FOLLOWED)
 _NEVER_FREES_TRAINED = "2.21"
 
 
-@rule("TFL202", "model-in-loop")
+@rule("TFL202", "model-in-loop", run_kinds=("models", "nodes", "optimizers"))
 def model_in_loop(program: Program) -> Iterator[Problem]:
     """Models are built or loaded many times and dropped, with no `clear_session()`.
 

@@ -14,7 +14,7 @@ from tf_leak_lint._rules.thresholds import KEPT
 _BY_IDENTITY = (Kind.FUNCTION, Kind.PARTIAL, Kind.MODEL, Kind.LAYER, Kind.OPTIMIZER)
 
 
-@rule("TFL104", "object-arg-retrace")
+@rule("TFL104", "object-arg-retrace", run_kinds=("retraces", "traces"))
 def object_arg_retrace(program: Program) -> Iterator[Problem]:
     """A fresh object, lambda or bound method is passed to a `tf.function`.
 

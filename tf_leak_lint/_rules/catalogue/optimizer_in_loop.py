@@ -13,7 +13,7 @@ from tf_leak_lint._rules.registry import rule
 from tf_leak_lint._rules.thresholds import HOT, KEPT
 
 
-@rule("TFL206", "optimizer-in-loop")
+@rule("TFL206", "optimizer-in-loop", run_kinds=("optimizers", "retraces", "traces"))
 def optimizer_in_loop(program: Program) -> Iterator[Problem]:
     """An optimizer is made for each step, for the same variables.
 

@@ -15,7 +15,7 @@ from tf_leak_lint._rules.repairs.predict_on_batch import use_predict_on_batch
 from tf_leak_lint._rules.thresholds import ENDLESS_REPEAT, HOT
 
 
-@rule("TFL203", "predict-in-loop")
+@rule("TFL203", "predict-in-loop", run_kinds=("pipelines",))
 def predict_in_loop(program: Program) -> Iterator[Problem]:
     """`predict` or `evaluate` is called for each step, frame, file or request.
 

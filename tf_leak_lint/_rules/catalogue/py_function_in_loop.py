@@ -9,7 +9,7 @@ from tf_leak_lint._rules.registry import rule
 from tf_leak_lint._rules.thresholds import HOT
 
 
-@rule("TFL406", "py-function-in-loop")
+@rule("TFL406", "py-function-in-loop", run_kinds=("heap",))
 def py_function_in_loop(program: Program) -> Iterator[Problem]:
     """`tf.py_function` is called eagerly in a hot loop.
 

@@ -14,7 +14,7 @@ from tf_leak_lint._rules.repairs.tensor_argument import pass_as_tensors
 from tf_leak_lint._rules.thresholds import KEPT
 
 
-@rule("TFL101", "python-arg-retrace")
+@rule("TFL101", "python-arg-retrace", run_kinds=("retraces", "traces"))
 def python_arg_retrace(program: Program) -> Iterator[Problem]:
     """A Python number, string or list that takes many values is passed to a `tf.function`.
 

@@ -10,7 +10,7 @@ from tf_leak_lint._rules.registry import rule
 from tf_leak_lint._rules.thresholds import KEPT
 
 
-@rule("TFL405", "seed-in-loop")
+@rule("TFL405", "seed-in-loop", run_kinds=("seeds", "heap"))
 def seed_in_loop(program: Program) -> Iterator[Problem]:
     """An eager random op gets an ever-new `seed=`.
 

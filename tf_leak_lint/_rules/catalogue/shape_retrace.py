@@ -11,7 +11,7 @@ from tf_leak_lint._rules.registry import rule
 from tf_leak_lint._rules.thresholds import KEPT
 
 
-@rule("TFL103", "shape-retrace")
+@rule("TFL103", "shape-retrace", run_kinds=("retraces", "traces"))
 def shape_retrace(program: Program) -> Iterator[Problem]:
     """A `tf.function` is given ever-new shapes, with no `input_signature` or `reduce_retracing`.
 

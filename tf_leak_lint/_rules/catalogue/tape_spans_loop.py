@@ -15,7 +15,7 @@ from tf_leak_lint._rules.thresholds import KEPT
 _WORK = (Effect.CALLS_MODEL, Effect.CALLS_LAYER, Effect.CALLS_UNKNOWN, Effect.CALLS_COMPILED)
 
 
-@rule("TFL403", "tape-spans-loop")
+@rule("TFL403", "tape-spans-loop", run_kinds=("heap",))
 def tape_spans_loop(program: Program) -> Iterator[Problem]:
     """A gradient tape stays open around a loop over batches.
 
