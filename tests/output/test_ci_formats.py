@@ -48,6 +48,12 @@ def test_sarif_has_the_region_the_rule_and_the_flow(project):
     assert (flow[0], flow[-1]) == (("my%20lab/train.py", 4), ("my%20lab/agent.py", 9))
 
 
+def test_json_and_sarif_give_the_confidence(project):
+    project.write("train.py", LEAK)
+    assert project.findings()[0]["confidence"] == "high"
+    assert sarif_results(project)[0]["properties"] == {"confidence": "high"}
+
+
 def test_users_text_makes_no_link_in_sarif(project):
     project.write("train.py", LEAK.replace("while True", "while running('[click](1) {0}')"))
     flow = json.dumps(sarif_results(project)[0]["codeFlows"])

@@ -45,6 +45,7 @@ class Finding:
     end_column: int
     cause: Cause
     trace: tuple[Step, ...]
+    confidence: str = "high"  # or "low"
 
 
 def public_finding(diagnosis: Diagnosis) -> Finding:
@@ -66,4 +67,5 @@ def public_finding(diagnosis: Diagnosis) -> Finding:
         trace=tuple(
             Step(relative(at.path), at.cell, at.line, text) for at, text in diagnosis.trace
         ),
+        confidence=diagnosis.confidence,
     )

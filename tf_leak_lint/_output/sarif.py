@@ -58,6 +58,7 @@ def _result(finding: Diagnosis, index: int, fingerprint: str, regions: Regions) 
         "message": _message(cell_prefix(finding) + one_line(finding) + measured),
         "locations": [_location(finding.span, regions)],
         "partialFingerprints": {"tfLeakLint/v1": fingerprint},
+        "properties": {"confidence": finding.confidence},
     }
     if finding.trace:
         steps = [
