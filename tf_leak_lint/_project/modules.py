@@ -8,8 +8,8 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
-from tf_leak_lint._knowledge.names import NEVER_LOCAL, SWITCHES, mentions_framework
 from tf_leak_lint._project.sources import Sources
+from tf_leak_lint._project.words import NEVER_LOCAL, may_switch_mode, mentions_framework
 from tf_leak_lint._source.document import Unreadable
 from tf_leak_lint._source.location import Location
 
@@ -72,14 +72,13 @@ class Modules:
             if not found:
                 libraries.add(dotted.partition(".")[0])
         files = frozenset(location.file for location in modules.values() if location.file)
-        mentions = mentions_framework(code)
         return Scan(
             modules,
             frozenset(libraries),
             files,
             frozenset(probed),
-            mentions,
-            any(word in code for word in SWITCHES),
+            mentions_framework(code),
+            may_switch_mode(code),
         )
 
     def _resolve(
