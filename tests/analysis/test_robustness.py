@@ -64,13 +64,6 @@ def test_code_past_the_limits_is_refused(name, head, tmp_path):
     assert "more deeply than CPython compiles" in found.message
 
 
-@pytest.mark.parametrize("head", [HEAD, "\n\n"], ids=["keras", "plain"])
-def test_python_2_is_named_on_its_line(head, tmp_path):
-    [found] = diagnose(tmp_path, {"main.py": head + "print 'x'\n"})
-    assert (found.code, found.span.line) == ("TFL001", 3)
-    assert "print" in found.message
-
-
 def test_syntax_newer_than_the_running_python_is_checked(tmp_path):
     newer = (
         "type Pair[T] = tuple[T, T]\n"

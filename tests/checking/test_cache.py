@@ -10,7 +10,7 @@ import pytest
 from tests.scratch import AGENT, CLEAN, COMMAND, LEAK, TRAIN, notebook
 from tf_leak_lint._checking import cache
 from tf_leak_lint._checking.analysis_task import Analysed
-from tf_leak_lint._checking.cache_codec import report_from
+from tf_leak_lint._checking.cache_codec import from_data, to_data
 from tf_leak_lint._checking.linter import Linter
 from tf_leak_lint._engine.report import Options, Report
 from tf_leak_lint._project.sources import Sources
@@ -85,7 +85,7 @@ def test_a_report_comes_back_whole(project):
     path = project.write("train.py", LEAK + "    unknown.predict(state)\n")
     report = Linter(Sources(), SettingsResolver()).report(path)
     assert report.diagnoses[0].fix and report.diagnoses[0].trace
-    assert repr(report_from(json.loads(json.dumps(report, default=str)))) == repr(report)
+    assert repr(from_data(json.loads(json.dumps(to_data(report))))) == repr(report)
 
 
 def test_another_build_of_the_tool_does_not_share_entries(project, monkeypatch):

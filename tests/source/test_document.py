@@ -77,7 +77,7 @@ def test_a_file_as_people_save_it_gives_the_clean_finding(project, form):
 @pytest.mark.parametrize(
     "data",
     [
-        (HEADER + "print 'hello'\n").encode(),
+        (HEADER + "return 'a' 'b' c\n").encode(),
         (HEADER + "def (:\n").encode(),
         (HEADER + "# café\n").encode("latin-1"),
     ],

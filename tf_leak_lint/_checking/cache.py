@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tf_leak_lint._checking.analysis_task import Analysed
-from tf_leak_lint._checking.cache_codec import report_from
+from tf_leak_lint._checking.cache_codec import from_data, to_data
 from tf_leak_lint._engine.report import Options, Report
 from tf_leak_lint._project.sources import CHANGED_MEANWHILE, Sources, digest
 from tf_leak_lint._project.writing import write_atomically
@@ -87,11 +87,11 @@ class Cache:
         # Neighbours share most of their inputs, so each path is written once.
         paths: dict[str, int] = {}
         rows = [
-            (name, key, [paths.setdefault(at, len(paths)) for at in inputs], report)
+            (name, key, [paths.setdefault(at, len(paths)) for at in inputs], to_data(report))
             for name, (key, inputs, report) in self._shelves[folder].items()
             if self._sources.is_file(folder / name)
         ]
-        body = json.dumps([list(paths), rows], default=str, separators=(",", ":")).encode()
+        body = json.dumps([list(paths), rows], separators=(",", ":")).encode()
         return self._checksum(folder, body) + b"\n" + body
 
     def _decode(self, folder: Path) -> dict[str, _Entry]:
@@ -101,7 +101,7 @@ class Cache:
             return {}
         paths, rows = json.loads(body)
         return {
-            name: _Entry(key, [str(paths[index]) for index in inputs], report_from(report))
+            name: _Entry(key, [str(paths[index]) for index in inputs], from_data(report))
             for name, key, inputs, report in rows
         }
 

@@ -1,41 +1,55 @@
-"""Reports from JSON. Reading builds only these tuples, so a cache file cannot run code."""
+"""Reports as JSON. Reading builds only the records of `report.py`, so it can run no code.
+
+A record is an object with one key, its class's name. A field that is added there needs no change
+here, as long as it holds records, enums, paths, tuples, frozen sets and JSON's own scalars.
+"""
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from enum import Enum
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from tf_leak_lint._engine.report import Diagnosis, Edit, Fix, Note, Report, Span, Statement
+from tf_leak_lint._engine import report
+
+_BUILDERS: dict[str, Callable[..., object]] = {
+    "Path": lru_cache(maxsize=1024)(Path),
+    "frozenset": lambda *items: frozenset(items),
+    **{
+        kind.__name__: kind
+        for kind in vars(report).values()
+        if isinstance(kind, type) and (hasattr(kind, "_fields") or issubclass(kind, Enum))
+    },
+}
 
 
-def report_from(data: Any) -> Report:
-    """The inverse of `json.dumps(report, default=str)`. Raises `ValueError` or `TypeError`."""
-    diagnoses, notes = data
-    return Report(tuple(map(_diagnosis, diagnoses)), tuple(map(_note, notes)))
+def to_data(value: object) -> Any:
+    if isinstance(value, Path):
+        return {"Path": [str(value)]}
+    if isinstance(value, Enum):
+        return _record(value, [value.value])
+    if value is None or isinstance(value, str | int | float):
+        return value
+    if isinstance(value, tuple | frozenset):
+        items = [to_data(item) for item in value]
+        return items if type(value) is tuple else _record(value, items)
+    return _record(value, [])
 
 
-def _diagnosis(data: Any) -> Diagnosis:
-    raw: Any = Diagnosis(*data)
-    return Diagnosis._make(raw)._replace(
-        span=_span(raw.span),
-        statement=Statement(*raw.statement),
-        cause=_span(raw.cause),
-        cause_statement=Statement(*raw.cause_statement),
-        trace=tuple(map(_note, raw.trace)),
-        fix=raw.fix and _fix(raw.fix),
-    )
+def from_data(data: Any) -> Any:
+    """The inverse of `to_data`. Raises `ValueError`, `TypeError` or `LookupError`."""
+    if isinstance(data, list):
+        return tuple(map(from_data, data))
+    if isinstance(data, dict):
+        ((name, fields),) = data.items()
+        return _BUILDERS[name](*map(from_data, fields))
+    return data
 
 
-def _fix(data: Any) -> Fix:
-    title, safe, edits = data
-    return Fix(title, safe, tuple(Edit(_span(span), text) for span, text in edits))
-
-
-def _note(data: Any) -> Note:
-    span, text = data
-    return Note(_span(span), text)
-
-
-def _span(data: Any) -> Span:
-    path, *position = data
-    return Span(Path(path), *position)
+def _record(value: object, fields: list[Any]) -> dict[str, list[Any]]:
+    name = type(value).__name__
+    if name not in _BUILDERS:
+        raise TypeError(f"a report cannot hold a {name}: report.py does not name that class")
+    return {name: fields}

@@ -10,7 +10,8 @@ from typing import TypeVar
 
 _Result = TypeVar("_Result")
 
-_STACK_BYTES = 256 * 2**20  # reserved, not used: pages are touched only by deep files
+# Reserved, not used: only deep files touch the pages. Windows refuses 256 MiB and more.
+_STACK_BYTES = 255 * 2**20
 _FIRST_FRAME_WORDS = 2**17
 _RECURSION_LIMIT = 200_000
 _SETTINGS_LOCK = threading.Lock()

@@ -8,8 +8,8 @@ from functools import cached_property
 
 from tf_leak_lint._source import ir
 from tf_leak_lint._source.document import Cell, Document, Unreadable
-from tf_leak_lint._source.limits import check_nesting
 from tf_leak_lint._source.lower_statements import StatementLowering
+from tf_leak_lint._source.parser import parse
 
 
 class Unit:
@@ -26,11 +26,11 @@ class Unit:
         for cell in document.cells:
             self._cell_starts.append(start)
             try:
-                statements = _parse(cell.code)
+                statements, code = parse(cell.code)
             except Unreadable as error:
                 self.errors.append((cell, error))
             else:
-                lowering = StatementLowering(self.code, start, self.module)
+                lowering = StatementLowering(self.code[:start] + code + "\n", start, self.module)
                 self.module.body += lowering.lines(statements)
             start += len(cell.code) + 1
 
@@ -48,33 +48,3 @@ class Unit:
 
     def text(self, node: ir.Node) -> str:
         return self.code[node.start : node.end]
-
-
-def _parse(code: str) -> list[object]:
-    import libcst  # slow to import, and a cached run never needs it
-
-    check_nesting(code)
-    try:
-        return list(libcst.parse_module(code + "\n").body)
-    except libcst.ParserSyntaxError as error:
-        raise _syntax_error(code, error.message, error.raw_line) from None
-    except (libcst.CSTValidationError, libcst.CSTLogicError, SyntaxError, ValueError) as error:
-        raise _syntax_error(code, str(error), 1) from None
-
-
-def _syntax_error(code: str, message: str, line: int) -> Unreadable:
-    """CPython words and places an error better than libcst does."""
-    import ast
-    import warnings
-
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            ast.parse(code)
-    except SyntaxError as error:
-        message, line = error.msg, error.lineno or line
-    except (ValueError, RecursionError, MemoryError) as error:
-        message = str(error) or message
-    else:
-        message = "libcst cannot parse it: " + message.partition(": expected one of")[0]
-    return Unreadable(f"syntax error: {message}", min(max(line, 1), code.count("\n") + 1))
