@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from tests.scratch import HEADER, LEAK, notebook
+from tf_leak_lint import check_paths
 
 SAMPLE = (Path(__file__).parent / "samples" / "baseline_v1.json").read_text()
 KNOWN = ("--baseline", "known.json")
@@ -60,6 +61,37 @@ def test_a_different_statement_is_new(project):
     record(project)
     project.write("train.py", LEAK.replace("values", "scores"))
     assert project.sites(*KNOWN) == [("train.py", 6, "TFL203")]
+
+
+def test_the_setting_names_it_from_the_settings_folder_for_every_host(project, monkeypatch):
+    project.configure('baseline = "known.json"')
+    project.write("lab/train.py", LEAK)
+    assert "make it with --write-baseline" in project.run().err
+    for _ in range(2):  # the second must not lose what the first knew
+        record(project)
+    project.write("lab/new.py", LEAK)
+    monkeypatch.chdir("lab")
+    assert project.sites() == [("new.py", 6, "TFL203")]
+    assert [finding.path for finding in check_paths(".")] == ["new.py"]
+    assert project.run().err.startswith("1 new finding in 2 files (1 in the baseline).")
+    assert len(project.sites("--no-baseline")) == 2
+
+
+def test_the_flag_takes_the_place_of_the_setting(project):
+    project.configure('baseline = "missing.json"')
+    project.write("train.py", LEAK)
+    record(project)
+    assert project.sites(*KNOWN) == []
+
+
+@pytest.mark.parametrize("checked", [".", "../link"])
+@pytest.mark.parametrize("baseline", ["known.json", "../link/known.json"])
+def test_a_linked_folder_changes_no_entry(project, checked, baseline):
+    (project.root.parent / "link").symlink_to(project.root, target_is_directory=True)
+    project.write("lab/train.py", LEAK)
+    assert project.run(checked, "--write-baseline", baseline).status == 0
+    assert Path("known.json").read_text() == SAMPLE
+    assert project.sites(checked, "--baseline", baseline) == []
 
 
 def test_an_empty_baseline_can_be_read_back(project):

@@ -1,5 +1,6 @@
 import pytest
 
+from tests import built_reports
 from tests.scratch import AGENT, CLEAN, HEADER, LEAK, TRAIN, notebook
 
 UNUSED = ("--extend-select", "TFL002")
@@ -20,6 +21,10 @@ def commented(program, comment):
         "# tf-leak-lint: ignore[predict-in-loop]",
         "# tf-leak-lint: ignore[fit-in-loop, TFL203] one frame a second",
         "# tf-leak-lint: ignore",
+        "# tf-leak-lint: ignore[ALL]",
+        "# tf-leak-lint: ignore  # type: ignore[attr-defined]",
+        "# tf-leak-lint: ignore since it runs once a minute",
+        "# tf-leak-lint: ignore -- a one-off",
     ],
 )
 def test_a_comment_silences_its_rule(project, comment):
@@ -33,8 +38,7 @@ def test_a_comment_silences_its_rule(project, comment):
         "# noqa: E501",
         "# noqa: TFL204",
         "# tf-leak-lint: ignore[fit-in-loop]",
-        "# tf-leak-lint: ignore[]",
-        "# tf-leak-lint: ignored",
+        "# tf-leak-lint finds this",
         "; note = '# noqa: TFL203'",
         "; note = '''it's \\''' # noqa: TFL203'''",
         "\n    # noqa: TFL203",
@@ -43,6 +47,61 @@ def test_a_comment_silences_its_rule(project, comment):
 def test_other_rules_strings_and_other_lines_silence_nothing(project, ending):
     project.write("train.py", commented(LEAK, ending))
     assert project.sites() == [("train.py", 6, "TFL203")]
+    assert "suppression" not in project.run().err
+
+
+@pytest.mark.parametrize(
+    "comment",
+    [
+        "# tf-leak-lint: ignore TFL402",
+        "# tf-leak-lint: ignore=TFL402",
+        "# tf-leak-lint: ignore: TFL203",
+        "# tf-leak-lint: ignore(fit-in-loop)",
+        "# tf-leak-lint: ignore fit-in-loop",
+        "# tf-leak-lint: ignore the fit-in-loop rule",
+        "# tf-leak-lint: ignore predict",
+        "# tf-leak-lint: ignore[TFL203",
+        "# tf-leak-lint: ignore[ ]",
+        "# tf-leak-lint: ignored",
+        "# tf-leak-lint: disable=TFL203",
+        "# tf-leak-lint ignore[TFL203]",
+        "# tf_leak_lint: ignore[TFL203]",
+    ],
+)
+def test_a_malformed_comment_silences_nothing_and_says_so(project, comment):
+    project.write("train.py", commented(LEAK, comment))
+    complaint = "the suppression at train.py:6 is malformed"
+    leak, unused = project.findings(*UNUSED)
+    assert (leak["code"], complaint in leak["help"]) == ("TFL203", True)
+    assert (unused["code"], "is malformed" in unused["message"]) == ("TFL002", True)
+    assert f"warning: {complaint}" in project.run("--format=concise").err
+
+
+def test_a_misspelt_rule_is_pointed_out_on_the_finding(project):
+    project.write("train.py", commented(LEAK, "# tf-leak-lint: ignore[predict_in_loop]"))
+    assert project.findings()[0]["help"].endswith("did you mean `predict-in-loop`?")
+
+
+@pytest.mark.parametrize(
+    ("name", "line", "comment", "codes"),
+    [
+        ("train.py", 1, "# noqa: TFL203", []),
+        ("train.py", 1, "# tf-leak-lint: ignore", []),
+        ("agent.py", 3, "# tf-leak-lint: ignore[predict-in-loop]", []),
+        ("net.py", 4, "# noqa", []),
+        ("train.py", 1, "# noqa", ["TFL203"]),
+        ("agent.py", 2, "# noqa: TFL203", ["TFL002", "TFL203"]),
+    ],
+)
+def test_a_comment_of_ours_works_on_the_whole_path(
+    project, monkeypatch, name, line, comment, codes
+):
+    project.write(name, built_reports.commented(line, comment))
+    found = built_reports.diagnosis("train.py:1", "train.py:2", "agent.py:3", "net.py:4")
+    built_reports.engine_reports(monkeypatch, found)
+    with open("train.py", "a") as train:
+        train.write("import agent, net\n")
+    assert [code for _, _, code in project.sites(*UNUSED)] == codes
 
 
 @pytest.mark.parametrize("line", range(4))

@@ -101,6 +101,8 @@ def test_the_analysis_is_given_its_settings(project):
         ('select = "TFL203"', "in `select`: expected a list of strings"),
         ('severity = {TFL203 = "warn"}', "did you mean `warning`?"),
         ("severity = {TFL203 = []}", "unknown severity"),
+        ('confidence = "lo"', "unknown confidence `lo`; did you mean `low`?"),
+        ("baseline = true", "in `baseline`: expected a file's name"),
         ("tensorflow = 2.10", "in quotes"),
         ('hot-functions = ["a b"]', "`a b` is not a dotted name"),
         ('src = ["nowhere"]', "no folder `nowhere`"),

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import json
+import os
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -30,9 +31,8 @@ class Entry(NamedTuple):
     statement: str
 
     @classmethod
-    def of(cls, diagnosis: Diagnosis, folder: Path) -> Entry:
+    def of(cls, diagnosis: Diagnosis, path: str) -> Entry:
         statement = " ".join(without_comments(diagnosis.statement.text).split())
-        path = relative(diagnosis.span.path, folder)
         return cls(path, diagnosis.code, diagnosis.statement.scope, statement)
 
     def identity(self) -> Entry:
@@ -46,35 +46,48 @@ class Baseline:
 
     def __init__(self, file: Path) -> None:
         self._folder = file.parent
-        self._known = Counter(entry.identity() for entry in _read(file))
+        self._entries: defaultdict[str, list[Entry]] = defaultdict(list)
+        for entry in _read(file):
+            self._entries[os.path.normcase(entry.path)].append(entry._replace(path=""))
 
-    def new_among(self, findings: Iterable[Diagnosis]) -> list[Diagnosis]:
-        """Each entry excuses one finding, so a second copy of a known problem is new."""
-        seen: Counter[Entry] = Counter()
-        new = []
+    def partition(
+        self, path: Path, findings: list[Diagnosis]
+    ) -> tuple[list[Diagnosis], list[Diagnosis]]:
+        """One file's known findings, and its new ones. An entry excuses one: a copy is new."""
+        excuses: Counter[Entry] = Counter()
+        for name in _names(path, self._folder) if findings else ():
+            excuses |= Counter(map(Entry.identity, self._entries[os.path.normcase(name)]))
+        known: list[Diagnosis] = []
+        new: list[Diagnosis] = []
         for finding in findings:
-            identity = Entry.of(finding, self._folder).identity()
-            seen[identity] += 1
-            if seen[identity] > self._known[identity]:
-                new.append(finding)
-        return new
+            identity = Entry.of(finding, path="").identity()
+            (known if excuses[identity] > 0 else new).append(finding)
+            excuses[identity] -= 1
+        return known, new
 
 
 def baseline_text(findings: Iterable[Diagnosis], file: Path) -> str:
     """One sorted line a finding, with no line numbers, so that a diff shows only real changes."""
-    entries = sorted(Entry.of(finding, file.parent) for finding in findings)
+    entries = sorted(Entry.of(found, _names(found.span.path, file.parent)[0]) for found in findings)
     rows = ",".join(f"\n    {json.dumps(entry._asdict())}" for entry in entries)
     return f'{{\n  "version": {_VERSION},\n  "findings": [{rows}\n  ]\n}}\n'
 
 
 def fingerprints(findings: Iterable[Diagnosis]) -> Iterator[str]:
     """A name for each finding that is unique in the report and as stable as a baseline's entry."""
-    folder = Path.cwd()
     seen: Counter[Entry] = Counter()
     for finding in findings:
-        identity = Entry.of(finding, folder).identity()
+        identity = Entry.of(finding, relative(finding.span.path)).identity()
         seen[identity] += 1
         yield digest(json.dumps([identity, seen[identity]]))
+
+
+def _names(path: Path, folder: Path) -> list[str]:
+    """The ways from `folder` to `path`, which differ behind a link. The most direct is first."""
+    real_folder = Path(os.path.realpath(folder))
+    real_path = Path(os.path.realpath(path.parent), path.name)
+    ways = [relative(path, folder), relative(path, real_folder), relative(real_path, real_folder)]
+    return sorted(dict.fromkeys(ways), key=lambda way: (os.path.isabs(way), way.count("../")))
 
 
 def _read(file: Path) -> list[Entry]:

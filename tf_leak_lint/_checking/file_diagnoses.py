@@ -6,18 +6,15 @@ from pathlib import Path
 
 from tf_leak_lint._checking.suppression import Suppression
 from tf_leak_lint._engine.report import Diagnosis, Span, Statement
-from tf_leak_lint._errors import UsageError
-from tf_leak_lint._settings.selectors import UNREADABLE_FILE, UNUSED_SUPPRESSION, code_prefix
+from tf_leak_lint._settings.selectors import UNREADABLE_FILE, UNUSED_SUPPRESSION
 
 
 def unused_suppression(suppression: Suppression) -> Diagnosis:
-    selector = suppression.selector
-    message = f"the suppression{f' of `{selector}`' if selector else ''} silences nothing"
-    try:
-        code_prefix(selector or "ALL")
-    except UsageError as error:
-        message = f"the suppression names an {error}"
-    return _at(suppression.span, UNUSED_SUPPRESSION, "unused-suppression", message, "remove it")
+    selector = f" of `{suppression.selector}`" if suppression.selector else ""
+    flaw = suppression.flaw()
+    message = f"the suppression {flaw}" if flaw else f"the suppression{selector} silences nothing"
+    advice = "mend it or remove it" if flaw else "remove it"
+    return _at(suppression.span, UNUSED_SUPPRESSION, "unused-suppression", message, advice)
 
 
 def not_checked(path: Path, reason: str) -> Diagnosis:

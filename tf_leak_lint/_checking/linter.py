@@ -4,20 +4,32 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
+from tf_leak_lint._checking.baseline import Baseline
 from tf_leak_lint._checking.file_diagnoses import unused_suppression
 from tf_leak_lint._checking.notebook_fixes import sparing_magics
+from tf_leak_lint._checking.places import far_cause, place
+from tf_leak_lint._checking.redundancy import is_redundant, one_per_cause
 from tf_leak_lint._checking.suppression import Suppressions
 from tf_leak_lint._engine.report import Diagnosis, Report
 from tf_leak_lint._project.discovery import files_under
 from tf_leak_lint._project.paths import project_root
 from tf_leak_lint._project.sources import Sources
+from tf_leak_lint._settings.model import Settings
 from tf_leak_lint._settings.resolver import SettingsResolver
 from tf_leak_lint._settings.selectors import UNREADABLE_FILE, UNUSED_SUPPRESSION
 
 if TYPE_CHECKING:
     from tf_leak_lint._engine.engine import Engine
+
+
+class Triage(NamedTuple):
+    """The findings that are selected and not suppressed, by what becomes of them."""
+
+    shown: list[Diagnosis]
+    known: list[Diagnosis]  # in the baseline
+    hidden: list[Diagnosis]  # of low confidence, which was not asked for
 
 
 class Linter:
@@ -32,6 +44,7 @@ class Linter:
         """Look at another state of the project, keeping the work done on unchanged files."""
         self.sources = sources
         self._suppressions = Suppressions(sources)
+        self._baselines: dict[Path, Baseline] = {}
         self._files_by_root: dict[Path, list[Path]] = {}
         if self._engine is not None:
             self._engine.refresh(sources)
@@ -53,22 +66,45 @@ class Linter:
 
     def findings(self, path: Path, report: Report) -> list[Diagnosis]:
         """What the user is told about `path`, in source order."""
+        return self.triage(path, report).shown
+
+    def triage(self, path: Path, report: Report) -> Triage:
         settings = self.settings.for_path(path)
-        found = [
+        found = one_per_cause(
             sparing_magics(diagnosis, self.sources)
-            for diagnosis in report.diagnoses
-            if not self._suppressions.silence(diagnosis)
-        ]
+            for diagnosis in self._distinct(path, report)
+            if settings.enables(diagnosis.code, path)
+            and not self._suppressions.silence(diagnosis, with_noqa=settings.obeys_noqa)
+        )
         if settings.enables(UNUSED_SUPPRESSION, path):
             found.extend(self._unused_suppressions(path, report))
-        return sorted(
-            (
-                diagnosis._replace(severity=settings.severity(diagnosis.code, diagnosis.severity))
-                for diagnosis in found
-                if settings.enables(diagnosis.code, path)
-            ),
-            key=lambda d: (d.span.cell or 0, d.span.line, d.span.column, d.code),
+        found.sort(key=lambda d: (d.span.cell or 0, d.span.line, d.span.column, d.code))
+        shown = [self._worded(finding, settings) for finding in found if settings.shows(finding)]
+        hidden = [finding for finding in found if not settings.shows(finding)]
+        if settings.baseline is None:
+            return Triage(shown, [], hidden)
+        known, new = self.baseline(settings.baseline).partition(path, [*shown, *hidden])
+        return Triage(
+            shown=[finding for finding in new if settings.shows(finding)],
+            known=[finding for finding in known if settings.shows(finding)],
+            hidden=[finding for finding in new if not settings.shows(finding)],
         )
+
+    def baseline(self, file: Path) -> Baseline:
+        """Raises `UsageError` when it is missing or broken."""
+        if file not in self._baselines:
+            self._baselines[file] = Baseline(file)
+        return self._baselines[file]
+
+    def flawed_comments(self, finding: Diagnosis) -> list[str]:
+        """A sentence for each comment that may be meant to silence it, but is written wrongly."""
+        if finding.code == UNUSED_SUPPRESSION:
+            return []
+        return [
+            f"the suppression at {place(suppression.span)} {flaw}"
+            for suppression in self._suppressions.on(finding)
+            if (flaw := suppression.flaw())
+        ]
 
     def imports(self, path: Path) -> set[Path]:
         return self.engine.imports(path, self.settings.for_path(path).options)
@@ -93,21 +129,32 @@ class Linter:
             self._files_by_root[root] = self.files_under(root, lambda folder, error: None)
         return self._files_by_root[root]
 
+    def _distinct(self, path: Path, report: Report) -> list[Diagnosis]:
+        return [found for found in report.diagnoses if not is_redundant(found, path, self.settings)]
+
+    def _worded(self, diagnosis: Diagnosis, settings: Settings) -> Diagnosis:
+        return diagnosis._replace(
+            severity=settings.severity(diagnosis.code, diagnosis.severity),
+            message=diagnosis.message + far_cause(diagnosis),
+            help="; ".join([diagnosis.help, *self.flawed_comments(diagnosis)]),
+        )
+
     def _unused_suppressions(self, path: Path, report: Report) -> Iterator[Diagnosis]:
         if any(diagnosis.code == UNREADABLE_FILE for diagnosis in report.diagnoses):
             return
         suppressions = self._suppressions.in_file(path)
+        own = self._distinct(path, report)
         excuses = [s for s in suppressions if s.selector is not None]
         unused = {
             suppression: diagnosis
             for suppression in suppressions
-            if suppression.is_ours and not any(map(suppression.silences, report.diagnoses))
+            if suppression.is_ours and not any(map(suppression.silences, own))
             for diagnosis in [unused_suppression(suppression)]
             if not any(excuse.silences(diagnosis) for excuse in excuses)
         }
-        # A comment on a cause also silences the findings of the files whose loops drive it.
+        # A comment also silences the findings of the files whose paths run through it.
         importers = self.importers([path]) if unused else []
-        driven = [diagnosis for other in importers for diagnosis in self.report(other).diagnoses]
+        driven = [found for at in importers for found in self._distinct(at, self.report(at))]
         for suppression, diagnosis in unused.items():
             if not any(map(suppression.silences, driven)):
                 yield diagnosis

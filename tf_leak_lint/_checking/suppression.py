@@ -7,14 +7,21 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from tf_leak_lint._engine.report import Diagnosis, Span, Statement
+from tf_leak_lint._engine.report import Diagnosis, Span, Waypoint
+from tf_leak_lint._errors import UsageError
 from tf_leak_lint._project.sources import Sources
+from tf_leak_lint._settings.selectors import code_prefix
 from tf_leak_lint._source.comments import Comment, comments
 from tf_leak_lint._source.document import Unreadable
 
 # As in flake8, anything but codes after `noqa` silences every rule.
 _NOQA = re.compile(r"#\s*noqa(?::\s*((?:[A-Z]+[0-9]+[,\s]*)+))?", re.IGNORECASE)
-_IGNORE = re.compile(r"#\s*tf-leak-lint:\s*ignore(?:\s*\[([^\]]*)\]?|(?![\w-]))")
+# All that may be meant as our comment, so that a misspelt one can be pointed out.
+_DIRECTIVE = re.compile(r"#\s*tf[-_]leak[-_]lint(?:\s*:|\s+ignore)[^#]*(?<!\s)", re.IGNORECASE)
+_IGNORE_LISTED = re.compile(r"#\s*tf-leak-lint:\s*ignore\s*\[[,\s]*([^\],\s][^\]]*)\]")
+_IGNORE_ALL = re.compile(r"#\s*tf-leak-lint:\s*ignore(?:\s+(?:--?\s.*|(?P<reason>\w.*)))?")
+# A reason that reads like a rule is a list without its brackets.
+_RULE_LIKE = re.compile(r"(?i)tfl|\d{3}|\w[-_]\w|\[|^\S+$")
 _WORD = re.compile(r"[^,\s]+")
 
 
@@ -23,25 +30,43 @@ class Suppression(NamedTuple):
 
     span: Span
     selector: str | None  # None for every rule
-    is_ours: bool  # False for a bare `noqa`, which may be meant for another tool
+    is_noqa: bool = False
+    is_malformed: bool = False
+
+    @property
+    def is_ours(self) -> bool:
+        """A bare `noqa` may be meant for another tool."""
+        return self.selector is not None or not self.is_noqa
 
     def silences(self, diagnosis: Diagnosis) -> bool:
-        return self._names(diagnosis) and (
-            self._is_on(diagnosis.span, diagnosis.statement)
-            or self._is_on(diagnosis.cause, diagnosis.cause_statement)
-        )
+        return self._names(diagnosis) and self.is_on(diagnosis)
 
-    def _names(self, diagnosis: Diagnosis) -> bool:
-        if self.selector is None or self.selector.lower() == diagnosis.rule:
-            return True
-        return len(self.selector) >= len("TFL") and diagnosis.code.startswith(self.selector.upper())
-
-    def _is_on(self, span: Span, statement: Statement) -> bool:
-        return (
+    def is_on(self, diagnosis: Diagnosis) -> bool:
+        # Another tool's comment on a loop must not hide all that the loop drives.
+        stops = waypoints(diagnosis if self.is_ours else diagnosis._replace(path=()))
+        return any(
             statement.first_line <= self.span.line <= statement.last_line
             and self.span.cell == span.cell
             and self.span.path == span.path
+            for span, statement in stops
         )
+
+    def flaw(self) -> str | None:
+        """Why it can silence nothing at all, as the rest of a sentence about it."""
+        if self.is_malformed:
+            return f"is malformed, and silences nothing; write `{suppression_comment('RULE')}`"
+        try:
+            code_prefix(self.selector or "ALL")
+        except UsageError as error:
+            return f"names an {error}"
+        return None
+
+    def _names(self, diagnosis: Diagnosis) -> bool:
+        if self.is_malformed:
+            return False
+        if self.selector is None or self.selector.lower() in (diagnosis.rule, "all"):
+            return True
+        return len(self.selector) >= len("TFL") and diagnosis.code.startswith(self.selector.upper())
 
 
 class Suppressions:
@@ -56,9 +81,16 @@ class Suppressions:
             self._by_path[path] = list(self._scan(path))
         return self._by_path[path]
 
-    def silence(self, diagnosis: Diagnosis) -> bool:
-        paths = {diagnosis.span.path, diagnosis.cause.path}
-        return any(found.silences(diagnosis) for path in paths for found in self.in_file(path))
+    def on(self, diagnosis: Diagnosis) -> list[Suppression]:
+        """Those on the statements of its path, whichever rules they name."""
+        paths = dict.fromkeys(span.path for span, _ in waypoints(diagnosis))
+        return [found for path in paths for found in self.in_file(path) if found.is_on(diagnosis)]
+
+    def silence(self, diagnosis: Diagnosis, *, with_noqa: bool) -> bool:
+        return any(
+            found.silences(diagnosis) and (with_noqa or not found.is_noqa)
+            for found in self.on(diagnosis)
+        )
 
     def _scan(self, path: Path) -> Iterator[Suppression]:
         try:
@@ -66,9 +98,19 @@ class Suppressions:
         except Unreadable:
             return
         for cell in cells:
-            if "tf-leak-lint" in cell.code or "noqa" in cell.code.lower():
+            folded = cell.code.lower()
+            if "leak" in folded or "noqa" in folded:
                 for comment in comments(cell.code):
                     yield from _in_comment(path, cell.number, comment)
+
+
+def waypoints(diagnosis: Diagnosis) -> tuple[Waypoint, ...]:
+    """The finding's own statement, its cause's, and the loops and calls that lead there."""
+    return (
+        Waypoint(diagnosis.span, diagnosis.statement),
+        Waypoint(diagnosis.cause, diagnosis.cause_statement),
+        *diagnosis.path,
+    )
 
 
 def suppression_comment(rule: str) -> str:
@@ -80,11 +122,21 @@ def _in_comment(path: Path, cell: int | None, comment: Comment) -> Iterator[Supp
         start, end = (comment.column + offset for offset in match.span())
         return Span(path, cell, comment.line, start, comment.line, end)
 
-    for pattern in (_NOQA, _IGNORE):
-        for directive in pattern.finditer(comment.text):
-            if directive[1] is None:
-                yield Suppression(span(directive), None, is_ours=pattern is _IGNORE)
-                continue
-            for word in _WORD.finditer(comment.text, *directive.span(1)):
-                if pattern is _IGNORE or word[0].upper().startswith("TFL"):
-                    yield Suppression(span(word), word[0], is_ours=True)
+    for noqa in _NOQA.finditer(comment.text):
+        if noqa[1] is None:
+            yield Suppression(span(noqa), None, is_noqa=True)
+            continue
+        for word in _WORD.finditer(comment.text, *noqa.span(1)):
+            if word[0].upper().startswith("TFL"):
+                yield Suppression(span(word), word[0], is_noqa=True)
+    for directive in _DIRECTIVE.finditer(comment.text):
+        if listed := _IGNORE_LISTED.match(comment.text, *directive.span()):
+            for word in _WORD.finditer(comment.text, *listed.span(1)):
+                yield Suppression(span(word), word[0])
+        else:
+            yield Suppression(span(directive), None, is_malformed=not _ignores_all(directive[0]))
+
+
+def _ignores_all(directive: str) -> bool:
+    match = _IGNORE_ALL.fullmatch(directive)
+    return match is not None and not _RULE_LIKE.search(match["reason"] or "")

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-
 from tf_leak_lint._analysis.paths import CallStep, Loop, Site, outward
 from tf_leak_lint._analysis.program import Program
 from tf_leak_lint._engine.report import Diagnosis, Edit, Fix, Note, Span, Statement
@@ -45,10 +43,7 @@ def diagnose(program: Program, rule: Rule, problem: Problem) -> Diagnosis | None
         return None
     message, fix = problem.message, None
     cause_span = span_of(cause)
-    if site is not cause:
-        far = os.path.relpath(cause.unit.path, site.unit.path.parent).replace(os.sep, "/")
-        message += f" (in {far}:{cause_span.line})"
-    elif problem.repair is not None:
+    if site is cause and problem.repair is not None:
         edits = [
             Edit(span(site.unit, start, end), text) for start, end, text in problem.repair.edits
         ]

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from tf_leak_lint._checking.places import place
 from tf_leak_lint._engine.report import Diagnosis
 from tf_leak_lint._output.escaping import printable
 from tf_leak_lint._output.regions import Region, Regions, cell_prefix
 from tf_leak_lint._output.results import Results
-from tf_leak_lint._output.wording import place, remarks
+from tf_leak_lint._output.wording import doubt, remarks
 from tf_leak_lint._project.paths import relative
 
 _COMMANDS = {"error": "error", "warning": "warning", "info": "notice"}
@@ -34,7 +35,7 @@ def _annotation(finding: Diagnosis, region: Region) -> str:
     )
     # The log shows only the message, so the message says where.
     where = cell_prefix(finding) or f"{place(finding.span)}: "
-    lines = [where + finding.message]
+    lines = [where + finding.message + doubt(finding)]
     for label, (first, *more) in remarks(finding):
         lines += [f"{label}: {first}", *more]
     message = "\n".join(map(printable, lines)).translate(_IN_MESSAGE)

@@ -6,10 +6,11 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 
+from tf_leak_lint._checking.places import place
 from tf_leak_lint._engine.report import Diagnosis, Span
 from tf_leak_lint._output.escaping import printable
 from tf_leak_lint._output.results import Results
-from tf_leak_lint._output.wording import place, remarks
+from tf_leak_lint._output.wording import doubt, remarks
 from tf_leak_lint._project.sources import Sources
 from tf_leak_lint._source.document import Unreadable
 
@@ -53,7 +54,7 @@ def _position(span: Span) -> str:
 
 def _headline(finding: Diagnosis, paint: _Painter) -> str:
     label = paint(finding.severity, f"{finding.severity}[{finding.code}]")
-    return f"{label} {finding.rule}: {printable(finding.message)}"
+    return f"{label} {finding.rule}: {printable(finding.message)}{doubt(finding)}"
 
 
 def _block(finding: Diagnosis, sources: Sources, paint: _Painter) -> Iterator[str]:

@@ -2,21 +2,20 @@
 
 from __future__ import annotations
 
-from tf_leak_lint._engine.report import Diagnosis, Note, Span
-from tf_leak_lint._project.paths import relative
+from tf_leak_lint._checking.places import place
+from tf_leak_lint._engine.report import Diagnosis, Note
 
 _PATH_WIDTH = 90
 
 
-def place(span: Span) -> str:
-    """`train.py:12`, or `train.ipynb:cell 3:12` as ruff writes it."""
-    cell = "" if span.cell is None else f":cell {span.cell}"
-    return f"{relative(span.path)}{cell}:{span.line}"
-
-
 def one_line(finding: Diagnosis) -> str:
     """What happens and what to write, for hosts that show a single line."""
-    return " ".join(f"{finding.message}; {finding.help}".split())
+    return " ".join(f"{finding.message}; {finding.help}{doubt(finding)}".split())
+
+
+def doubt(finding: Diagnosis) -> str:
+    """What ends the line of a finding that rests on less evidence."""
+    return " (low confidence)" if finding.confidence == "low" else ""
 
 
 def remarks(finding: Diagnosis) -> list[tuple[str, list[str]]]:

@@ -5,11 +5,12 @@ from __future__ import annotations
 from pathlib import Path
 from typing import NamedTuple
 
-from tf_leak_lint._engine.report import Options
+from tf_leak_lint._engine.report import Diagnosis, Options
 from tf_leak_lint._project.patterns import Patterns
 from tf_leak_lint._settings.selectors import UNUSED_SUPPRESSION, Selection, longest_match
 
 SEVERITIES = ("info", "warning", "error")
+CONFIDENCES = ("high", "low")
 
 
 class Settings(NamedTuple):
@@ -20,6 +21,9 @@ class Settings(NamedTuple):
     excludes: tuple[Patterns, ...] = ()
     force_exclude: bool = False
     fail_on: str = "warning"
+    confidence: str = "high"  # the lowest that is shown
+    baseline: Path | None = None
+    obeys_noqa: bool = True
 
     def enables(self, code: str, path: Path) -> bool:
         enabled = code != UNUSED_SUPPRESSION
@@ -29,6 +33,9 @@ class Settings(NamedTuple):
             code.startswith(prefixes) and patterns.verdict(path)
             for patterns, prefixes in self.per_file_ignores
         )
+
+    def shows(self, diagnosis: Diagnosis) -> bool:
+        return diagnosis.confidence == "high" or self.confidence == "low"
 
     def severity(self, code: str, otherwise: str) -> str:
         by_prefix = dict(self.severities)
@@ -43,12 +50,16 @@ class Settings(NamedTuple):
 
 
 class Overrides(NamedTuple):
-    """What the command line says, for every file."""
+    """What a host's command line says, for every file."""
 
     selection: Selection = Selection()
     exclude: Patterns | None = None
     force_exclude: bool = False
     fail_on: str | None = None
+    confidence: str | None = None
+    baseline: Path | None = None
+    no_baseline: bool = False
+    disable_noqa: bool = False
 
     def apply(self, settings: Settings) -> Settings:
         return settings._replace(
@@ -56,4 +67,7 @@ class Overrides(NamedTuple):
             excludes=(*settings.excludes, self.exclude) if self.exclude else settings.excludes,
             force_exclude=settings.force_exclude or self.force_exclude,
             fail_on=self.fail_on or settings.fail_on,
+            confidence=self.confidence or settings.confidence,
+            baseline=None if self.no_baseline else self.baseline or settings.baseline,
+            obeys_noqa=not self.disable_noqa,
         )

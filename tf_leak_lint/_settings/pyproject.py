@@ -12,7 +12,7 @@ from tf_leak_lint._engine.report import Options
 from tf_leak_lint._errors import UsageError, suggestion
 from tf_leak_lint._project.paths import absolute, relative
 from tf_leak_lint._project.patterns import Patterns
-from tf_leak_lint._settings.model import SEVERITIES, Settings
+from tf_leak_lint._settings.model import CONFIDENCES, SEVERITIES, Settings
 from tf_leak_lint._settings.selectors import Selection, code_prefix
 from tf_leak_lint._settings.toml import parse_toml
 from tf_leak_lint._source.decoding import Unreadable, decode_utf8, normalise
@@ -66,6 +66,8 @@ def _settings(table: dict[str, Any], folder: Path) -> Settings:
             (code_prefix(rule), _severity(level)) for rule, level in _table(value).items()
         ),
         "fail-on": _severity,
+        "confidence": lambda value: _one_of(CONFIDENCES, "confidence", value),
+        "baseline": lambda value: _file(folder, value),
         "exclude": lambda value: (_patterns(folder, value),),
         "force-exclude": _boolean,
         "src": lambda value: tuple(_folder(folder, name) for name in _strings(value)),
@@ -101,6 +103,8 @@ def _settings(table: dict[str, Any], folder: Path) -> Settings:
         excludes=values.get("exclude", ()),
         force_exclude=values.get("force-exclude", False),
         fail_on=values.get("fail-on", Settings().fail_on),
+        confidence=values.get("confidence", Settings().confidence),
+        baseline=values.get("baseline"),
     )
 
 
@@ -127,9 +131,13 @@ def _prefixes(value: Any) -> tuple[str, ...]:
 
 
 def _severity(value: Any) -> str:
-    if value not in SEVERITIES:
-        hint = suggestion(str(value), SEVERITIES) or f"; use one of {', '.join(SEVERITIES)}"
-        raise UsageError(f"unknown severity `{value}`{hint}")
+    return _one_of(SEVERITIES, "severity", value)
+
+
+def _one_of(choices: tuple[str, ...], noun: str, value: Any) -> str:
+    if value not in choices:
+        hint = suggestion(str(value), choices) or f"; use one of {', '.join(choices)}"
+        raise UsageError(f"unknown {noun} `{value}`{hint}")
     return str(value)
 
 
@@ -139,6 +147,12 @@ def _patterns(folder: Path, value: Any) -> Patterns:
         return Patterns.from_user(folder, patterns)
     except ValueError as error:
         raise UsageError(f"malformed pattern ({error})") from None
+
+
+def _file(folder: Path, value: Any) -> Path:
+    if not isinstance(value, str) or not value or "\0" in value:
+        raise UsageError(f"expected a file's name in quotes, not {value!r}")
+    return absolute(folder / value)
 
 
 def _folder(parent: Path, name: str) -> Path:

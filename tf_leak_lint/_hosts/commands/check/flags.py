@@ -11,7 +11,7 @@ from tf_leak_lint._output.formats import FOR_PEOPLE, FORMATS
 from tf_leak_lint._project.discovery import SUFFIXES
 from tf_leak_lint._project.paths import absolute
 from tf_leak_lint._project.patterns import Patterns
-from tf_leak_lint._settings.model import SEVERITIES, Overrides
+from tf_leak_lint._settings.model import CONFIDENCES, SEVERITIES, Overrides
 from tf_leak_lint._settings.selectors import Selection, code_prefix
 
 
@@ -24,6 +24,8 @@ def parse_flags(argv: list[str]) -> argparse.Namespace:
         raise UsageError(f"--statistics prints a table, and does not go with {flags.format} output")
     if flags.write_baseline and (flags.baseline or flags.fix or flags.diff):
         raise UsageError("--write-baseline does not go with --baseline, --fix or --diff")
+    if flags.baseline and flags.no_baseline:
+        raise UsageError("--baseline does not go with --no-baseline")
     if flags.diff and (flags.output_file or flags.statistics or flags.format not in FOR_PEOPLE):
         raise UsageError("--diff prints a patch and no report; drop the flags for the report")
     return flags
@@ -39,7 +41,15 @@ def overrides_from(flags: argparse.Namespace) -> Overrides:
         extend_select=tuple(map(code_prefix, flags.extend_select or ())),
         ignore=tuple(map(code_prefix, flags.ignore or ())),
     )
-    return Overrides(selection, exclude, flags.force_exclude, flags.fail_on)
+    return Overrides(
+        selection=selection,
+        exclude=exclude,
+        force_exclude=flags.force_exclude,
+        fail_on=flags.fail_on,
+        confidence=flags.confidence,
+        baseline=flags.baseline,
+        no_baseline=flags.no_baseline or flags.write_baseline is not None,
+    )
 
 
 def _parser() -> Parser:
@@ -57,11 +67,13 @@ def _parser() -> Parser:
     listing("--select", "RULES", "report only these")
     listing("--extend-select", "RULES", "report these too")
     listing("--ignore", "RULES", "do not report these")
+    confidence = "`low` also reports findings that rest on less evidence (default: high)"
+    add("--confidence", type=one_of(CONFIDENCES), metavar="LEVEL", help=confidence)
 
     add = parser.add_argument_group("files").add_argument
     listing("--exclude", "PATTERNS", "leave out these too, written as in .gitignore")
     switch("--force-exclude", "leave out excluded files even when they are named")
-    switch("--with-importers", "also report leaks in the named files that other files drive")
+    switch("--with-importers", "also report other files' findings that run through the named ones")
     add("--stdin-filename", metavar="PATH", help="the file that standard input stands for")
 
     add = parser.add_argument_group("output").add_argument
@@ -76,6 +88,7 @@ def _parser() -> Parser:
 
     add = parser.add_argument_group("baselines and fixes").add_argument
     add("--baseline", type=absolute, metavar="FILE", help="report only findings that it lacks")
+    switch("--no-baseline", "report the findings in the settings' baseline too")
     add("--write-baseline", type=_report_file, metavar="FILE", help="record today's findings")
     switch("--fix", "apply the safe fixes")
     switch("--diff", "print the fixes as a patch and change nothing")

@@ -5,22 +5,24 @@ from __future__ import annotations
 import argparse
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from tf_leak_lint._checking.analysis_task import Failure
+from tf_leak_lint._checking.linter import Triage
+from tf_leak_lint._checking.places import place
 from tf_leak_lint._engine.report import Note
 from tf_leak_lint._errors import UsageError
 from tf_leak_lint._hosts.terminal import complain, tell, wants_colour
-from tf_leak_lint._output.formats import FOR_PEOPLE, render
+from tf_leak_lint._output.formats import render
 from tf_leak_lint._output.results import Results
 from tf_leak_lint._output.text import statistics
-from tf_leak_lint._output.wording import counted, place
+from tf_leak_lint._output.wording import counted
 from tf_leak_lint._project.paths import relative
 from tf_leak_lint._project.writing import write_atomically
 
 
-def report(results: Results, flags: argparse.Namespace, *, known: int, is_complete: bool) -> None:
+def report(results: Results, flags: argparse.Namespace) -> None:
     # When a buffer is fixed, standard output carries its new content.
     stream = sys.stderr if flags.stdin and flags.fix else sys.stdout
     colour = flags.output_file is None and stream is sys.stdout and wants_colour()
@@ -31,8 +33,6 @@ def report(results: Results, flags: argparse.Namespace, *, known: int, is_comple
         stream.flush()
     else:
         _write(flags.output_file, text)
-    if flags.format in FOR_PEOPLE and (results.findings or is_complete):
-        tell(_summary(results, flags, known))
 
 
 def write_baseline(results: Results, flags: argparse.Namespace, *, is_complete: bool) -> None:
@@ -44,6 +44,11 @@ def write_baseline(results: Results, flags: argparse.Namespace, *, is_complete: 
         return
     _write(file, baseline_text(results.findings, file))
     tell(f"Recorded {counted(len(results.findings), 'finding')} in {relative(file)}.")
+
+
+def warn(sentences: Iterable[str]) -> None:
+    for sentence in dict.fromkeys(sentences):
+        tell(f"tf-leak-lint: warning: {sentence}")
 
 
 def tell_notes(notes: Mapping[Path, tuple[Note, ...]]) -> None:
@@ -58,19 +63,21 @@ def tell_failures(failures: Mapping[Path, Failure], *, verbose: bool) -> None:
             tell(line)
 
 
-def _summary(results: Results, flags: argparse.Namespace, known: int) -> str:
-    findings = results.findings
-    noun = "new finding" if flags.baseline else "finding"
+def tell_summary(triage: Triage, files_checked: int, flags: argparse.Namespace) -> None:
+    findings, known, hidden = triage
+    noun = "new finding" if known or flags.baseline else "finding"
     summary = counted(len(findings), noun) if findings else f"No {noun}s"
-    summary += f" in {counted(results.files_checked, 'file')}"
-    summary += f" ({known} in the baseline)." if known else "."
+    summary += f" in {counted(files_checked, 'file')}"
+    summary += f" ({len(known)} in the baseline)." if known else "."
     fixes = [finding.fix for finding in findings if finding.fix]
     safe = sum(fix.safe for fix in fixes)
     if safe and not flags.fix:
         summary += f" --fix mends {safe}."
     if len(fixes) > safe and not (flags.fix and flags.unsafe_fixes):
         summary += f" --fix --unsafe-fixes mends {len(fixes)}."
-    return summary
+    if hidden:
+        summary += f" --confidence low shows {len(hidden)} more."
+    tell(summary)
 
 
 def _write(file: Path, text: str) -> None:

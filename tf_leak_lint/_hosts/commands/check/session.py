@@ -6,24 +6,22 @@ import argparse
 import contextlib
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from tf_leak_lint._checking.analysis_task import Failure
 from tf_leak_lint._checking.batch import reports
 from tf_leak_lint._checking.cache import FOLDER_NAME, Cache
-from tf_leak_lint._checking.linter import Linter
+from tf_leak_lint._checking.linter import Linter, Triage
+from tf_leak_lint._checking.suppression import waypoints
 from tf_leak_lint._checking.targets import files_named, path_order
 from tf_leak_lint._engine.report import Diagnosis, Note, Report
 from tf_leak_lint._hosts.commands.check import reporting
 from tf_leak_lint._hosts.commands.check.flags import overrides_from
 from tf_leak_lint._hosts.terminal import Progress, tell
+from tf_leak_lint._output.formats import FOR_PEOPLE
 from tf_leak_lint._output.results import Results
 from tf_leak_lint._project.paths import absolute, project_root, relative
 from tf_leak_lint._project.sources import Sources
 from tf_leak_lint._settings.resolver import SettingsResolver
-
-if TYPE_CHECKING:
-    from tf_leak_lint._checking.baseline import Baseline
 
 
 class Session:
@@ -31,43 +29,41 @@ class Session:
         self._flags = flags
         self._failures: dict[Path, Failure] = {}
         self._notes: dict[Path, tuple[Note, ...]] = {}
-        self._baseline: Baseline | None = None
-        if flags.baseline:
-            from tf_leak_lint._checking import baseline
-
-            self._baseline = baseline.Baseline(flags.baseline)
         settings = SettingsResolver(overrides_from(flags))
         self._buffers: dict[Path, bytes] = {}
         if flags.stdin:
             self._buffers[absolute(flags.stdin_filename or "-")] = sys.stdin.buffer.read()
         self._linter = Linter(Sources(self._buffers), settings)
+        if flags.baseline:  # a broken one is refused before any work is done
+            self._linter.baseline(flags.baseline)
 
     def run(self) -> int:
         flags, linter = self._flags, self._linter
         named = files_named(linter, [*self._buffers] or flags.paths or ["."], self._cannot_list)
         importers = linter.importers(named) if flags.with_importers else []
-        findings = self._findings(named, importers)
+        triage = self._triage(named, importers)
         if flags.fix or flags.diff:
             from tf_leak_lint._hosts.commands.check.fixing import Fixer
 
-            fixer = Fixer(linter, self._buffers, self._new, flags.unsafe_fixes, self._fail)
-            fixed = fixer.fix(named, findings)
+            fixer = Fixer(linter, self._buffers, list, flags.unsafe_fixes, self._fail)
+            fixed = fixer.fix(named, triage.shown)
             if flags.diff:
                 return self._finish(has_failed=fixer.print_patch(fixed))
             if fixer.save(fixed):
-                findings = self._findings(named, importers)
-        results = Results(self._new(findings), len(named) + len(importers), linter.sources)
+                triage = self._triage(named, importers)
+        results = Results(triage.shown, len(named) + len(importers), linter.sources)
+        reporting.warn(flaw for found in triage.shown for flaw in linter.flawed_comments(found))
         if flags.write_baseline:
             reporting.write_baseline(results, flags, is_complete=not self._failures)
             return self._finish(has_failed=False)
-        known = len(findings) - len(results.findings)
-        reporting.report(results, flags, known=known, is_complete=not self._failures)
+        reporting.report(results, flags)
+        if flags.format in FOR_PEOPLE and (results.findings or not self._failures):
+            reporting.tell_summary(triage, results.files_checked, flags)
         return self._finish(has_failed=any(map(self._fails, results.findings)))
 
-    def _findings(self, named: list[Path], importers: list[Path]) -> list[Diagnosis]:
+    def _triage(self, named: list[Path], importers: list[Path]) -> Triage:
         files = sorted([*named, *importers], key=path_order)
-        wanted = set(named)
-        found: dict[Path, list[Diagnosis]] = {}
+        found: dict[Path, Triage] = {}
         cache = self._open_cache()
         jobs = 1 if self._buffers else self._flags.jobs  # workers see only the disk
         with (
@@ -78,7 +74,7 @@ class Session:
                 progress.advance()
                 if isinstance(result, Report):
                     self._notes[path] = result.notes
-                    found[path] = self._linter.findings(path, result)
+                    found[path] = self._linter.triage(path, result)
                 else:
                     self._fail(result)
         if cache is not None:
@@ -86,12 +82,7 @@ class Session:
                 cache.save()
             except OSError as error:
                 tell(f"tf-leak-lint: warning: the cache was not saved: {error.strerror}")
-        return [
-            finding
-            for path in files
-            for finding in found.get(path, ())
-            if path in wanted or finding.cause.path in wanted
-        ]
+        return _through(set(named), [found[path] for path in files if path in found])
 
     def _open_cache(self) -> Cache | None:
         if self._flags.no_cache or self._buffers:
@@ -103,9 +94,6 @@ class Session:
                 tell(f"tf-leak-lint: warning: {relative(folder)} is a link, and is not used")
                 return None
         return Cache(folder, self._linter.sources)
-
-    def _new(self, findings: list[Diagnosis]) -> list[Diagnosis]:
-        return findings if self._baseline is None else self._baseline.new_among(findings)
 
     def _fails(self, finding: Diagnosis) -> bool:
         return self._linter.settings.for_path(finding.span.path).fails_on(finding.severity)
@@ -123,3 +111,16 @@ class Session:
         if self._failures:
             return 2
         return int(has_failed and not self._flags.exit_zero)
+
+
+def _through(named: set[Path], by_file: list[Triage]) -> Triage:
+    """All the findings that sit in a named file, or whose path runs through one."""
+    whole = Triage([], [], [])
+    for triage in by_file:
+        for kept, findings in zip(whole, triage, strict=True):
+            kept.extend(
+                finding
+                for finding in findings
+                if any(span.path in named for span, _ in waypoints(finding))
+            )
+    return whole

@@ -1,0 +1,18 @@
+"""Places as messages name them: relative to the working directory, like every other path."""
+
+from __future__ import annotations
+
+from tf_leak_lint._engine.report import Diagnosis, Span
+from tf_leak_lint._project.paths import relative
+
+
+def place(span: Span) -> str:
+    """`train.py:12`, or `train.ipynb:cell 3:12` as ruff writes it."""
+    cell = "" if span.cell is None else f":cell {span.cell}"
+    return f"{relative(span.path)}{cell}:{span.line}"
+
+
+def far_cause(diagnosis: Diagnosis) -> str:
+    """What ends the message of a finding whose cause is in another file."""
+    is_far = diagnosis.cause.path != diagnosis.span.path
+    return f" (in {place(diagnosis.cause)})" if is_far else ""

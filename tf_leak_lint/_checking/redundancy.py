@@ -1,0 +1,25 @@
+"""Which diagnoses only repeat another. That depends on the settings, so the engine cannot tell."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from tf_leak_lint._engine.report import Diagnosis, Span
+from tf_leak_lint._settings.resolver import SettingsResolver
+
+
+def is_redundant(diagnosis: Diagnosis, path: Path, settings: SettingsResolver) -> bool:
+    """Whether a better rule that is selected, or another file that is checked, reports it."""
+    enables = settings.for_path(path).enables
+    if any(enables(code, path) for code in diagnosis.displaced_by):
+        return True
+    return not all(map(settings.is_excluded, diagnosis.reported_in))
+
+
+def one_per_cause(diagnoses: Iterable[Diagnosis]) -> list[Diagnosis]:
+    """Of the paths by which a rule reaches one cause, the first of the most confident."""
+    kept: dict[tuple[str, Span], Diagnosis] = {}
+    for diagnosis in sorted(diagnoses, key=lambda diagnosis: diagnosis.confidence == "low"):
+        kept.setdefault((diagnosis.code, diagnosis.cause), diagnosis)
+    return list(kept.values())
