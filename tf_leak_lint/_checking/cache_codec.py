@@ -6,22 +6,33 @@ here, as long as it holds records, enums, paths, tuples, frozen sets and JSON's 
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
 from enum import Enum
 from functools import lru_cache
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from tf_leak_lint._engine import report
 
+
+def _records(module: ModuleType, found: dict[str, type]) -> dict[str, type]:
+    """The module's named tuples and enums, and those of the modules that it takes them from."""
+    for kind in vars(module).values():
+        is_record = isinstance(kind, type) and (
+            hasattr(kind, "_fields") or Enum in kind.__mro__[1:]
+        )
+        if is_record and kind.__name__ not in found:
+            found[kind.__name__] = kind
+            _records(sys.modules[kind.__module__], found)
+    return found
+
+
 _BUILDERS: dict[str, Callable[..., object]] = {
+    **_records(report, {}),
     "Path": lru_cache(maxsize=1024)(Path),
     "frozenset": lambda *items: frozenset(items),
-    **{
-        kind.__name__: kind
-        for kind in vars(report).values()
-        if isinstance(kind, type) and (hasattr(kind, "_fields") or issubclass(kind, Enum))
-    },
 }
 
 
@@ -50,6 +61,6 @@ def from_data(data: Any) -> Any:
 
 def _record(value: object, fields: list[Any]) -> dict[str, list[Any]]:
     name = type(value).__name__
-    if name not in _BUILDERS:
+    if name != "frozenset" and _BUILDERS.get(name) is not type(value):
         raise TypeError(f"a report cannot hold a {name}: report.py does not name that class")
     return {name: fields}

@@ -12,14 +12,15 @@ from tf_leak_lint._output.escaping import printable
 from tf_leak_lint._output.wording import one_line
 from tf_leak_lint._project.paths import absolute
 from tf_leak_lint._project.sources import Sources
+from tf_leak_lint._settings.model import Overrides
 from tf_leak_lint._settings.resolver import SettingsResolver
 from tf_leak_lint._source.document import Unreadable, is_notebook, read_document
 
 
 class PluginSession:
-    def __init__(self) -> None:
+    def __init__(self, overrides: Overrides | None = None) -> None:
         self._disk = Sources()
-        self._linter = Linter(self._disk, SettingsResolver())
+        self.linter = Linter(self._disk, SettingsResolver(overrides))
 
     def check(self, filename: str, source: str | bytes) -> list[tuple[Diagnosis, str]]:
         """Each finding with its line of text. Never raises: that would end the host's run."""
@@ -33,14 +34,14 @@ class PluginSession:
         return [(finding, printable(one_line(finding))) for finding in findings]
 
     def _check(self, path: Path, source: str | bytes) -> list[Diagnosis]:
-        if self._linter.settings.is_excluded(path):
+        if self.linter.settings.is_excluded(path):
             return []
         if is_notebook(path):  # an editor sends one cell's code under the notebook's name
             path = path.with_name(path.name + ".py")
         sources = self._disk if self._is_on_disk(path, source) else Sources({path: source})
-        if sources is not self._linter.sources:
-            self._linter.refresh(sources)
-        return self._linter.check(path)
+        if sources is not self.linter.sources:
+            self.linter.refresh(sources)
+        return self.linter.check(path)
 
     def _is_on_disk(self, path: Path, source: str | bytes) -> bool:
         """Then the files of a run can share everything that was learnt about their imports."""

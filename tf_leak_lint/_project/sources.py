@@ -8,6 +8,7 @@ import stat
 from collections.abc import Mapping
 from pathlib import Path
 
+from tf_leak_lint._project.subprojects import SURVEY, Survey, Surveyor
 from tf_leak_lint._source.document import (
     MAX_BYTES,
     Document,
@@ -30,6 +31,7 @@ class Sources:
         self._kinds.update(dict.fromkeys(self._buffers, _FILE))
         self._documents: dict[Path, Document | Unreadable] = {}
         self._digests: dict[Path, str] = {}
+        self._surveyor = Surveyor(self._buffers)
 
     def is_file(self, path: Path) -> bool:
         return self._kind(path) == _FILE
@@ -60,8 +62,14 @@ class Sources:
         self._record(path, digest(data))
         return data
 
+    def survey(self, folder: Path) -> Survey:
+        """The packages of the sub-projects in a folder."""
+        return self._surveyor.survey(folder)
+
     def state(self, path: Path) -> str:
         """A token that is equal in two runs only if they saw the same thing at `path`."""
+        if path.name == SURVEY:
+            return digest(repr(self.survey(path.parent)))
         kind = self._kind(path)
         if kind != _FILE:
             return kind
