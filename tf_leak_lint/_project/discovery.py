@@ -6,8 +6,8 @@ import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from tf_leak_lint._project.paths import repository_root
-from tf_leak_lint._project.patterns import Patterns
+from tf_leak_lint._project.ignores import Ignores
+from tf_leak_lint._project.paths import project_root
 
 SUFFIXES = (".py", ".ipynb")
 _TOOL_FOLDERS = frozenset(
@@ -23,7 +23,7 @@ def files_under(
     on_error: Callable[[Path, OSError], None],
 ) -> Iterator[Path]:
     """Walk `top`, folder by folder in order of name. Links to folders are not followed."""
-    pending = [(top, _ignore_files_above(top))]
+    pending = [(top, Ignores.around(top))]
     while pending:
         folder, ignores = pending.pop()
         try:
@@ -34,15 +34,14 @@ def files_under(
             continue
         if folder != top and not _ENVIRONMENT_MARKS.isdisjoint(entries):
             continue
-        own = ".gitignore" in entries and Patterns.from_ignore_file(folder, folder / ".gitignore")
-        ignores = [own, *ignores] if own else ignores
+        ignores = ignores.inside(folder, is_root=".git" in entries)
         below = []
         for name, entry in sorted(entries.items()):
             is_folder = entry.is_dir(follow_symlinks=False)
             if name in _TOOL_FOLDERS or not (is_folder or _is_source(entry)):
                 continue
             path = folder / name
-            if _is_ignored(ignores, path, is_folder) or is_excluded(path, is_folder):
+            if ignores.hide(path, is_folder=is_folder) or is_excluded(path, is_folder):
                 continue
             if is_folder:
                 below.append((path, ignores))
@@ -51,27 +50,21 @@ def files_under(
         pending.extend(reversed(below))
 
 
+def is_skipped(file: Path) -> bool:
+    """Whether a walk of the file's project would pass over it, whatever the settings."""
+    root = project_root(file.parent)
+    ignores = Ignores()
+    for folder in reversed(file.parents):
+        if folder.is_relative_to(root):
+            is_environment = any(os.path.lexists(folder / mark) for mark in _ENVIRONMENT_MARKS)
+            if folder != root and (folder.name in _TOOL_FOLDERS or is_environment):
+                return True
+            ignores = ignores.inside(folder, is_root=os.path.lexists(folder / ".git"))
+    return ignores.hide(file, is_folder=False)
+
+
 def _is_source(entry: os.DirEntry[str]) -> bool:
     # macOS leaves binary `._name.py` files in archives, and Emacs locks with dangling links.
     if not entry.name.lower().endswith(SUFFIXES) or entry.name.startswith("._"):
         return False
     return not entry.is_symlink() or os.path.isfile(entry.path)
-
-
-def _is_ignored(ignores: list[Patterns], path: Path, is_folder: bool) -> bool:
-    """The nearest ignore file that says anything decides."""
-    for patterns in ignores:
-        if (verdict := patterns.verdict(path, is_folder=is_folder)) is not None:
-            return verdict
-    return False
-
-
-def _ignore_files_above(top: Path) -> list[Patterns]:
-    root = repository_root(top)
-    if root is None:
-        return []
-    files = [(at, at / ".gitignore") for at in top.parents if at.is_relative_to(root)]
-    files.append((root, root / ".git" / "info" / "exclude"))
-    ignores = [found for at, file in files if (found := Patterns.from_ignore_file(at, file))]
-    # Whoever names an ignored folder wants it checked.
-    return [] if top != root and _is_ignored(ignores, top, True) else ignores
