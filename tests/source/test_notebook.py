@@ -117,3 +117,31 @@ def test_any_json_is_refused_or_read_with_its_lines_kept(value):
     for cell in cells:
         assert cell.code.count("\n") == cell.text.count("\n")
         assert NotebookLayout(text).file_line(cell.number, 1) == 1
+
+
+@pytest.mark.parametrize("magic", ["%%wandb", "%%pyspark", "%python", "%%of_an_extension -v"])
+def test_a_magic_that_runs_python_is_checked(project, magic):
+    project.write("a.ipynb", notebook(HEADER, f"{magic}\n{LOOP}"))
+    assert places(project) == [("TFL203", 2, 4, 14)]
+
+
+def test_cells_in_other_languages_are_passed_over(project):
+    others = ["%md\n# It's a title\nSome text.", "%md ## Title\nSome text", "%sh ls\ncd a b"]
+    others += ["%sql\nSELECT a FROM b", "%sql SELECT a\nFROM b c", "%%unknown\nfrom a select b"]
+    others += ["%%writefile other.py\n" + LOOP, "%scala\nval a = 1"]
+    project.write("a.ipynb", notebook(HEADER, *others, "%sql sqlite://\n" + LOOP))
+    assert places(project) == [("TFL203", 10, 4, 14)]
+
+
+@pytest.mark.parametrize(
+    ("metadata", "first_line"),
+    [
+        ({"kernelspec": {"name": "pysparkkernel"}, "language_info": {"name": "pyspark"}}, ""),
+        ({"kernelspec": {"language": "scala"}}, "%%pyspark"),
+        ({"application/vnd.databricks.v1+notebook": {"language": "sql"}}, "%python"),
+    ],
+)
+def test_python_on_spark_is_checked(project, metadata, first_line):
+    other = ["val a: Int = b c"] if first_line else []
+    project.write("a.ipynb", notebook(f"{first_line}\n{LEAK}", *other, metadata=metadata))
+    assert places(project) == [("TFL203", 1, 7, 14)]

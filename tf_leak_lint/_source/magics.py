@@ -4,8 +4,22 @@ from __future__ import annotations
 
 import re
 
-# These run their body in the notebook's own namespace; any other body is not our program.
-_PYTHON_CELL_MAGICS = {"time", "timeit", "capture", "prun", "debug", "memit", "ipytest"}
+from tf_leak_lint._source.compiling import compiles
+
+# These run their body as part of the notebook's program. So does any magic that is in neither
+# set, if its body is Python.
+_PYTHON_CELL_MAGICS = frozenset(
+    {"time", "timeit", "capture", "prun", "debug", "memit", "ipytest", "wandb", "pyspark", "local"}
+)
+# These hand their body to a file, another process or another language.
+_FOREIGN_CELL_MAGICS = frozenset(
+    {"writefile", "file", "script", "python", "python2", "python3", "pypy", "cython", "skip"}
+    | {"bash", "sh", "shell", "cmd", "powershell", "sx", "system", "perl", "ruby", "R", "julia"}
+    | {"html", "HTML", "js", "javascript", "latex", "markdown", "svg", "SVG", "sql", "bigquery"}
+    | {"scala", "sparkr", "csharp", "configure", ""}
+)
+# Databricks names a cell's language with one percent sign.
+_OTHER_LANGUAGE = re.compile(r"\s*%(?:(?:md|md-sandbox|sh|scala|r|fs|skip)(?:\s|$)|sql\s*$)")
 _CELL_MAGIC = re.compile(r"\s*%%(\w*)")
 _AUTOMAGIC = re.compile(
     r"(?:pip3?|conda|cd|ls|ll|cat|cp|mv|rm|rmdir|mkdir|env|run|load|load_ext|matplotlib|reset)"
@@ -23,17 +37,24 @@ _TOKEN = re.compile(r"""\\.?|'''|\"\"\"|['"#()\[\]{}]""")
 def plain_python(text: str) -> str:
     """The Python that a cell runs. Magics and shell commands become `pass`."""
     lines = text.split("\n")
+    nothing = "\n" * (len(lines) - 1)
     code = [index for index, line in enumerate(lines) if line.lstrip()[:1] not in ("", "#")]
-    if len(code) == 1 and _AUTOMAGIC.fullmatch(lines[code[0]].strip()):
-        return "\n" * (len(lines) - 1)
+    if not code or (len(code) == 1 and _AUTOMAGIC.fullmatch(lines[code[0]].strip())):
+        return nothing if code else text
+    if _OTHER_LANGUAGE.match(lines[code[0]]):
+        return nothing
+    # In Jupyter `%sql` takes one line, and in Databricks the whole cell.
+    is_surely_python = lines[code[0]].split()[0] != "%sql"
     for index in code:
         magic = _CELL_MAGIC.match(lines[index])
         if magic is None:
             break
-        if magic[1] not in _PYTHON_CELL_MAGICS:
-            return "\n" * (len(lines) - 1)
+        if magic[1] in _FOREIGN_CELL_MAGICS:
+            return nothing
+        is_surely_python &= magic[1] in _PYTHON_CELL_MAGICS
         lines[index] = ""
-    return "\n".join(_without_escapes(lines))
+    python = "\n".join(_without_escapes(lines))
+    return python if is_surely_python or compiles(python) else nothing
 
 
 def _without_escapes(lines: list[str]) -> list[str]:

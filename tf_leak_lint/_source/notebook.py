@@ -8,6 +8,10 @@ from typing import Any
 
 from tf_leak_lint._source.decoding import Unreadable
 
+_PYTHON = re.compile("python|pyspark", re.IGNORECASE)
+# In a notebook of another language, as Databricks and Synapse write it.
+_PYTHON_CELL = re.compile(r"\s*(?:%python|%%pyspark)\s")
+
 
 def code_cells(text: str) -> dict[int, str]:
     """The source of each Python cell, by its number among all cells."""
@@ -16,15 +20,16 @@ def code_cells(text: str) -> dict[int, str]:
         raise Unreadable("the notebook is an empty file")
     notebook = _parse(text)
     cells = _cells(notebook)
-    if not _is_python(notebook):
-        return {}
+    is_python = _is_python(notebook)
     sources = {}
     for number, cell in enumerate(cells, 1):
         if not isinstance(cell, dict):
             raise Unreadable(f"cell {number} of the notebook is not a JSON object")
         language = _text_at(cell, "metadata", "vscode", "languageId") or "python"
-        if cell.get("cell_type") == "code" and language == "python":
-            sources[number] = _source(cell, number)
+        if cell.get("cell_type") == "code" and _PYTHON.search(language):
+            source = _source(cell, number)
+            if is_python or _PYTHON_CELL.match(source):
+                sources[number] = source
     return sources
 
 
@@ -58,12 +63,13 @@ def _cells_of_sheet(sheet: Any) -> list[Any]:
 
 def _is_python(notebook: Any) -> bool:
     language = (
-        _text_at(notebook, "metadata", "kernelspec", "language")
+        _text_at(notebook, "metadata", "application/vnd.databricks.v1+notebook", "language")
+        or _text_at(notebook, "metadata", "kernelspec", "language")
         or _text_at(notebook, "metadata", "language_info", "name")
         or _text_at(notebook, "metadata", "language")
     )
     if language:
-        return "python" in language.lower()
+        return bool(_PYTHON.search(language))
     # Colab records only the kernel's name.
     kernel = _text_at(notebook, "metadata", "kernelspec", "name")
     return not re.fullmatch(r"ir|swift|julia.*", kernel)
