@@ -103,6 +103,8 @@ def test_the_analysis_is_given_its_settings(project):
         ("severity = {TFL203 = []}", "unknown severity"),
         ('confidence = "lo"', "unknown confidence `lo`; did you mean `low`?"),
         ("baseline = true", "in `baseline`: expected a file's name"),
+        ('backend = "pytorch"', "did you mean `torch`?"),
+        ("keras = 3", 'in quotes, such as "3"'),
         ("tensorflow = 2.10", "in quotes"),
         ('hot-functions = ["a b"]', "`a b` is not a dotted name"),
         ('src = ["nowhere"]', "no folder `nowhere`"),

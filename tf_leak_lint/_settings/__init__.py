@@ -1,1 +1,1 @@
-"""What the user asked for: `[tool.tf-leak-lint]`, the flags, and the TensorFlow version."""
+"""What the user asked for: `[tool.tf-leak-lint]`, the flags, and the versions in use."""

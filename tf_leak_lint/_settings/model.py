@@ -11,6 +11,7 @@ from tf_leak_lint._settings.selectors import UNUSED_SUPPRESSION, Selection, long
 
 SEVERITIES = ("info", "warning", "error")
 CONFIDENCES = ("high", "low")
+BACKENDS = ("tensorflow", "jax", "torch")
 
 
 class Settings(NamedTuple):
@@ -24,6 +25,8 @@ class Settings(NamedTuple):
     confidence: str = "high"  # the lowest that is shown
     baseline: Path | None = None
     obeys_noqa: bool = True
+    file: Path | None = None  # the `pyproject.toml` that they were read from
+    origins: tuple[str, ...] = ()  # for --verbose: which versions were taken, and from where
 
     def enables(self, code: str, path: Path) -> bool:
         enabled = code != UNUSED_SUPPRESSION

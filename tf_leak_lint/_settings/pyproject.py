@@ -12,7 +12,7 @@ from tf_leak_lint._engine.report import Options
 from tf_leak_lint._errors import UsageError, suggestion
 from tf_leak_lint._project.paths import absolute, relative
 from tf_leak_lint._project.patterns import Patterns
-from tf_leak_lint._settings.model import CONFIDENCES, SEVERITIES, Settings
+from tf_leak_lint._settings.model import BACKENDS, CONFIDENCES, SEVERITIES, Settings
 from tf_leak_lint._settings.selectors import Selection, code_prefix
 from tf_leak_lint._settings.toml import parse_toml
 from tf_leak_lint._source.decoding import Unreadable, decode_utf8, normalise
@@ -25,7 +25,7 @@ def read_settings(file: Path) -> Settings | None:
     """The settings in a `pyproject.toml`, or None when it has no table for us."""
     try:
         table = _our_table(file)
-        return None if table is None else _settings(table, file.parent)
+        return None if table is None else _settings(table, file.parent)._replace(file=file)
     except OSError as error:
         raise UsageError(f"{relative(file)}: {error.strerror}") from None
     except Unreadable as error:
@@ -71,7 +71,9 @@ def _settings(table: dict[str, Any], folder: Path) -> Settings:
         "exclude": lambda value: (_patterns(folder, value),),
         "force-exclude": _boolean,
         "src": lambda value: tuple(_folder(folder, name) for name in _strings(value)),
-        "tensorflow": _version,
+        "tensorflow": lambda value: _version(value, example="2.12"),
+        "keras": lambda value: _version(value, example="3"),
+        "backend": lambda value: _one_of(BACKENDS, "back end", value),
         "hot-functions": _dotted_names,
         "model-types": _dotted_names,
         "function-wrappers": _dotted_names,
@@ -92,6 +94,8 @@ def _settings(table: dict[str, Any], folder: Path) -> Settings:
             model_types=values.get("model-types", ()),
             function_wrappers=values.get("function-wrappers", ()),
             source_roots=values.get("src", ()),
+            keras=values.get("keras"),
+            backend=values.get("backend"),
         ),
         selections=(
             Selection(
@@ -161,11 +165,11 @@ def _folder(parent: Path, name: str) -> Path:
     return absolute(parent / name)
 
 
-def _version(value: Any) -> str:
+def _version(value: Any, example: str) -> str:
     # Unquoted, 2.10 would be read as 2.1.
-    match = re.fullmatch(r"(\d+\.\d+)(\.[\w*]+)?", value) if isinstance(value, str) else None
+    match = re.fullmatch(r"(\d(?:\.\d+)?)(\.[\w*+]+)*", value) if isinstance(value, str) else None
     if match is None:
-        raise UsageError(f'expected a version in quotes, such as "2.12", not {value!r}')
+        raise UsageError(f'expected a version in quotes, such as "{example}", not {value!r}')
     return match[1]
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tf_leak_lint._settings.model import Overrides, Settings
 from tf_leak_lint._settings.pyproject import read_settings
-from tf_leak_lint._settings.tensorflow_version import fixed_version, specifiers_in
+from tf_leak_lint._settings.versions.inference import Inference
 
 
 class SettingsResolver:
@@ -18,7 +18,7 @@ class SettingsResolver:
         self.overrides = overrides or Overrides()
         self._in_folder = cache(self._resolve)
         self._declared = cache(lambda folder: read_settings(folder / "pyproject.toml"))
-        self._specifiers = cache(specifiers_in)
+        self._inference = Inference()
         self._is_repository = cache(lambda folder: os.path.exists(folder / ".git"))
 
     def for_path(self, path: Path) -> Settings:
@@ -31,15 +31,5 @@ class SettingsResolver:
     def _resolve(self, folder: Path) -> Settings:
         around = (folder, *folder.parents)
         settings = next(filter(None, map(self._declared, around)), Settings())
-        if settings.options.tensorflow is None:
-            options = settings.options._replace(tensorflow=self._inferred_version(around))
-            settings = settings._replace(options=options)
-        return self.overrides.apply(settings)
-
-    def _inferred_version(self, folders: tuple[Path, ...]) -> str | None:
-        for folder in folders:
-            if specifiers := self._specifiers(folder):
-                return fixed_version(specifiers)
-            if self._is_repository(folder):
-                break
-        return None
+        depth = next((n for n, at in enumerate(around, 1) if self._is_repository(at)), None)
+        return self.overrides.apply(self._inference.complete(settings, around[:depth]))

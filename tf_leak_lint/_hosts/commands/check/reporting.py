@@ -20,6 +20,7 @@ from tf_leak_lint._output.text import statistics
 from tf_leak_lint._output.wording import counted
 from tf_leak_lint._project.paths import relative
 from tf_leak_lint._project.writing import write_atomically
+from tf_leak_lint._settings.model import Settings
 
 
 def report(results: Results, flags: argparse.Namespace) -> None:
@@ -49,6 +50,11 @@ def write_baseline(results: Results, flags: argparse.Namespace, *, is_complete: 
 def warn(sentences: Iterable[str]) -> None:
     for sentence in dict.fromkeys(sentences):
         tell(f"tf-leak-lint: warning: {sentence}")
+
+
+def tell_origins(all_settings: Iterable[Settings]) -> None:
+    for origin in dict.fromkeys(origin for settings in all_settings for origin in settings.origins):
+        tell(f"note: {origin}")
 
 
 def tell_notes(notes: Mapping[Path, tuple[Note, ...]]) -> None:

@@ -41,6 +41,8 @@ class Session:
         flags, linter = self._flags, self._linter
         named = files_named(linter, [*self._buffers] or flags.paths or ["."], self._cannot_list)
         importers = linter.importers(named) if flags.with_importers else []
+        if flags.verbose:
+            reporting.tell_origins(linter.settings.for_path(path) for path in named)
         triage = self._triage(named, importers)
         if flags.fix or flags.diff:
             from tf_leak_lint._hosts.commands.check.fixing import Fixer

@@ -1,0 +1,1 @@
+"""The versions of TensorFlow and Keras, and the back end, that the files of a project fix."""
