@@ -81,6 +81,16 @@ def test_an_importer_reports_what_only_excluded_files_do(project, monkeypatch, e
     assert project.sites("a.py") == [("a.py", 1, "TFL203")] * is_shown
 
 
+@pytest.mark.parametrize(("ignored", "is_shown"), [("b.py", True), ("lab", False)])
+def test_a_file_that_git_ignores_hides_nothing_from_one_that_it_does_not(
+    project, monkeypatch, ignored, is_shown
+):
+    project.write(".gitignore", ignored)
+    found = diagnosis("lab/a.py:1", "lab/b.py:2", reported_in=(project.root / "lab" / "b.py",))
+    engine_reports(monkeypatch, found)
+    assert project.sites("lab") == [("lab/a.py", 1, "TFL203")] * is_shown
+
+
 def test_a_cause_is_reported_once_and_until_every_path_is_silenced(project, monkeypatch):
     engine_reports(
         monkeypatch,

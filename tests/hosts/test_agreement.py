@@ -1,5 +1,4 @@
 import os
-import re
 
 import pytest
 
@@ -52,7 +51,6 @@ def test_the_hook_gives_the_commands_findings_and_sees_across_files(
     done = project.tool("pre_commit", "try-repo", str(release), "tf-leak-lint", env=environment)
 
     assert done.returncode == 1, done.stdout
-    shown = re.findall(r"\[(TFL\d+)\].*\n *--> ([^:]+)(?::cell \d+)?:(\d+):(\d+)", done.stdout)
-    found = sorted((path, int(line), int(column), code) for code, path, line, column in shown)
-    assert found == [row[:4] for row in command(project)]
-    assert {"lab/train.py", "lab/study.ipynb"} <= {path for path, *_ in found}
+    report = project.run().out
+    assert report.strip() in done.stdout
+    assert "driven from: lab/study.ipynb:cell 1:6, lab/train.py:6\n" in report

@@ -1,6 +1,7 @@
 import os
 import pty
 import re
+import shlex
 import subprocess
 
 import pytest
@@ -125,6 +126,29 @@ def test_a_full_output_device_is_one_line(project):
         done = subprocess.run(COMMAND, stdout=full, stderr=subprocess.PIPE, text=True)
     (line,) = done.stderr.splitlines()
     assert (done.returncode, "No space left" in line) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "lines"),
+    [
+        ("--exit-zero 2>&-", 0, 1),
+        ("--exit-zero 2</dev/null", 0, 1),
+        ("nowhere 2>&-", 2, 0),
+        (">&-", 1, 0),
+    ],
+)
+def test_a_closed_stream_changes_neither_the_other_nor_the_status(
+    project, arguments, status, lines
+):
+    project.write("train.py", LEAK)
+    line = f"{shlex.join(COMMAND)} check --format=concise {arguments}"
+    done = subprocess.run(line, shell=True, capture_output=True)
+    assert (done.returncode, len(done.stdout.splitlines())) == (status, lines)
+
+
+def test_closed_input_is_no_empty_buffer(project):
+    done = subprocess.run(f"{shlex.join(COMMAND)} - <&-", shell=True, capture_output=True)
+    assert (done.returncode, done.stderr) == (2, b"tf-leak-lint: error: standard input is closed\n")
 
 
 def test_a_narrow_output_encoding_loses_no_finding(project):

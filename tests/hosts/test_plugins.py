@@ -88,6 +88,35 @@ def test_pylints_own_comments_work(project):
     assert [row.path for row in pylint(project, *project.root.glob("*.py"))] == ["other.py"]
 
 
+def test_pylints_comments_work_on_a_cause_in_another_file(project):
+    disable = "# pylint: disable"
+    agents = {
+        "line": f"{AGENT.rstrip()}  {disable}=predict-in-loop\n",
+        "block": AGENT.replace("state):", f"state):\n        {disable}=W6823"),
+        "next": AGENT.replace("state):", f"state):\n        {disable}-next=predict-in-loop"),
+        "other_rule": f"{AGENT.rstrip()}  {disable}=fit-in-loop\n",
+        "other_block": AGENT.replace("(self):", f"(self):  {disable}=predict-in-loop"),
+    }
+    for name, agent in agents.items():
+        project.write(f"{name}.py", agent)
+        project.write(f"train_{name}.py", TRAIN.replace("from agent", f"from {name}"))
+    found = pylint(project, "--enable=useless-suppression", *project.root.glob("*.py"))
+    assert [(row.path, row.code) for row in found] == [
+        ("other_block.py", "I0021"),
+        ("other_rule.py", "I0021"),
+        ("train_other_block.py", "TFL203"),
+        ("train_other_rule.py", "TFL203"),
+    ]
+
+
+def test_flake8s_disable_noqa_lifts_noqa_everywhere_and_leaves_our_comment(project):
+    project.write("own.py", LEAK.rstrip() + "  # noqa: TFL203\n")
+    project.write("ours.py", LEAK.rstrip() + "  # tf-leak-lint: ignore[TFL203]\n")
+    project.write("agent.py", AGENT.rstrip() + "  # noqa\n")
+    project.write("train.py", TRAIN)
+    assert [row.path for row in flake8(project, "--disable-noqa")] == ["own.py", "train.py"]
+
+
 def test_every_rule_has_a_message_id_of_its_own():
     assert len({message_id(rule.code) for rule in all_rules()}) == len(all_rules())
 

@@ -1,5 +1,6 @@
 import importlib.metadata
 import json
+import os
 
 import jsonschema
 import pytest
@@ -111,3 +112,11 @@ def test_output_file_takes_the_report_and_keeps_the_exit_code(project):
     assert json.loads((project.root / "reports/quality.json").read_text()) == report(
         project, "gitlab"
     )
+
+
+def test_github_names_a_file_as_it_is_whatever_the_locale(project):
+    name = "模型\u3000a\u00a0b\u200cc.py"
+    project.write(name, LEAK)
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    done = project.tool("tf_leak_lint", "--format=github", env=environment)
+    assert f",file={name},line=6," in done.stdout

@@ -1,5 +1,8 @@
+import re
+
 import pytest
 
+from tests.built_reports import diagnosis, engine_reports
 from tests.scratch import AGENT, HEADER, LEAK, TRAIN, notebook
 from tf_leak_lint._output.formats import FORMATS
 
@@ -16,7 +19,61 @@ def test_full_shows_the_source_the_path_from_the_loop_and_the_advice(project):
         "  |              ^^^^^^^^^^^^^^^^^^^^",
     ]
     assert lines[5].startswith("  = repeats: train.py:4 ")
-    assert lines[-2:] == [f"  = help: {found['help']}", ""]
+    assert lines[-5:-3] == [f"  = help: {found['help']}", ""]
+    assert lines[-3:] == ["By rule:", "  TFL203 predict-in-loop  1 finding", ""]
+
+
+def test_full_shows_a_cause_once_with_the_places_that_drive_it(project, monkeypatch):
+    engine_reports(
+        monkeypatch,
+        diagnosis("a.py:1", "a.py:2", "net.py:5", heat=10, severity="error"),
+        diagnosis("b.py:3", "b.py:4", "net.py:5", heat=1000),
+        diagnosis("net.py:1", "net.py:5"),
+    )
+    assert project.run().out.splitlines() == [
+        "error[TFL203] predict-in-loop: it is costly",
+        " --> net.py:5:1",
+        "  |",
+        "5 | step_5()",
+        "  | ^^^^^^^^",
+        "  = repeats: b.py:3 `step_3()` -> b.py:4 `step_4()`",
+        "  = driven from: b.py:4, a.py:2, net.py:1",
+        "  = help: do less",
+        "",
+        "By rule:",
+        "  TFL203 predict-in-loop  3 findings, 1 cause",
+        "",
+    ]
+    assert [site[:2] for site in project.sites()] == [("a.py", 2), ("b.py", 4), ("net.py", 5)]
+
+
+def test_many_drivers_have_a_line_each(project, monkeypatch):
+    names = [f"experiments/attempt_{number}.py" for number in range(4)]
+    engine_reports(monkeypatch, *(diagnosis(f"{name}:1", "net.py:5") for name in names))
+    assert project.run().out.splitlines()[6:10] == [
+        f"  = driven from: {names[0]}:1",
+        *(f"                 {name}:1" for name in names[1:]),
+    ]
+
+
+def test_full_puts_wrong_results_then_leaks_then_time_and_the_hottest_first(project, monkeypatch):
+    engine_reports(
+        monkeypatch,
+        diagnosis("a.py:1", code="TFL401", consequence="time", heat=100),
+        diagnosis("a.py:2", code="TFL401", consequence="time", heat=1e6),
+        diagnosis("a.py:3", code="TFL302", consequence="leak", heat=1e6, confidence="low"),
+        diagnosis("a.py:4", code="TFL302", consequence="leak", heat=100),
+        diagnosis("a.py:5", code="TFL105", consequence="wrong"),
+    )
+    out = project.run("--confidence=low").out
+    assert re.findall(r"--> a\.py:(\d)", out) == list("54321")
+    assert out.splitlines()[-4:-1] == [
+        "  TFL105 stale-capture     1 finding",
+        "  TFL302 graph-op-in-loop  2 findings",
+        "  TFL401 eager-model-call  2 findings",
+    ]
+    concise = project.run("--confidence=low", "--format=concise").out
+    assert re.findall(r"a\.py:(\d)", concise) == list("12345")
 
 
 def test_a_long_path_has_one_step_a_line(project):

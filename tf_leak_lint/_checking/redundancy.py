@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from tf_leak_lint._engine.report import Diagnosis, Span
+from tf_leak_lint._project.discovery import is_skipped
 from tf_leak_lint._settings.resolver import SettingsResolver
 
 
@@ -14,7 +15,11 @@ def is_redundant(diagnosis: Diagnosis, path: Path, settings: SettingsResolver) -
     enables = settings.for_path(path).enables
     if any(enables(code, path) for code in diagnosis.displaced_by):
         return True
-    return not all(map(settings.is_excluded, diagnosis.reported_in))
+    # A file that git ignores is left out too, unless the user has asked for such files by name.
+    return any(
+        not settings.is_excluded(other) and (not is_skipped(other) or is_skipped(path))
+        for other in diagnosis.reported_in
+    )
 
 
 def one_per_cause(diagnoses: Iterable[Diagnosis]) -> list[Diagnosis]:

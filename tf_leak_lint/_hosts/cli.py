@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import importlib
-import io
 import os
 import sys
 
 from tf_leak_lint._errors import UsageError, describe_fault, suggestion
-from tf_leak_lint._hosts.terminal import complain
+from tf_leak_lint._hosts.terminal import complain, discard, prepare_streams
 from tf_leak_lint._version import __version__
 
 _COMMANDS = {
@@ -25,8 +24,7 @@ _PIPE_CLOSED = 141
 
 def main(argv: list[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    prepare_streams()
     try:
         status = _dispatch(argv)
         if not sys.stdout.closed:  # the language server closes it
@@ -79,4 +77,4 @@ def _abandon_output() -> None:
     try:
         sys.stdout.flush()
     except OSError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        discard(sys.stdout)

@@ -28,8 +28,9 @@ def _session(options: argparse.Namespace) -> PluginSession:
     if _run is None or _run[0] is not options:
         # flake8 imports every plugin, even for `--version`.
         from tf_leak_lint._hosts.plugin_session import PluginSession
+        from tf_leak_lint._settings.model import Overrides
 
         # Each full collection would walk every file that we have lowered, and free none of it.
         gc.set_threshold(*gc.get_threshold()[:2], 1000)
-        _run = options, PluginSession()
+        _run = options, PluginSession(Overrides(disable_noqa=options.disable_noqa))
     return _run[1]

@@ -1,10 +1,12 @@
-"""What the commands say on standard error, and whether they may use colour."""
+"""The standard streams: what the commands say on standard error, and whether to use colour."""
 
 from __future__ import annotations
 
+import io
 import os
 import sys
 import time
+from typing import TextIO
 
 from tf_leak_lint._output.escaping import printable
 
@@ -12,8 +14,25 @@ _QUIET_SECONDS = 2.0
 _REDRAW_SECONDS = 0.1
 
 
+def prepare_streams() -> None:
+    """Neither a stream that the caller closed nor a narrow encoding may end the run."""
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, "w", encoding="utf-8"))  # noqa: SIM115
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+
+
+def discard(stream: TextIO) -> None:
+    """Send all that is still written to a broken stream nowhere."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
 def tell(message: str) -> None:
-    print(printable(message), file=sys.stderr)
+    try:
+        print(printable(message), file=sys.stderr)
+    except OSError:  # with no one to listen, the exit code must still be the run's own
+        discard(sys.stderr)
 
 
 def complain(message: str) -> None:

@@ -8,9 +8,10 @@ from collections.abc import Iterator
 
 from tf_leak_lint._checking.places import place
 from tf_leak_lint._engine.report import Diagnosis, Span
+from tf_leak_lint._output.causes import Cause, causes_by_priority
 from tf_leak_lint._output.escaping import printable
 from tf_leak_lint._output.results import Results
-from tf_leak_lint._output.wording import doubt, remarks
+from tf_leak_lint._output.wording import counted, doubt, remarks
 from tf_leak_lint._project.sources import Sources
 from tf_leak_lint._source.document import Unreadable
 
@@ -21,7 +22,10 @@ _FRAME_WIDTH = 160
 
 def full(results: Results) -> str:
     paint = _Painter(results.colour)
-    blocks = (_block(finding, results.sources, paint) for finding in results.findings)
+    causes = causes_by_priority(results.findings)
+    blocks = [_block(cause, results.sources, paint) for cause in causes]
+    if causes:
+        blocks.append(_by_rule(causes, paint))
     return "".join("\n".join(block) + "\n\n" for block in blocks)
 
 
@@ -57,7 +61,20 @@ def _headline(finding: Diagnosis, paint: _Painter) -> str:
     return f"{label} {finding.rule}: {printable(finding.message)}{doubt(finding)}"
 
 
-def _block(finding: Diagnosis, sources: Sources, paint: _Painter) -> Iterator[str]:
+def _by_rule(causes: list[Cause], paint: _Painter) -> Iterator[str]:
+    by_rule: dict[str, list[Cause]] = {}
+    for cause in causes:
+        by_rule.setdefault(f"{cause.shown.code} {cause.shown.rule}", []).append(cause)
+    yield paint("bold", "By rule:")
+    width = max(map(len, by_rule))
+    for rule, its_causes in by_rule.items():
+        findings = sum(len(cause.findings) for cause in its_causes)
+        shared = f", {counted(len(its_causes), 'cause')}" if findings > len(its_causes) else ""
+        yield f"  {rule:{width}}  {counted(findings, 'finding')}{shared}"
+
+
+def _block(cause: Cause, sources: Sources, paint: _Painter) -> Iterator[str]:
+    finding = cause.shown
     span = finding.span
     lines = _source_lines(span, sources)
     margin = " " * len(str(span.line + max(len(lines), 1) - 1))
@@ -74,7 +91,7 @@ def _block(finding: Diagnosis, sources: Sources, paint: _Painter) -> Iterator[st
         yield f"{gutter} {printable(before + marked + after)}".rstrip()
         carets = paint(finding.severity, "^" * max(_width(marked), 1))
         yield f"{bar} {' ' * _width(before)}{carets}"
-    for label, (first, *more) in remarks(finding):
+    for label, (first, *more) in remarks(finding, cause.drivers):
         yield f"{margin} {paint('margin', '=')} {paint('bold', label)}: {printable(first)}"
         yield from (f"{margin}   {' ' * (len(label) - 1)}{printable(text)}" for text in more)
 

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from tf_leak_lint._checking.places import place
-from tf_leak_lint._engine.report import Diagnosis, Note
+from tf_leak_lint._engine.report import Diagnosis, Note, Span
 
 _PATH_WIDTH = 90
 
@@ -18,15 +20,23 @@ def doubt(finding: Diagnosis) -> str:
     return " (low confidence)" if finding.confidence == "low" else ""
 
 
-def remarks(finding: Diagnosis) -> list[tuple[str, list[str]]]:
-    """The labelled lines below a finding's message. A long path has one step a line."""
+def remarks(finding: Diagnosis, drivers: Sequence[Span] = ()) -> list[tuple[str, list[str]]]:
+    """The labelled lines below a finding's message. `drivers` are listed if there are several."""
     steps = [f"{place(span)} {text}" for span, text in finding.trace]
-    steps[1:] = [f"-> {step}" for step in steps[1:]]
-    if len(joined := " ".join(steps)) <= _PATH_WIDTH:
-        steps = [joined]
-    measured = finding.measured or ""
-    labelled = [("repeats", steps), ("measured", [measured]), ("help", [finding.help])]
+    labelled = [
+        ("repeats", _fitted(steps, " -> ")),
+        ("driven from", _fitted(list(map(place, drivers)) if drivers[1:] else [], ", ")),
+        ("measured", [finding.measured or ""]),
+        ("help", [finding.help]),
+    ]
     return [(label, lines) for label, lines in labelled if lines[0]]
+
+
+def _fitted(items: list[str], separator: str) -> list[str]:
+    """On one line if they fit, or else one a line, with any arrows in the margin."""
+    if len(joined := separator.join(items)) <= _PATH_WIDTH:
+        return [joined]
+    return [items[0], *(f"{separator.strip(', '):2} {item}" for item in items[1:])]
 
 
 def path_to_cause(finding: Diagnosis) -> tuple[Note, ...]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import sys
 from pathlib import Path
 
 from tf_leak_lint._errors import UsageError
@@ -20,6 +21,8 @@ def parse_flags(argv: list[str]) -> argparse.Namespace:
     flags.stdin = "-" in flags.paths or flags.stdin_filename is not None
     if flags.stdin and flags.paths not in ([], ["-"]):
         raise UsageError("standard input cannot be checked together with other paths")
+    if flags.stdin and sys.stdin is None:
+        raise UsageError("standard input is closed")
     if flags.statistics and flags.format not in FOR_PEOPLE:
         raise UsageError(f"--statistics prints a table, and does not go with {flags.format} output")
     if flags.write_baseline and (flags.baseline or flags.fix or flags.diff):

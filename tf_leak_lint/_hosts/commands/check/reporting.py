@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Iterable, Mapping
@@ -14,7 +15,7 @@ from tf_leak_lint._checking.places import place
 from tf_leak_lint._engine.report import Note
 from tf_leak_lint._errors import UsageError
 from tf_leak_lint._hosts.terminal import complain, tell, wants_colour
-from tf_leak_lint._output.formats import render
+from tf_leak_lint._output.formats import FOR_PEOPLE, render
 from tf_leak_lint._output.results import Results
 from tf_leak_lint._output.text import statistics
 from tf_leak_lint._output.wording import counted
@@ -30,6 +31,9 @@ def report(results: Results, flags: argparse.Namespace) -> None:
     results = results._replace(colour=colour)
     text = statistics(results) if flags.statistics else render(flags.format, results)
     if flags.output_file is None:
+        if flags.format not in FOR_PEOPLE and isinstance(stream, io.TextIOWrapper):
+            # A CI runner reads UTF-8, whatever the locale says.
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
         stream.write(text)
         stream.flush()
     else:
