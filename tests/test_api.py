@@ -23,7 +23,9 @@ def test_check_paths_gives_the_commands_findings_and_writes_nothing(project):
     assert os.listdir() == before
     assert isinstance(finding, Finding)
     assert check_paths(project.root / "train.py") == check_paths("train.py") == [finding]
-    assert json.loads(json.dumps([dataclasses.asdict(finding)])) == project.findings()
+    (printed,) = project.findings()
+    del printed["fix"]
+    assert json.loads(json.dumps(dataclasses.asdict(finding))) == printed
 
 
 def test_check_source_takes_its_imports_and_its_kind_from_the_path(project):

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.scratch import CLEAN, LEAK, ROOT, notebook
-from tf_leak_lint._checking.fixes import FixedFile, FixRefused
+from tf_leak_lint._checking.drafts import FixedFile, FixRefused
 from tf_leak_lint._checking.linter import Linter
 from tf_leak_lint._engine.report import Report
 

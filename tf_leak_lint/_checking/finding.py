@@ -25,7 +25,7 @@ class Step:
 
 @dataclass(frozen=True)
 class Finding:
-    """One problem. The fields are those of the JSON output.
+    """One problem. The fields are those of the JSON output, but for `fix`.
 
     Paths are relative to the working directory. Lines, columns and cells count from 1, columns
     count code points, and `end_column` is one past the last.

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from tf_leak_lint._checking.baseline import Baseline
 from tf_leak_lint._checking.file_diagnoses import unused_suppression
-from tf_leak_lint._checking.notebook_fixes import sparing_magics
 from tf_leak_lint._checking.places import far_cause, place
 from tf_leak_lint._checking.redundancy import is_redundant, one_per_cause
 from tf_leak_lint._checking.suppression import Suppressions
@@ -71,7 +70,7 @@ class Linter:
     def triage(self, path: Path, report: Report) -> Triage:
         settings = self.settings.for_path(path)
         found = one_per_cause(
-            sparing_magics(diagnosis, self.sources)
+            diagnosis
             for diagnosis in self._distinct(path, report)
             if settings.enables(diagnosis.code, path)
             and not self._suppressions.silence(diagnosis, with_noqa=settings.obeys_noqa)
@@ -137,6 +136,16 @@ class Linter:
             severity=settings.severity(diagnosis.code, diagnosis.severity),
             message=diagnosis.message + far_cause(diagnosis),
             help="; ".join([diagnosis.help, *self.flawed_comments(diagnosis)]),
+            fix=diagnosis.fix if diagnosis.fix and self._may_edit_cause(diagnosis) else None,
+        )
+
+    def _may_edit_cause(self, diagnosis: Diagnosis) -> bool:
+        """It is in the checked file, or in another of the user's own files."""
+        here, there = diagnosis.span.path, diagnosis.cause.path
+        return here == there or (
+            there.resolve().is_relative_to(project_root(here.parent).resolve())
+            and "site-packages" not in there.parts
+            and not self.settings.is_excluded(there)
         )
 
     def _unused_suppressions(self, path: Path, report: Report) -> Iterator[Diagnosis]:

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from tf_leak_lint._engine.report import Diagnosis, Span
+from tf_leak_lint._engine.report import Diagnosis, Fix, Span
 from tf_leak_lint._project.sources import Sources
 from tf_leak_lint._source.document import Cell, Unreadable
 
 
 def sparing_magics(diagnosis: Diagnosis, sources: Sources) -> Diagnosis:
     """The engine sees `!ls` as `pass`, and a fix that moved the line would write that back."""
-    if diagnosis.fix is None or diagnosis.span.cell is None:
+    if not isinstance(diagnosis.fix, Fix) or diagnosis.span.cell is None:
         return diagnosis
     try:
         cells = {cell.number: cell for cell in sources.document(diagnosis.span.path).cells}

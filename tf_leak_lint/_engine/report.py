@@ -5,6 +5,8 @@ from __future__ import annotations
 from pathlib import Path
 from typing import NamedTuple
 
+from tf_leak_lint._fixes.plans import Plan
+
 
 class Options(NamedTuple):
     """The settings that change what the analysis finds."""
@@ -58,7 +60,7 @@ class Edit(NamedTuple):
 class Fix(NamedTuple):
     title: str
     safe: bool
-    edits: tuple[Edit, ...]  # all in the checked file, in order, not overlapping
+    edits: tuple[Edit, ...]  # all in the file of the cause, in order, not overlapping
 
 
 class Diagnosis(NamedTuple):
@@ -75,7 +77,7 @@ class Diagnosis(NamedTuple):
     cause: Span
     cause_statement: Statement
     trace: tuple[Note, ...]  # from the loop down to the cause
-    fix: Fix | None
+    fix: Plan | Fix | None
     confidence: str = "high"  # or "low"
     consequence: str = "time"  # "wrong", "leak" or "time"
     heat: float = 1  # an estimate of how often the cause runs

@@ -3,17 +3,23 @@
 from __future__ import annotations
 
 import os
+import re
+from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 from tf_leak_lint._checking.baseline import fingerprints
-from tf_leak_lint._engine.report import Diagnosis, Span
+from tf_leak_lint._checking.edits import content_encoding, splices
+from tf_leak_lint._checking.fixes import Fixes
+from tf_leak_lint._engine.report import Diagnosis, Fix, Span
 from tf_leak_lint._output.escaping import json_text, printable
 from tf_leak_lint._output.regions import Regions, cell_prefix
 from tf_leak_lint._output.results import Results
 from tf_leak_lint._output.wording import one_line, path_to_cause
 from tf_leak_lint._project.paths import relative
+from tf_leak_lint._project.sources import CHANGED_MEANWHILE, Sources
 from tf_leak_lint._rules.registry import Rule, all_rules
+from tf_leak_lint._source.document import Unreadable
 from tf_leak_lint._version import __version__
 
 _LEVELS = {"error": "error", "warning": "warning", "info": "note"}
@@ -22,7 +28,7 @@ _PLAIN = str.maketrans({"\\": "\\\\", "[": "\\[", "]": "\\]", "{": "{{", "}": "}
 
 
 def sarif(results: Results) -> str:
-    regions = Regions(results.sources)
+    regions, fixes = Regions(results.sources), Fixes(results.sources)
     index_of = {rule.code: index for index, rule in enumerate(all_rules())}
     named = zip(results.findings, fingerprints(results.findings), strict=True)
     driver = {"name": "tf-leak-lint", "version": __version__, "rules": [*map(_rule, all_rules())]}
@@ -31,6 +37,7 @@ def sarif(results: Results) -> str:
         "columnKind": "unicodeCodePoints",
         "results": [
             _result(finding, index_of[finding.code], fingerprint, regions)
+            | _fixes(fixes.of(finding), results.sources)
             for finding, fingerprint in named
         ],
     }
@@ -78,5 +85,38 @@ def _location(span: Span, regions: Regions) -> dict[str, Any]:
     region = {"startLine": line, "endLine": end_line}
     if columns:
         region["startColumn"], region["endColumn"] = columns
-    artifact = {"uri": quote(os.fsencode(relative(span.path)))}
-    return {"physicalLocation": {"artifactLocation": artifact, "region": region}}
+    return {"physicalLocation": {"artifactLocation": _artifact(span.path), "region": region}}
+
+
+def _artifact(path: Path) -> dict[str, str]:
+    return {"uri": quote(os.fsencode(relative(path)))}
+
+
+def _fixes(fix: Fix | None, sources: Sources) -> dict[str, Any]:
+    """Its replacements are in the file as it is stored, which for a notebook is JSON."""
+    if fix is None:
+        return {}
+    path = fix.edits[0].span.path
+    try:
+        data = sources.content(path)
+    except Unreadable:
+        return {}
+    if sources.state(path) == CHANGED_MEANWHILE:
+        return {}
+    text = data if isinstance(data, str) else data.decode(content_encoding(path, data))
+    text = text.removeprefix("\ufeff")
+    replacements = [
+        {"deletedRegion": _stored_region(text, start, end), "insertedContent": {"text": new}}
+        for start, end, new in splices(path, text, fix.edits)
+    ]
+    change = {"artifactLocation": _artifact(path), "replacements": replacements}
+    described = {"description": _message(fix.title), "properties": {"safe": fix.safe}}
+    return {"fixes": [{**described, "artifactChanges": [change]}]}
+
+
+def _stored_region(text: str, start: int, end: int) -> dict[str, int]:
+    region: dict[str, int] = {}
+    for side, offset in (("start", start), ("end", end)):
+        lines = re.split(r"\r\n?|\n", text[:offset])
+        region |= {f"{side}Line": len(lines), f"{side}Column": len(lines[-1]) + 1}
+    return region

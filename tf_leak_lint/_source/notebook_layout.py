@@ -42,14 +42,10 @@ class NotebookLayout:
                 break
         return self._text.count("\n", 0, start) + 1
 
-    def with_sources(self, sources: dict[int, str]) -> str:
-        """The text with new sources for some cells. Every other character stays."""
-        text = self._text
-        for cell in sorted(sources, reverse=True):
-            literals = self._literals(cell)
-            start, end = literals[0].start, literals[-1].end
-            text = text[:start] + self._encode(cell, sources[cell]) + text[end:]
-        return text
+    def with_source(self, cell: int, source: str) -> tuple[int, int, str]:
+        """The start and end of the text to replace, and the JSON, to give a cell a new source."""
+        literals = self._literals(cell)
+        return literals[0].start, literals[-1].end, self._encode(cell, source)
 
     def _encode(self, cell: int, source: str) -> str:
         literals = self._literals(cell)

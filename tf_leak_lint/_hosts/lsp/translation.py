@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import cache
 from pathlib import Path
 
 from lsprotocol import types
 from pygls.workspace import PositionCodec
 
+from tf_leak_lint._checking.fixes import Fixes
 from tf_leak_lint._checking.suppression import suppression_comment
 from tf_leak_lint._engine.report import Diagnosis, Edit, Span
 from tf_leak_lint._hosts.lsp.buffers import Checked
@@ -45,12 +46,16 @@ class Translation:
     def diagnostics(self) -> list[types.Diagnostic]:
         return [self._diagnostic(finding) for finding in self._checked.findings]
 
-    def actions(self, wanted: types.Range) -> Iterator[types.CodeAction]:
+    def actions(
+        self, wanted: types.Range, half_typed: Collection[Path] = ()
+    ) -> Iterator[types.CodeAction]:
+        """No fix edits a `half_typed` buffer: its positions are those of an earlier text."""
+        fixes = Fixes(self._checked.sources)
         for finding in self._checked.findings:
             span = finding.span
             if not (span.line - 1 <= wanted.end.line and wanted.start.line <= span.end_line - 1):
                 continue
-            if fix := finding.fix:
+            if finding.cause.path not in half_typed and (fix := fixes.of(finding)):
                 title = fix.title[:1].upper() + fix.title[1:] + ("" if fix.safe else " (unsafe)")
                 yield self._action(title, finding, fix.edits, is_preferred=fix.safe)
             if edit := self._suppression(finding):
@@ -85,7 +90,10 @@ class Translation:
     def _action(
         self, title: str, finding: Diagnosis, edits: tuple[Edit, ...], is_preferred: bool = False
     ) -> types.CodeAction:
-        line_end = "\r\n" if "\r\n" in self._checked.text else "\n"
+        path = edits[0].span.path
+        content = self._checked.sources.content(path)
+        stored = content if isinstance(content, str) else content.decode("latin-1")
+        line_end = "\r\n" if "\r\n" in stored else "\n"
         changes = [
             types.TextEdit(self._range(span), text.replace("\n", line_end)) for span, text in edits
         ]
@@ -94,7 +102,7 @@ class Translation:
             kind=types.CodeActionKind.QuickFix,
             diagnostics=[self._diagnostic(finding)],
             is_preferred=is_preferred,
-            edit=types.WorkspaceEdit(changes={self._uri_of(finding.span.path): changes}),
+            edit=types.WorkspaceEdit(changes={self._uri_of(path): changes}),
         )
 
     def _suppression(self, finding: Diagnosis) -> Edit | None:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
 
 from tf_leak_lint._checking.analysis_task import Failure
-from tf_leak_lint._checking.fixes import FixedFile, FixRefused, fix_file, is_fixable
+from tf_leak_lint._checking.drafts import Drafts, FixedFile, FixRefused
+from tf_leak_lint._checking.harmless_fixes import apply_harmless
 from tf_leak_lint._checking.linter import Linter
 from tf_leak_lint._engine.report import Diagnosis
 from tf_leak_lint._hosts.terminal import tell
@@ -22,32 +22,23 @@ class Fixer:
         self,
         linter: Linter,
         buffers: dict[Path, bytes],
-        new_among: Callable[[list[Diagnosis]], list[Diagnosis]],
         unsafe: bool,
         fail: Callable[[Failure], None],
     ) -> None:
         self._linter = linter
         self._buffers = buffers
-        self._new_among = new_among
         self._unsafe = unsafe
         self._fail = fail
 
     def fix(self, named: list[Path], findings: list[Diagnosis]) -> list[FixedFile]:
         """`findings` only choose the files: the edits are worked out afresh, never cached."""
-        fixable = {finding.span.path for finding in self._wanted(findings)}
-        # A file and a link to it are fixed once.
-        files = {os.path.realpath(path): path for path in named if path in fixable}
-        fixed = []
-        for path in files.values():
-            try:
-                before = self._buffers[path] if path in self._buffers else path.read_bytes()
-                if result := fix_file(self._linter, path, before, self._wanted):
-                    fixed.append(result)
-            except (FixRefused, OSError) as error:
-                self._fail(Failure(path, f"not fixed: {error}"))
-            except Exception as error:
-                self._fail(Failure.of_fault(path, error))
-        return fixed
+        fixable = {finding.span.path for finding in findings if self._is_wanted(finding)}
+        drafts = Drafts(self._linter, self._buffers, named)
+        drafts.watch(path for path in named if path in fixable)
+        apply_harmless(drafts, self._is_wanted)
+        for failure in drafts.failures.values():
+            self._fail(failure)
+        return [file for path, file in sorted(drafts.fixed.items()) if path not in drafts.failures]
 
     def print_patch(self, fixed: list[FixedFile]) -> bool:
         for file in fixed:
@@ -78,8 +69,10 @@ class Fixer:
             tell(f"Fixed {_extent(saved)}.")
         return bool(saved)
 
-    def _wanted(self, findings: list[Diagnosis]) -> list[Diagnosis]:
-        return [new for new in self._new_among(findings) if is_fixable(new, unsafe=self._unsafe)]
+    def _is_wanted(self, finding: Diagnosis) -> bool:
+        if self._buffers and finding.cause.path not in self._buffers:
+            return False  # whoever pipes a buffer through expects no file to change
+        return finding.fix is not None and (finding.fix.safe or self._unsafe)
 
 
 def _extent(fixed: list[FixedFile]) -> str:

@@ -47,7 +47,7 @@ class Session:
         if flags.fix or flags.diff:
             from tf_leak_lint._hosts.commands.check.fixing import Fixer
 
-            fixer = Fixer(linter, self._buffers, list, flags.unsafe_fixes, self._fail)
+            fixer = Fixer(linter, self._buffers, flags.unsafe_fixes, self._fail)
             fixed = fixer.fix(named, triage.shown)
             if flags.diff:
                 return self._finish(has_failed=fixer.print_patch(fixed))

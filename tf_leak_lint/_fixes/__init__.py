@@ -1,0 +1,1 @@
+"""Turns plans into edits, with libcst's scopes on the one file that is being fixed."""

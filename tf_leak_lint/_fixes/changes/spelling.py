@@ -1,0 +1,22 @@
+"""The pieces of TensorFlow code that several changes write."""
+
+from __future__ import annotations
+
+import libcst as cst
+
+from tf_leak_lint._fixes.editing.imports import Imports
+from tf_leak_lint._fixes.plans import Conversion
+
+TF_FUNCTION = "tensorflow.function"
+
+
+def decorator(imports: Imports, qualified: str, option: str | None, place: cst.CSTNode) -> str:
+    return "@" + imports.spell(qualified, place) + (f"({option}=True)" if option else "")
+
+
+def converter(imports: Imports, conversion: Conversion, place: cst.CSTNode) -> tuple[str, str]:
+    """What goes before and after a value to convert it."""
+    function = imports.spell(f"tensorflow.{conversion.function}", place)
+    if conversion.dtype is None:
+        return f"{function}(", ")"
+    return f"{function}(", f", {imports.spell(f'tensorflow.{conversion.dtype}', place)})"

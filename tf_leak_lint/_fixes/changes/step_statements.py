@@ -1,0 +1,124 @@
+"""The statements of a training step, and the variables that flow into and out of them."""
+
+from __future__ import annotations
+
+from itertools import pairwise
+
+import libcst as cst
+from libcst.metadata import ClassScope
+
+from tf_leak_lint._fixes.editing.file import File
+from tf_leak_lint._fixes.editing.liveness import Liveness
+from tf_leak_lint._fixes.editing.tree import Declined
+from tf_leak_lint._fixes.editing.variables import Use
+from tf_leak_lint._fixes.plans import ExtractStep
+
+# These mean something else in another function.
+_BOUND_TO_THEIR_FUNCTION = (cst.Return, cst.Yield, cst.Await, cst.Global, cst.Nonlocal, cst.Del)
+_INSPECT_THE_FRAME = {"locals", "globals", "vars", "eval", "exec", "super"}
+
+
+class StepStatements:
+    def __init__(self, change: ExtractStep, file: File) -> None:
+        self._file, self._tree = file, file.tree
+        self.first, self.last = map(file.tree.statement, (change.first, change.last))
+        siblings = file.tree.siblings(self.first)
+        if self.last not in siblings:
+            raise Declined("the step does not lie in one block")
+        self.run = siblings[siblings.index(self.first) : siblings.index(self.last) + 1]
+        self.before = [file.tree.statement(start) for start in change.before]
+        self.after = [file.tree.statement(start) for start in change.after]
+        self.left_out = [*self.before, *self.after]
+        self.scope = file.variables.scope(self.first)
+        self.uses = [
+            use
+            for statement in self.run
+            for use in file.variables.within(statement)
+            if not self.is_left_out(use.offset) and self._is_free(use)
+        ]
+        self._check_it_can_move()
+        self._check_order()
+
+    def is_left_out(self, offset: int) -> bool:
+        return any(self._tree.holds(statement, offset) for statement in self.left_out)
+
+    def reads(self) -> list[Use]:
+        """The first read of each variable whose value comes from outside."""
+        first_reads: dict[str, Use] = {}
+        for use in self.uses:
+            if not use.is_write:
+                first_reads.setdefault(use.name, use)
+        return [use for use in first_reads.values() if self._liveness(use).on_entering(self.run)]
+
+    def results(self) -> list[str]:
+        """The variables that it writes and that something reads afterwards."""
+        variables = self._file.variables
+        read_behind = {use.name for statement in self.after for use in variables.within(statement)}
+        names = []
+        for name, use in {use.name: use for use in self.uses if use.is_write}.items():
+            is_live = Liveness(self._tree, variables, name, use.owner).after(self.last)
+            if is_live or name in read_behind or name in self._file.unparsed_words:
+                if self._liveness(use).survives(self.run):
+                    raise Declined(f"`{name}` is not always assigned")
+                names.append(name)
+        return names
+
+    def is_surely_bound(self, read: Use) -> bool:
+        """Passing it raises no `NameError` that reading it in place would not have raised."""
+        uses = [use for use in self.uses if use.name == read.name and not use.is_write]
+        if not all(map(self._is_conditional, uses)):
+            return True
+        liveness = self._liveness(read)
+        for inner, outer in pairwise([self.first, *self._tree.ancestors(self.first)]):
+            if isinstance(outer, cst.FunctionDef):
+                return read.owner is not self.scope or not liveness.survives([outer.params])
+            if isinstance(outer, cst.For) and not liveness.survives([outer.target]):
+                return True
+            is_block = isinstance(outer, (cst.IndentedBlock, cst.Module))
+            if is_block and not liveness.survives(self._tree.before(inner)):
+                return True
+        return False
+
+    def _is_conditional(self, use: Use) -> bool:
+        for outer in self._tree.ancestors(use.node):
+            if isinstance(outer, (cst.If, cst.IfExp, cst.BooleanOperation, cst.For, cst.While)):
+                return True
+            if outer in self.run:
+                break
+        return False
+
+    def _liveness(self, use: Use) -> Liveness:
+        return Liveness(self._tree, self._file.variables, use.name, use.owner, self.left_out)
+
+    def _is_free(self, use: Use) -> bool:
+        """Not a variable of a comprehension or a lambda in the step."""
+        return use.owner is self._file.variables.owner(use.name, self.scope)
+
+    def _check_it_can_move(self) -> None:
+        if isinstance(self.scope, ClassScope):
+            raise Declined("the step is in the body of a class")
+        if any(use.owner is None and use.name in _INSPECT_THE_FRAME for use in self.uses):
+            raise Declined("the step looks at its own frame")
+        for statement in self.run:
+            for node in self._tree.walk(statement):
+                if isinstance(node, _BOUND_TO_THEIR_FUNCTION) or self._leaves_the_run(node):
+                    raise Declined("the step jumps, or declares or deletes a variable")
+
+    def _leaves_the_run(self, node: cst.CSTNode) -> bool:
+        if not isinstance(node, (cst.Break, cst.Continue)):
+            return False
+        loop = next(a for a in self._tree.ancestors(node) if isinstance(a, (cst.For, cst.While)))
+        return self._tree.extent(loop).start < self._tree.extent(self.first).start
+
+    def _check_order(self) -> None:
+        """A statement that is left out must not depend on those that it changes places with."""
+        for statement in self.left_out:
+            if all(sibling in self.left_out for sibling in self._tree.siblings(statement)):
+                raise Declined("nothing would be left of a block")
+            start = self._tree.extent(statement).start
+            passed = [
+                use for use in self.uses if (use.offset < start) == (statement in self.before)
+            ]
+            for use in self._file.variables.within(statement):
+                if any(u.name == use.name and (u.is_write or use.is_write) for u in passed):
+                    raise Declined(f"`{use.name}` would be read or written in another order")

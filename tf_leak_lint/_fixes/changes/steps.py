@@ -1,0 +1,174 @@
+"""Extracts a training step into a compiled function or method."""
+
+from __future__ import annotations
+
+import keyword
+
+import libcst as cst
+
+from tf_leak_lint._fixes.changes.spelling import TF_FUNCTION, converter, decorator
+from tf_leak_lint._fixes.changes.step_statements import StepStatements
+from tf_leak_lint._fixes.editing.file import File
+from tf_leak_lint._fixes.editing.layout import call_lines
+from tf_leak_lint._fixes.editing.tree import Declined, Replacement, last_name
+from tf_leak_lint._fixes.editing.variables import Use
+from tf_leak_lint._fixes.plans import Extent, ExtractStep, Input
+
+_WEIGHTS = ("trainable_variables", "trainable_weights")
+
+
+def extract_step(change: ExtractStep, file: File) -> list[Replacement]:
+    return _Extraction(change, file).edits()
+
+
+class _Extraction:
+    def __init__(self, change: ExtractStep, file: File) -> None:
+        self._change, self._file = change, file
+        self._tree, self._layout = file.tree, file.layout
+        self._step = StepStatements(change, file)
+        self._imports = file.imports()
+        self._place = self._find_place()
+        self._receiver = self._find_receiver()
+        self._indent_step = file.layout.indent_step(self._step.first)
+        self._renamings: list[Replacement] = []
+        self._parameters = self._find_parameters()
+        self._results = self._step.results()
+        if others := [name for name in self._results if name not in change.tensors]:
+            raise Declined(f"`{others[0]}` is used later, and is no tensor")
+
+    def edits(self) -> list[Replacement]:
+        scope = self._file.variables.scope(self._place)
+        name = self._file.new_name(self._wanted_name(), scope, self._change.first)
+        first, last = map(self._layout.lines, (self._step.first, self._step.last))
+        lines = Extent(first.start, last.end)
+        definition = self._layout.definition_above(self._place, self._definition(name, lines))
+        call = Replacement(*lines, self._call(name))
+        return [*self._imports.added, definition, call]
+
+    def _find_place(self) -> cst.CSTNode:
+        if self._change.loop is not None:
+            return self._tree.statement(self._change.loop)
+        function = self._tree.enclosing(self._step.first, cst.FunctionDef)
+        if function is None:
+            raise Declined("the step is in no function")
+        return function
+
+    def _find_receiver(self) -> str | None:
+        """The name of `self`, if the step becomes a method."""
+        place = self._place
+        if not isinstance(place, cst.FunctionDef):
+            return None
+        if not isinstance(getattr(self._file.variables.scope(place), "node", None), cst.ClassDef):
+            return None
+        parameters = [*place.params.posonly_params, *place.params.params]
+        decorators = {last_name(each.decorator) for each in place.decorators}
+        if not parameters or decorators & {"staticmethod", "classmethod"}:
+            raise Declined("the method has no instance")
+        name = parameters[0].name.value
+        if len(self._file.variables.writes(name, self._step.scope)) > 1:
+            raise Declined(f"`{name}` is rebound")
+        return name
+
+    def _find_parameters(self) -> dict[str, Input]:
+        inputs = {each.expression: each for each in self._change.inputs}
+        attributes = self._attribute_parameters(inputs)
+        steady, changing = {}, {}
+        for use in sorted(self._step.reads(), key=self._order_of_binding):
+            if use.name in inputs:
+                changing[use.name] = inputs[use.name]
+            elif use.name == self._receiver or self._can_capture(use) or self._is_replaced(use):
+                continue
+            elif use.name in self._change.passable:
+                steady[use.name] = Input(use.name)
+            else:
+                raise Declined(f"`{use.name}` can be neither captured nor passed")
+            if not self._step.is_surely_bound(use):
+                raise Declined(f"`{use.name}` may be unbound")
+        return steady | changing | attributes
+
+    def _order_of_binding(self, read: Use) -> int:
+        """So that `for x, y in data` gives `(x, y)`, whichever is read first."""
+        writes = self._file.variables.writes(read.name, read.owner)
+        start = self._tree.extent(self._place).start
+        return next((write.offset for write in writes if write.offset >= start), read.offset)
+
+    def _attribute_parameters(self, inputs: dict[str, Input]) -> dict[str, Input]:
+        taken = {use.name for s in self._step.run for use in self._file.variables.within(s)}
+        names: dict[str, str] = {}
+        for statement in self._step.run:
+            for node in self._tree.within(statement, cst.Attribute):
+                text, extent = self._tree.text(node), self._tree.extent(node)
+                if text in inputs and not self._step.is_left_out(extent.start):
+                    if text not in names:
+                        name = node.attr.value.lstrip("_")
+                        while name in taken or keyword.iskeyword(name) or not name.isidentifier():
+                            name = f"current_{name}"
+                        taken.add(names.setdefault(text, name))
+                    self._renamings.append(Replacement(*extent, names[text]))
+        return {name: inputs[text] for text, name in names.items()}
+
+    def _is_replaced(self, read: Use) -> bool:
+        """It is only read for attributes that have become parameters."""
+        return all(
+            any(edit.start <= use.offset < edit.end for edit in self._renamings)
+            for use in self._step.uses
+            if use.name == read.name
+        )
+
+    def _can_capture(self, read: Use) -> bool:
+        """The new function sees the variable, and no pass rebinds it."""
+        if isinstance(self._place, cst.FunctionDef) and read.owner is self._step.scope:
+            return False
+        writes = self._file.variables.writes(read.name, read.owner)
+        return not any(self._tree.holds(self._place, write.offset) for write in writes)
+
+    def _wanted_name(self) -> str:
+        """`train_step`; or where several models are trained side by side, `critic_step`."""
+        own = self._trained_in(self._step.run)
+        is_one_of_several = len(own) == 1 and len(self._trained_in([self._place])) > 1
+        name = f"{own.pop().strip('_')}_step" if is_one_of_several else "train_step"
+        return f"_{name}" if self._receiver else name
+
+    def _trained_in(self, statements: list[cst.CSTNode]) -> set[str]:
+        return {
+            last_name(node.value) or "model"
+            for statement in statements
+            for node in self._tree.within(statement, cst.Attribute)
+            if node.attr.value in _WEIGHTS
+        }
+
+    def _definition(self, name: str, lines: Extent) -> str:
+        indent = self._layout.indent(self._place)
+        inner = indent + self._indent_step
+        parameters = [*filter(None, [self._receiver]), *self._parameters]
+        option = self._change.option if self._parameters else None
+        removals = [
+            self._layout.removal(self._layout.lines_with_comments(statement))
+            for statement in self._step.left_out
+        ]
+        parts = [
+            indent + decorator(self._imports, TF_FUNCTION, option, self._place),
+            call_lines(indent, self._indent_step, f"def {name}", parameters, ":"),
+            self._layout.moved(self._step.first, lines, inner, [*self._renamings, *removals]),
+        ]
+        if self._results:
+            parts.append(f"{inner}return {', '.join(self._results)}")
+        return "\n".join(parts)
+
+    def _call(self, name: str) -> str:
+        indent = self._layout.indent(self._step.first)
+        head = f"{self._receiver}.{name}" if self._receiver else name
+        if self._results:
+            head = f"{', '.join(self._results)} = {head}"
+        arguments = [self._argument(each) for each in self._parameters.values()]
+        before, after = (
+            [self._layout.moved(s, self._layout.lines_with_comments(s), indent) for s in statements]
+            for statements in (self._step.before, self._step.after)
+        )
+        return "\n".join([*before, call_lines(indent, self._indent_step, head, arguments), *after])
+
+    def _argument(self, value: Input) -> str:
+        if value.conversion is None:
+            return value.expression
+        opening, closing = converter(self._imports, value.conversion, self._step.first)
+        return opening + value.expression + closing

@@ -1,0 +1,135 @@
+"""What the analysis established about a fix, as plain data. Importing this module is cheap.
+
+Places are offsets into the file's code, in which each cell is followed by a line end. A statement
+or a loop is given by its start.
+"""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import NamedTuple
+
+
+class Extent(NamedTuple):
+    """An expression, without the parentheses around it."""
+
+    start: int
+    end: int
+
+
+class Conversion(NamedTuple):
+    """How a value is made a tensor: `tf.cast(value, tf.float32)`."""
+
+    function: str
+    dtype: str | None = None
+
+
+class Input(NamedTuple):
+    """A value that changes between the runs of a step."""
+
+    expression: str  # a name, or attributes of one: `self.target`
+    conversion: Conversion | None = None
+
+
+class ExtractStep(NamedTuple):
+    """Move a run of statements into a compiled function."""
+
+    first: int
+    last: int
+    inputs: tuple[Input, ...] = ()
+    passable: tuple[str, ...] = ()  # names that never change, and can be arguments if they must
+    tensors: tuple[str, ...] = ()  # names that the run leaves holding tensors, so can be results
+    loop: int | None = None  # define it before this loop, or else beside the function it is in
+    option: str | None = None  # of `tf.function`, to be set to True
+    before: tuple[int, ...] = ()  # statements of the run that are left in front of the call
+    after: tuple[int, ...] = ()  # and behind it
+
+
+class Decorate(NamedTuple):
+    function: int
+    decorator: str  # qualified: "tensorflow.function"
+    option: str | None = None
+
+
+class CompileModel(NamedTuple):
+    """Call a model through a `tf.function` that is made once.
+
+    It is made after each of `definitions`, or else before `loop`. With neither, one function at
+    the top level takes the model as an argument.
+    """
+
+    call: Extent
+    model: Extent
+    definitions: tuple[int, ...] = ()  # every statement that binds the model's name or attribute
+    loop: int | None = None
+    option: str | None = None
+
+
+class CallInstead(NamedTuple):
+    """Call another method of the same object."""
+
+    call: Extent
+    method: str
+    dropped: tuple[str, ...] = ()  # keywords
+
+
+class PassAsTensors(NamedTuple):
+    arguments: tuple[tuple[Extent, Conversion], ...]
+
+
+class SetKeyword(NamedTuple):
+    call: Extent
+    keyword: str
+    value: str
+
+
+class Rename(NamedTuple):
+    """Respell a keyword of a call, or an attribute."""
+
+    expression: Extent
+    old: str
+    new: str
+
+
+class AssignResult(NamedTuple):
+    statement: int
+    target: Extent  # an expression in the statement, which gets its value
+
+
+class Remove(NamedTuple):
+    statement: int
+
+
+class Hoist(NamedTuple):
+    statement: int
+    loop: int | None  # to before this loop, or else to the top level
+
+
+class CacheCall(NamedTuple):
+    """Move a call into a function of its own under a caching decorator."""
+
+    call: Extent
+    decorator: str  # qualified
+    keys: tuple[str, ...] = ()  # names in the call that hold strings, so can be arguments
+
+
+Change = (
+    ExtractStep
+    | Decorate
+    | CompileModel
+    | CallInstead
+    | PassAsTensors
+    | SetKeyword
+    | Rename
+    | AssignResult
+    | Remove
+    | Hoist
+    | CacheCall
+)
+
+
+class Plan(NamedTuple):
+    title: str
+    path: Path  # the file to edit, which need not be the checked one
+    change: Change
+    safe: bool = False
