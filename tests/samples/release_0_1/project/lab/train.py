@@ -1,0 +1,5 @@
+from agent import Agent
+
+agent = Agent()
+while True:
+    agent.act(observe())
