@@ -85,6 +85,8 @@ def test_a_requirement_gives_as_much_of_the_version_as_it_fixes(project, require
             "A = []\nA.append('tensorflow==2.12.0')\nsetup(**{'install_requires': A + B})",
         ),
         ("setup.py", "def a():\n return ['tensorflow==2.12.0']\nsetup(install_requires=a())"),
+        ("setup.py", "V = '2.12'\nsetup(install_requires=['tensorflow' + f'=={V}.0'])"),
+        ("pyproject.toml", '[tool.pixi.target.linux-64.dependencies]\ntensorflow = "~=2.12.1"'),
         ("pixi.toml", '[dependencies]\ntensorflow = "2.12.*"'),
         ("pyproject.toml", '[project.optional-dependencies]\ntf = ["tensorflow==2.12.0"]'),
         (

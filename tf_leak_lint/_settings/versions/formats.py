@@ -11,6 +11,7 @@ from tf_leak_lint._settings.versions.files import uncommented
 
 _INCLUDE = re.compile(r"(?:-[rc]|--(?:requirement|constraint)[=\s])\s*['\"]?([^'\"]+)")
 _LOCKED = re.compile(r'(?m)^name = "([^"]+)"\nversion = "([^"]+)"')
+_MARKER = "; on some platforms"  # what a marker says does not matter, only that there is one
 
 
 class Listing(NamedTuple):
@@ -109,6 +110,8 @@ def _from_lines(lines: list[str]) -> Listing:
 def _pixi(manifest: Any) -> Iterator[str]:
     for name in ("dependencies", "pypi-dependencies"):
         yield from _keyed(_at(manifest, name))
+        for target in _table(_at(manifest, "target")).values():
+            yield from (line + _MARKER for line in _keyed(_at(target, name)))
 
 
 def _keyed(table: Any, *, optional: bool | None = None) -> Iterator[str]:
@@ -118,7 +121,7 @@ def _keyed(table: Any, *, optional: bool | None = None) -> Iterator[str]:
             if optional in (None, bool(_at(choice, "optional"))):
                 version = choice if isinstance(choice, str) else _at(choice, "version") or ""
                 is_conditional = isinstance(value, list) or _at(choice, "markers")
-                yield f"{name} {version}{'; on some platforms' if is_conditional else ''}"
+                yield f"{name} {version}{_MARKER if is_conditional else ''}"
 
 
 def _strings(value: Any) -> Iterator[str]:

@@ -15,7 +15,7 @@ Series = tuple[int, int]  # a major and a minor version
 _PACKAGES = {
     "tensorflow": re.compile(
         r"((intel|nvidia)-)?(tensorflow|tf-nightly)"
-        r"(-(cpu|gpu|macos|intel|rocm|aarch64|cpu-aws|directml|base|mkl))?"
+        r"(-(cpu|gpu|tpu|macos|intel|rocm|aarch64|cpu-aws|directml|base|mkl))?"
     ),
     "keras": re.compile(r"keras(-gpu|-base)?"),
     "jax": re.compile(r"jax(lib)?"),

@@ -28,14 +28,31 @@ class SetupScript:
         lines, seen, pending = [], {name}, list(self._values[name])
         while pending:
             node = pending.pop()
-            if isinstance(node, ast.Constant) and isinstance(node.value, str):
-                lines += node.value.splitlines()
+            if (text := self._text(node)) is not None:
+                lines += text.splitlines()
             elif isinstance(node, ast.Name) and node.id not in seen:
                 seen.add(node.id)
                 pending += self._values[node.id]
             else:
                 pending += _sources(node)
         return lines
+
+    def _text(self, node: ast.AST) -> str | None:
+        """A string that is put together from literals, and from names that hold one literal."""
+        match node:
+            case ast.Constant(value=str(text)):
+                return text
+            case ast.Name(id=name):
+                match self._values[name]:
+                    case [ast.Constant(value=str(text))]:
+                        return text
+            case ast.FormattedValue(value=value):
+                return self._text(value)
+            case ast.BinOp(op=ast.Add()) | ast.JoinedStr():
+                parts = node.values if isinstance(node, ast.JoinedStr) else [node.left, node.right]
+                texts = [self._text(part) for part in parts]
+                return None if None in texts else "".join(filter(None, texts))
+        return None
 
 
 def _bindings(node: ast.AST) -> Iterator[tuple[str, ast.AST]]:
