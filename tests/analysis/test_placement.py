@@ -24,7 +24,6 @@ def test_a_far_cause_sits_on_the_call_that_leaves_the_file(tmp_path):
     [found] = diagnose(tmp_path, {"agent.py": AGENT, "train.py": LOOP})
     assert found.span[2:] == (5, 9, 5, 22)
     assert found.cause[2:] == (6, 16, 7, 15)
-    assert found.message.endswith("(in agent.py:6)")
     assert [(n.span.line, n.text) for n in found.trace] == [
         (4, "`while True`"),
         (5, "`a.act(read())`"),

@@ -3,23 +3,21 @@
 from __future__ import annotations
 
 import os
-import re
 import sys
+import tempfile
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from tf_leak_lint._project.import_lines import imported_names, path_edits
 from tf_leak_lint._project.sources import Sources
+from tf_leak_lint._project.subprojects import MANIFESTS, SURVEY
 from tf_leak_lint._project.words import NEVER_LOCAL, may_switch_mode, mentions_framework
 from tf_leak_lint._source.document import Unreadable
 from tf_leak_lint._source.location import Location
 
-_IMPORT = re.compile(
-    r"(?:^|[;:])[ \t\f]*(?:lazy[ \t]+)?(?:from[ \t]*([\w. \t]+?)[ \t]*)?\bimport\b"
-    r"[ \t]*(\((?:[^)#]|#[^\n]*)*\)|[^\n;#]*)",
-    re.MULTILINE,
-)
-_PATH_EDIT = re.compile(r"sys\.path\.(?:append|insert)\((.*)")
-_ROOT_MARKERS = (".git", "pyproject.toml", "setup.py", "setup.cfg")
+_REPOSITORY_MARKERS = (".git", ".hg")
+_ROOT_MARKERS = (*_REPOSITORY_MARKERS, *MANIFESTS)
 _MAX_LEVELS_UP = 4
 
 
@@ -40,6 +38,7 @@ class Modules:
         self._roots = roots
         self._scans: dict[Path, Scan] = {}
         self._search_paths: dict[Path, tuple[list[Path], frozenset[Path]]] = {}
+        self._subprojects: dict[Path, tuple[dict[str, list[Path]], frozenset[Path]]] = {}
         self._children: dict[tuple[Path, str], tuple[Location | None, tuple[Path, ...]]] = {}
 
     def closure(self, path: Path) -> dict[Path, Scan]:
@@ -65,8 +64,8 @@ class Modules:
     def _scan_code(self, path: Path, code: str) -> Scan:
         modules: dict[str, Location] = {}
         libraries, probed = set(), {path}
-        added = _added_to_path(path, code) if "sys.path" in code else []
-        for dotted in _imported_names(code):
+        added = self._added_to_path(path.parent, code, probed) if "sys.path" in code else []
+        for dotted in imported_names(code):
             found = self._resolve(path.parent, dotted, added, probed)
             modules.update(found)
             if not found:
@@ -105,8 +104,75 @@ class Modules:
             if any(location.file for location in found.values()):
                 return found
             best = best or found
+        if parts[0] not in sys.stdlib_module_names and (
+            found := self._in_subproject(folder, parts, probed)
+        ):
+            return found
         # A bare folder that holds none of what is asked for is no package: `data/`, `models/`.
         return best if len(parts) == 1 else {}
+
+    def _in_subproject(
+        self, folder: Path, parts: list[str], probed: set[Path]
+    ) -> dict[str, Location]:
+        """A module of a package that the repository installs from elsewhere, if only one has it."""
+        roots, surveyed = self._subproject_roots(folder)
+        probed |= surveyed
+        candidates = [
+            found
+            for root in roots.get(parts[0], ())
+            for found in [self._descend(root, "", parts, probed)]
+            if any(location.file for location in found.values())
+        ]
+        return candidates[0] if len(candidates) == 1 else {}
+
+    def _subproject_roots(self, folder: Path) -> tuple[dict[str, list[Path]], frozenset[Path]]:
+        """For each package of the sub-projects around a folder, the nearest that hold it."""
+        if folder not in self._subprojects:
+            roots: dict[str, list[Path]] = {}
+            probed: set[Path] = set()
+            for ancestor in self._repository_around(folder, probed):
+                probed.add(ancestor / SURVEY)
+                roots = self._sources.survey(ancestor).roots | roots
+            self._subprojects[folder] = roots, frozenset(probed)
+        return self._subprojects[folder]
+
+    def _repository_around(self, folder: Path, probed: set[Path]) -> list[Path]:
+        """The folder and those above it that belong to one repository, packages left out."""
+        plain: list[Path] = []
+        for ancestor in (folder, *folder.parents):
+            if ancestor in _shared_folders() or ancestor == ancestor.parent:
+                break
+            start, marks = ancestor / "__init__.py", [ancestor / n for n in _REPOSITORY_MARKERS]
+            probed.update([start, *marks])
+            if any(map(self._exists, marks)):
+                return [*plain, ancestor]
+            if not self._sources.is_file(start):
+                plain.append(ancestor)
+        # Nothing says where an unpacked archive ends, so stop short of its neighbours.
+        for level, ancestor in enumerate(plain[:_MAX_LEVELS_UP]):
+            probed.add(ancestor / SURVEY)
+            if self._sources.survey(ancestor).is_crowded:
+                return plain[:level]
+        return plain[:_MAX_LEVELS_UP]
+
+    def _added_to_path(self, folder: Path, code: str, probed: set[Path]) -> list[Path]:
+        """The folders of `sys.path.append("../lib")`, however the path is put together.
+
+        What it starts from (the file, a parent, the working directory) is not worked out:
+        it is taken to be the nearest folder in which the written part exists.
+        """
+        added = []
+        for parts in path_edits(code):
+            for start in (folder, *folder.parents[:_MAX_LEVELS_UP]):
+                candidate = Path(os.path.normpath(start.joinpath(*parts)))
+                probed.add(candidate)
+                if self._sources.is_dir(candidate):
+                    added.append(candidate)
+                    break
+        return added
+
+    def _exists(self, path: Path) -> bool:
+        return self._sources.is_file(path) or self._sources.is_dir(path)
 
     def _descend(
         self, root: Path, prefix: str, parts: list[str], probed: set[Path]
@@ -149,8 +215,7 @@ class Modules:
                 marks = [candidate / name for name in _ROOT_MARKERS]
                 markers.update([start, *marks])
                 (packages if self._sources.is_file(start) else plain).append(candidate)
-                is_root = any(self._sources.is_file(m) or self._sources.is_dir(m) for m in marks)
-                if (is_root and plain) or len(plain) > _MAX_LEVELS_UP:
+                if (plain and any(map(self._exists, marks))) or len(plain) > _MAX_LEVELS_UP:
                     break
             # A script inside a package still imports its siblings by their bare names.
             roots = [*self._roots, *plain[:1], *packages, *plain[1:]]
@@ -159,30 +224,7 @@ class Modules:
         return self._search_paths[folder]
 
 
-def _imported_names(code: str) -> list[str]:
-    names: dict[str, None] = {}
-    for line in re.finditer(r"import\b", code):  # far quicker than trying `_IMPORT` everywhere
-        start = code.rfind("\n", 0, line.start()) + 1
-        start = max(
-            start, code.rfind(";", start, line.start()), code.rfind(":", start, line.start())
-        )
-        if (match := _IMPORT.match(code, start)) is None:
-            continue
-        source = "".join((match[1] or "").split())
-        separator = "." if source.strip(".") else ""
-        names[source] = None
-        for item in re.sub(r"#.*", "", match[2]).strip("()").split(","):
-            name = next(iter(item.split()), "")
-            if name.replace(".", "").isidentifier():
-                names[source + separator + name] = None
-    return [name for name in names if name]
-
-
-def _added_to_path(path: Path, code: str) -> list[Path]:
-    """The folders of `sys.path.append("../lib")`, with or without `os.path.join`."""
-    added = []
-    for match in _PATH_EDIT.finditer(code):
-        parts = re.findall(r"""["']([^"'\0]+)["']""", match[1])
-        if parts and not os.path.isabs(parts[0]):
-            added.append(Path(os.path.normpath(path.parent.joinpath(*parts))))
-    return added
+@cache
+def _shared_folders() -> frozenset[Path]:
+    """Folders that hold unrelated projects, whatever they look like."""
+    return frozenset({Path(os.path.expanduser("~")), Path(tempfile.gettempdir())})
