@@ -35,7 +35,7 @@ def path_order(path: Path) -> tuple[str, ...]:
 
 
 def _nearest(name: str) -> str:
-    folder = os.path.dirname(name.rstrip("/"))
+    folder = os.path.dirname(name.rstrip("/" + os.sep))
     try:
         siblings = os.listdir(folder or ".")
     except (OSError, ValueError):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import importlib
 import os
 import sys
@@ -31,15 +32,14 @@ def main(argv: list[str] | None = None) -> int:
             sys.stdout.flush()
     except KeyboardInterrupt:
         return _INTERRUPTED
-    except BrokenPipeError:
-        _abandon_output()
-        return _PIPE_CLOSED
     except UsageError as error:
         complain(str(error))
         return 2
     except OSError as error:
-        complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))
         _abandon_output()
+        if _is_closed_pipe(error):
+            return _PIPE_CLOSED
+        complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))
         return 2
     except Exception as error:
         complain(describe_fault(error))
@@ -70,6 +70,11 @@ def _help() -> str:
         f"commands:\n{commands}\n\n"
         "`tf-leak-lint COMMAND --help` lists a command's flags, and `--version` prints the version."
     )
+
+
+def _is_closed_pipe(error: OSError) -> bool:
+    is_windows_form = sys.platform == "win32" and error.errno == errno.EINVAL and not error.filename
+    return isinstance(error, BrokenPipeError) or is_windows_form
 
 
 def _abandon_output() -> None:

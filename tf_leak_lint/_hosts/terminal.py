@@ -12,6 +12,8 @@ from tf_leak_lint._output.escaping import printable
 
 _QUIET_SECONDS = 2.0
 _REDRAW_SECONDS = 0.1
+_STD_OUTPUT_HANDLE = -11
+_ENABLE_VIRTUAL_TERMINAL_PROCESSING = 4
 
 
 def prepare_streams() -> None:
@@ -42,8 +44,22 @@ def complain(message: str) -> None:
 def wants_colour() -> bool:
     if os.environ.get("NO_COLOR"):
         return False
-    is_terminal = sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
+    is_terminal = sys.stdout.isatty() and os.environ.get("TERM") != "dumb" and _obeys_escapes()
     return is_terminal or os.environ.get("FORCE_COLOR", "") not in ("", "0")
+
+
+def _obeys_escapes() -> bool:
+    """A Windows console prints escape sequences as text until it is asked to obey them."""
+    if sys.platform == "win32":
+        import ctypes
+
+        kernel, mode = ctypes.windll.kernel32, ctypes.c_ulong()
+        console = kernel.GetStdHandle(_STD_OUTPUT_HANDLE)
+        return bool(
+            kernel.GetConsoleMode(console, ctypes.byref(mode))
+            and kernel.SetConsoleMode(console, mode.value | _ENABLE_VIRTUAL_TERMINAL_PROCESSING)
+        )
+    return True
 
 
 class Progress:

@@ -18,6 +18,8 @@ from tf_leak_lint._settings.selectors import Selection, code_prefix
 
 def parse_flags(argv: list[str]) -> argparse.Namespace:
     flags = _parser().parse(argv)
+    if sys.platform == "win32":  # its shells leave `*.py` to the program
+        flags.paths = [path for name in flags.paths for path in _expanded(name)]
     flags.stdin = "-" in flags.paths or flags.stdin_filename is not None
     if flags.stdin and flags.paths not in ([], ["-"]):
         raise UsageError("standard input cannot be checked together with other paths")
@@ -102,6 +104,13 @@ def _parser() -> Parser:
     switch("--no-cache", "neither read nor write the cache")
     add("--cache-dir", type=absolute, metavar="FOLDER", help="default: .tf_leak_lint_cache")
     return parser
+
+
+def _expanded(name: str) -> list[str]:
+    """No name on Windows holds `*` or `?`, but one may hold brackets."""
+    import glob
+
+    return glob.glob(name.replace("[", "[[]"), recursive=True) or [name]
 
 
 def _comma_separated(text: str) -> list[str]:
