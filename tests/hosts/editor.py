@@ -12,6 +12,7 @@ from tests.scratch import COMMAND
 class Editor:
     def __init__(self, client, root):
         self.client = client
+        self.registrations = []
         self._root = root
         self._version = 0
 
@@ -65,12 +66,18 @@ class Editor:
 @contextlib.asynccontextmanager
 async def editor_in(project):
     client = await pytest_lsp.ClientServerConfig(server_command=[*COMMAND, "lsp"]).start()
+    editor = Editor(client, project.root)
+
+    @client.feature(types.CLIENT_REGISTER_CAPABILITY)
+    def register(params):
+        editor.registrations += params.registrations
+
     capabilities = pytest_lsp.client_capabilities("visual-studio-code")
     await client.initialize_session(
         types.InitializeParams(capabilities, root_uri=project.root.as_uri())
     )
     try:
-        yield Editor(client, project.root)
+        yield editor
     finally:
         await client.shutdown_session()
         await client.stop()

@@ -120,6 +120,24 @@ async def test_settings_are_read_again_on_save(project, editor):
     assert await editor.next_diagnostics("train.py") == []
 
 
+async def test_the_server_watches_imports_settings_and_the_baseline(project, editor):
+    def changed(path):
+        editor.client.diagnostics.clear()
+        event = types.FileEvent(path.as_uri(), types.FileChangeType.Changed)
+        editor.client.workspace_did_change_watched_files(types.DidChangeWatchedFilesParams([event]))
+        return editor.next_diagnostics("train.py")
+
+    project.write("train.py", TRAIN)
+    assert await editor.open("train.py", TRAIN) == []
+    (registration,) = editor.registrations
+    assert registration.method == types.WORKSPACE_DID_CHANGE_WATCHED_FILES
+    assert {"globPattern": "**/*.py"} in registration.register_options["watchers"]
+    assert codes(await changed(project.write("agent.py", AGENT))) == ["TFL203"]
+    project.run("--write-baseline", "known.json")
+    project.configure('baseline = "known.json"')
+    assert await changed(project.root / "pyproject.toml") == []
+
+
 async def test_a_buffer_that_would_crash_the_parser_does_not_end_the_server(editor):
     deep = HEADER + "table = " + "[" * 20_000 + "]" * 20_000
     assert codes(await editor.open("generated.py", deep)) == ["TFL001"]

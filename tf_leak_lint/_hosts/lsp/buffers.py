@@ -12,6 +12,7 @@ from tf_leak_lint._errors import UsageError
 from tf_leak_lint._project.sources import Sources
 from tf_leak_lint._settings.resolver import SettingsResolver
 from tf_leak_lint._settings.selectors import UNREADABLE_FILE
+from tf_leak_lint._source.document import is_notebook
 
 
 class Checked(NamedTuple):
@@ -52,8 +53,12 @@ class Buffers:
             findings = [] if is_excluded else self._linter.findings(path, report)
         except UsageError as error:
             return Checked(text, [not_checked(path, str(error))], sources)
+        if is_notebook(path) and is_typing:  # a half-typed cell hides no other
+            findings = [finding for finding in findings if finding.code != UNREADABLE_FILE]
         checked = Checked(text, findings, sources)
-        if not any(diagnosis.code == UNREADABLE_FILE for diagnosis in report.diagnoses):
+        if is_notebook(path) or not any(
+            diagnosis.code == UNREADABLE_FILE for diagnosis in report.diagnoses
+        ):
             self.last_good[path] = checked
             return checked
         if path not in self.last_good:

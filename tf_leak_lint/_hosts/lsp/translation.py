@@ -34,7 +34,7 @@ class Translation:
         self,
         checked: Checked,
         codec: PositionCodec,
-        uri_of: Callable[[Path], str],
+        uri_of: Callable[[Span], str],
         link_to: Callable[[str], str | None],
     ) -> None:
         self._checked = checked
@@ -81,7 +81,7 @@ class Translation:
             source=SOURCE,
             related_information=[
                 types.DiagnosticRelatedInformation(
-                    types.Location(self._uri_of(span.path), self._range(span)), text
+                    types.Location(self._uri_of(span), self._range(span)), text
                 )
                 for span, text in path_to_cause(finding)
             ],
@@ -90,27 +90,27 @@ class Translation:
     def _action(
         self, title: str, finding: Diagnosis, edits: tuple[Edit, ...], is_preferred: bool = False
     ) -> types.CodeAction:
-        path = edits[0].span.path
-        content = self._checked.sources.content(path)
+        content = self._checked.sources.content(edits[0].span.path)
         stored = content if isinstance(content, str) else content.decode("latin-1")
         line_end = "\r\n" if "\r\n" in stored else "\n"
-        changes = [
-            types.TextEdit(self._range(span), text.replace("\n", line_end)) for span, text in edits
-        ]
+        changes: dict[str, list[types.TextEdit]] = {}
+        for span, text in edits:
+            change = types.TextEdit(self._range(span), text.replace("\n", line_end))
+            changes.setdefault(self._uri_of(span), []).append(change)
         return types.CodeAction(
             title=title,
             kind=types.CodeActionKind.QuickFix,
             diagnostics=[self._diagnostic(finding)],
             is_preferred=is_preferred,
-            edit=types.WorkspaceEdit(changes={self._uri_of(path): changes}),
+            edit=types.WorkspaceEdit(changes=changes),
         )
 
     def _suppression(self, finding: Diagnosis) -> Edit | None:
         """On the first line of the statement that ends neither in a string nor in a backslash."""
         if finding.code in (UNREADABLE_FILE, UNUSED_SUPPRESSION):
             return None
-        path, statement = finding.span.path, finding.statement
-        lines = self._lines(path)
+        path, cell, statement = finding.span.path, finding.span.cell, finding.statement
+        lines = self._lines(path, cell)
         addition = f"  {suppression_comment(finding.rule)}"
         for number in range(finding.span.line, statement.last_line + 1):
             line = lines[number - 1]
@@ -118,24 +118,24 @@ class Translation:
             last = statement.first_line - 1 + max((c.line for c in comments(trial)), default=0)
             if last == number and not line.endswith("\\"):
                 return Edit(
-                    Span(path, None, number, len(line) + 1, number, len(line) + 1), addition
+                    Span(path, cell, number, len(line) + 1, number, len(line) + 1), addition
                 )
         return None
 
     def _range(self, span: Span) -> types.Range:
         return types.Range(
-            self._position(span.path, span.line, span.column),
-            self._position(span.path, span.end_line, span.end_column),
+            self._position(span, span.line, span.column),
+            self._position(span, span.end_line, span.end_column),
         )
 
-    def _position(self, path: Path, line: int, column: int) -> types.Position:
-        lines = self._lines(path)
+    def _position(self, span: Span, line: int, column: int) -> types.Position:
+        lines = self._lines(span.path, span.cell)
         before = lines[line - 1][: column - 1] if 0 < line <= len(lines) else ""
         return types.Position(max(line - 1, 0), self._codec.client_num_units(before))
 
-    def _read_lines(self, path: Path) -> list[str]:
+    def _read_lines(self, path: Path, number: int | None) -> list[str]:
         try:
             cells = self._checked.sources.document(path).cells
         except Unreadable:
             return []
-        return cells[0].text.split("\n") if cells else []
+        return next((cell.text.split("\n") for cell in cells if cell.number == number), [])
