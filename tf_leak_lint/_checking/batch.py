@@ -15,6 +15,7 @@ from tf_leak_lint._source.document import Unreadable
 # With less TensorFlow code than this to analyse, another process costs more than it saves.
 _CHARACTERS_PER_WORKER = 60_000
 _MAX_DEFAULT_JOBS = 8
+_MAX_JOBS = 60  # Windows can wait for few more
 
 
 def reports(
@@ -40,7 +41,7 @@ def reports(
 def _analyse(
     linter: Linter, files: list[Path], jobs: int | None, *, with_inputs: bool
 ) -> Iterator[tuple[Path, Analysed | Failure]]:
-    workers = min(jobs or _workers_worth_starting(linter, files), len(files))
+    workers = min(jobs or _workers_worth_starting(linter, files), len(files), _MAX_JOBS)
     if workers > 1:
         from tf_leak_lint._checking.pool import analyse_in_pool
 

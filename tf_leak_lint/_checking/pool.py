@@ -9,6 +9,7 @@ from __future__ import annotations
 import contextlib
 import importlib
 import multiprocessing
+import os
 import signal
 import sys
 from collections import deque
@@ -82,6 +83,17 @@ def _ctrl_c_deferred() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
+@contextlib.contextmanager
+def _away_from_the_project() -> Iterator[None]:
+    """A new interpreter would import, and so run, a `signal.py` in its working directory."""
+    before = os.getcwd()
+    os.chdir(os.path.dirname(os.__file__))
+    try:
+        yield
+    finally:
+        os.chdir(before)
+
+
 def _take_over(empty: deque[Path], queues: list[deque[Path]]) -> bool:
     """Move the far half of the longest queue, which keeps neighbours together."""
     longest = max(queues, key=len)
@@ -99,9 +111,10 @@ class _Worker:
         self.pipe, far_end = context.Pipe()
         inherited = [self.pipe, *others] if _FORKS else []
         self._process = context.Process(
-            target=_serve, args=(far_end, inherited, with_inputs), daemon=True
+            target=_serve, args=(far_end, inherited, os.getcwd(), with_inputs), daemon=True
         )
-        self._process.start()
+        with contextlib.nullcontext() if _FORKS else _away_from_the_project():
+            self._process.start()
         far_end.close()
 
     def send_next(self) -> None:
@@ -117,7 +130,8 @@ class _Worker:
         return f"signal {-code}" if code < 0 else f"exit code {code}"
 
 
-def _serve(pipe: Connection, inherited: list[Connection], with_inputs: bool) -> None:
+def _serve(pipe: Connection, inherited: list[Connection], folder: str, with_inputs: bool) -> None:
+    os.chdir(folder)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Ctrl-C the parent ends us
     for parents_end in inherited:
         parents_end.close()  # or a parent that is killed would leave us waiting

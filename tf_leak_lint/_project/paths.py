@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 from pathlib import Path
 
 
 def absolute(path: str | os.PathLike[str]) -> Path:
     """Symbolic links stay, so that findings name the path that the user gave."""
-    return Path(os.path.abspath(path))
+    given = os.path.abspath(path)
+    if os.name == "nt":  # a baseline must not care whether `c:\src` or `C:\Src` was typed
+        with contextlib.suppress(OSError, ValueError):
+            stored = os.path.realpath(given)
+            given = stored if stored.lower() == given.lower() else given
+    return Path(given)
 
 
 def relative(path: Path, start: Path | None = None) -> str:

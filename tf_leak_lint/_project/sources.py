@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import os
 import stat
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -20,6 +21,7 @@ from tf_leak_lint._source.document import (
 _FILE, _DIRECTORY, _SPECIAL, _MISSING = "file", "directory", "special", "missing"
 _UNREADABLE = "unreadable"
 CHANGED_MEANWHILE = "changed"
+_MAY_IGNORE_CASE = sys.platform != "linux"
 
 
 class Sources:
@@ -31,6 +33,7 @@ class Sources:
         self._kinds.update(dict.fromkeys(self._buffers, _FILE))
         self._documents: dict[Path, Document | Unreadable] = {}
         self._digests: dict[Path, str] = {}
+        self._listings: dict[Path, set[str]] = {}
         self._surveyor = Surveyor(self._buffers)
 
     def is_file(self, path: Path) -> bool:
@@ -38,6 +41,17 @@ class Sources:
 
     def is_dir(self, path: Path) -> bool:
         return self._kind(path) == _DIRECTORY
+
+    def is_spelt_as_stored(self, path: Path) -> bool:
+        """Windows and macOS find `Model.py` where there is a `model.py`, but `import` does not."""
+        if not _MAY_IGNORE_CASE or path in self._buffers:
+            return True
+        if path.parent not in self._listings:
+            try:
+                self._listings[path.parent] = set(os.listdir(path.parent))
+            except (OSError, ValueError):
+                self._listings[path.parent] = set()
+        return path.name in self._listings[path.parent] or not os.path.lexists(path)
 
     def document(self, path: Path) -> Document:
         """The decoded file. Raises `Unreadable`."""
