@@ -1,17 +1,40 @@
-"""Checks a labelled program: `# expect: RULE` must be a cause, and `# allow: RULE` may be one."""
+"""Judges a labelled program by what the command reports.
 
+A mark names the rules for which its statement is a finding's cause:
+
+    # expect: RULE        it must be, with high confidence
+    # expect-low: RULE    it must be, with low confidence
+    # allow: RULE         it may be
+
+Any other finding of high confidence is a false alarm. The command never sees the marks.
+"""
+
+import ast
 import json
 import re
+from typing import NamedTuple
 
 from tf_leak_lint._engine.engine import Engine
 from tf_leak_lint._engine.report import Options
 from tf_leak_lint._project.sources import Sources
 
-MARK = re.compile(r"\s*#\s*(expect|allow):\s*([a-z-]+(?:\s*,\s*[a-z-]+)*)")
+MARK = re.compile(r"[ \t]*#\s*(expect|expect-low|allow):\s*([a-z-]+(?:\s*,\s*[a-z-]+)*)")
+MAGIC = re.compile(r"^([ \t]*)[%!].*$", re.MULTILINE)
+
+
+class Site(NamedTuple):
+    path: str
+    cell: int  # 0 outside notebooks
+    line: int  # the statement's first
+    rule: str
+
+    def __str__(self):
+        cell = f"cell {self.cell}:" if self.cell else ""
+        return f"{self.path}:{cell}{self.line} {self.rule}"
 
 
 def diagnose(root, files, options=None):
-    """Every diagnosis of the files, which exist only as buffers under `root`."""
+    """All that the engine says of the files, which exist only as buffers under `root`."""
     buffers = {root / name: text for name, text in files.items()}
     buffers[root / "pyproject.toml"] = ""
     engine = Engine(Sources(buffers))
@@ -19,33 +42,65 @@ def diagnose(root, files, options=None):
     return [diagnosis for report in reports for diagnosis in report.diagnoses]
 
 
+def without_marks(files):
+    return {name: MARK.sub("", text) for name, text in files.items()}
+
+
+def findings_of(project, files, *arguments):
+    """The command's findings of either confidence, once the files are written to the project."""
+    for name, text in files.items():
+        project.write(name, text)
+    return project.findings("--no-cache", "-j1", "--confidence", "low", *arguments)
+
+
+def mistakes(project, files, unjudged=()):
+    """The marks that were missed, and the findings that no mark allows."""
+    marked = {"expect": set(), "expect-low": set(), "allow": set()}
+    for kind, site in marks_in(files):
+        marked[kind].add(site)
+    found = {"high": set(), "low": set()}
+    for finding in findings_of(project, without_marks(files)):
+        path, cell = finding["cause"]["path"], finding["cause"]["cell"] or 0
+        line = statement_start(_cells(path, files[path])[cell], finding["cause"]["line"])
+        found[finding["confidence"]].add(Site(path, cell, line, finding["rule"]))
+    missed = marked["expect"] - found["high"]
+    unmarked = found["high"] - marked["expect"] - marked["allow"]
+    kinds = {
+        "missed": (missed - found["low"]) | (marked["expect-low"] - found["low"] - found["high"]),
+        "low confidence": missed & found["low"],
+        "high confidence": unmarked & marked["expect-low"],
+        "false alarm": {s for s in unmarked - marked["expect-low"] if s.rule not in unjudged},
+    }
+    return [f"{kind}: {site}" for kind, sites in kinds.items() for site in sorted(sites)]
+
+
+def marks_in(files):
+    for name, text in files.items():
+        for cell, code in _cells(name, text).items():
+            for number, line in enumerate(code.split("\n"), 1):
+                for kind, rules in MARK.findall(line):
+                    for rule in rules.split(","):
+                        yield kind, Site(name, cell, statement_start(code, number), rule.strip())
+
+
 def _cells(name, text):
     if not name.endswith(".ipynb"):
-        return {None: text}
+        return {0: text}
     return {n: "".join(cell["source"]) for n, cell in enumerate(json.loads(text)["cells"], 1)}
 
 
-def mistakes(root, files, options=None):
-    """The marks that were missed, and the findings that no mark allows."""
-    marks = [
-        (kind, name, cell, number, rule.strip())
-        for name, text in files.items()
-        for cell, code in _cells(name, text).items()
-        for number, line in enumerate(code.split("\n"), 1)
-        for kind, rules in MARK.findall(line)
-        for rule in rules.split(",")
+def statement_start(code, line):
+    """The first line of the innermost statement around `line`. A decorator counts as its `def`."""
+    try:
+        tree = ast.parse(MAGIC.sub(r"\1pass", code))
+    except SyntaxError:
+        return line
+    starts = [
+        node.lineno
+        for node in ast.walk(tree)
+        if isinstance(node, ast.stmt)
+        and min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
+        <= line
+        <= node.end_lineno
     ]
-    unmarked = {name: MARK.sub("", text) for name, text in files.items()}
-    missed, false_alarms = {mark for mark in marks if mark[0] == "expect"}, []
-    for found in diagnose(root, unmarked, options):
-        name, statement = found.cause.path.relative_to(root).as_posix(), found.cause_statement
-        matching = {
-            mark
-            for mark in marks
-            if (mark[1], mark[2], mark[4]) == (name, found.cause.cell, found.rule)
-            and statement.first_line <= mark[3] <= statement.last_line
-        }
-        missed -= matching
-        if not matching:
-            false_alarms.append(f"false alarm: {name}:{found.cause.line} {found.rule}")
-    return [f"missed: {mark[1]}:{mark[3]} {mark[4]}" for mark in sorted(missed)] + false_alarms
+    return max(starts, default=line)

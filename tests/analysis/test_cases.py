@@ -1,18 +1,30 @@
 """The model-labelled cases: programs written after public bug reports, and innocent look-alikes."""
 
-from pathlib import Path
-
 import pytest
 
+from tests.analysis.labelled import cases
 from tests.analysis.marks import mistakes
 
-CASES = Path(__file__).parent.parent / "cases"
-FOLDERS = sorted(path for path in CASES.glob("*/*") if path.name in ("bad", "good"))
+CASES = cases()
+# Only the cases `5*` were labelled for these rules.
+SILENT_FAULTS = (
+    "traced-side-effect",
+    "split-after-reshuffle",
+    "random-before-cache",
+    "reshuffled-pairing",
+    "restarted-iterator",
+    "discarded-dataset",
+    "dataset-rechained",
+    "endless-cache",
+    "missing-training-flag",
+    "metric-not-reset",
+    "frozen-after-compile",
+    "ignored-learning-rate",
+    "layer-in-call",
+)
 
 
-@pytest.mark.parametrize("folder", FOLDERS, ids=lambda path: f"{path.parent.name}-{path.name}")
-def test_case_gives_its_marks_and_nothing_else(folder, tmp_path):
-    paths = [path for path in folder.rglob("*") if path.suffix in (".py", ".ipynb")]
-    files = {path.relative_to(folder).as_posix(): path.read_text("utf-8") for path in paths}
-    assert files
-    assert mistakes(tmp_path, files) == []
+@pytest.mark.parametrize("name", CASES)
+def test_case_gives_its_marks_and_nothing_else(name, project):
+    assert CASES[name]
+    assert mistakes(project, CASES[name], () if name.startswith("5") else SILENT_FAULTS) == []
