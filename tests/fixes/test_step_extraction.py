@@ -199,3 +199,23 @@ def test_a_statement_is_not_moved_past_what_it_depends_on():
     code = Code(STEP.replace("    update(", "    log(loss)\n    loss = 2 * loss\n    update("))
     with pytest.raises(Declined, match="another order"):
         code.changed(step(code, "x", after=(code.at("log("),)))
+
+
+@pytest.mark.parametrize(
+    ("expression", "parameter"),
+    [
+        ("rows[x]", "rows_batch"),
+        ("x['image']", "image"),
+        ("np.stack(x)", "x"),
+        ("x.astype(float)", "x"),
+        ("np.random.normal(x)", "normal"),
+        ("self.out[x]", "current_out"),
+    ],
+)
+def test_an_expression_becomes_a_parameter_that_is_named_after_it(expression, parameter):
+    code = Code(STEP.replace("net(x)", f"net({expression})"))
+    changed = code.changed(step(code, expression))
+    assert (
+        f"def train_step({parameter}):\n    with tape:\n        out = net({parameter})" in changed
+    )
+    assert changed.endswith(f"for x in data:\n    train_step({expression})\n")

@@ -27,7 +27,7 @@ class Conversion(NamedTuple):
 class Input(NamedTuple):
     """A value that changes between the runs of a step."""
 
-    expression: str  # a name, or attributes of one: `self.target`
+    expression: str  # as written: `x`, or what the call is to work out, as `self.target`, `xs[i]`
     conversion: Conversion | None = None
 
 

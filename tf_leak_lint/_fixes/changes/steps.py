@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import keyword
-
 import libcst as cst
 
+from tf_leak_lint._fixes.changes.lifted_expressions import LiftedExpressions
 from tf_leak_lint._fixes.changes.spelling import TF_FUNCTION, converter, decorator
 from tf_leak_lint._fixes.changes.step_statements import StepStatements
 from tf_leak_lint._fixes.editing.file import File
@@ -71,7 +70,8 @@ class _Extraction:
 
     def _find_parameters(self) -> dict[str, Input]:
         inputs = {each.expression: each for each in self._change.inputs}
-        attributes = self._attribute_parameters(inputs)
+        lifted = LiftedExpressions(self._file, self._step, inputs)
+        self._renamings = lifted.renamings
         steady, changing = {}, {}
         for use in sorted(self._step.reads(), key=self._order_of_binding):
             if use.name in inputs:
@@ -84,7 +84,7 @@ class _Extraction:
                 raise Declined(f"`{use.name}` can be neither captured nor passed")
             if not self._step.is_surely_bound(use):
                 raise Declined(f"`{use.name}` may be unbound")
-        return steady | changing | attributes
+        return steady | changing | lifted.parameters
 
     def _order_of_binding(self, read: Use) -> int:
         """So that `for x, y in data` gives `(x, y)`, whichever is read first."""
@@ -92,23 +92,8 @@ class _Extraction:
         start = self._tree.extent(self._place).start
         return next((write.offset for write in writes if write.offset >= start), read.offset)
 
-    def _attribute_parameters(self, inputs: dict[str, Input]) -> dict[str, Input]:
-        taken = {use.name for s in self._step.run for use in self._file.variables.within(s)}
-        names: dict[str, str] = {}
-        for statement in self._step.run:
-            for node in self._tree.within(statement, cst.Attribute):
-                text, extent = self._tree.text(node), self._tree.extent(node)
-                if text in inputs and not self._step.is_left_out(extent.start):
-                    if text not in names:
-                        name = node.attr.value.lstrip("_")
-                        while name in taken or keyword.iskeyword(name) or not name.isidentifier():
-                            name = f"current_{name}"
-                        taken.add(names.setdefault(text, name))
-                    self._renamings.append(Replacement(*extent, names[text]))
-        return {name: inputs[text] for text, name in names.items()}
-
     def _is_replaced(self, read: Use) -> bool:
-        """It is only read for attributes that have become parameters."""
+        """It is only read in expressions that have become parameters."""
         return all(
             any(edit.start <= use.offset < edit.end for edit in self._renamings)
             for use in self._step.uses
