@@ -1,66 +1,102 @@
-"""Score the findings against the model-labelled lines of corpus/labelled_lines.tsv.
+"""Repeat the accuracy figures that come from public repositories.
 
-    python benchmarks/accuracy.py REPOSITORIES
+    python benchmarks/accuracy.py CORPUS [scripts] [mature] [commits] [samples]
 
-REPOSITORIES holds the `labelled` repositories of corpus/repositories.tsv, as OWNER+NAME.
+corpus/README.md says what CORPUS holds. Each miss and false alarm is listed before its figure.
 """
 
-import ast
-import csv
-import sys
+import argparse
 from collections import Counter
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from findings import findings_in
+from labels import LISTS, folder_name, is_flagged, rows_of
 
-LABELS = Path(__file__).with_name("corpus") / "labelled_lines.tsv"
-
-
-@cache
-def statement_at(file, line):
-    """The first line of the innermost statement around `line`. A decorator counts as its `def`."""
-    statements = (
-        node for node in ast.walk(ast.parse(file.read_bytes())) if isinstance(node, ast.stmt)
-    )
-    return max(
-        node.lineno
-        for node in statements
-        if min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
-        <= line
-        <= node.end_lineno
-    )
+SAMPLE_VERDICTS = ("worth fixing", "trivial", "wrong")
+findings_of = cache(findings_in)
 
 
-def is_flagged(label, project, findings):
-    file = project / label["path"]
-    return any(
-        statement_at(file, where["line"]) == statement_at(file, int(label["line"]))
-        for found in findings
-        for where in (found, found["cause"])
-        if found["rule"] == label["rule"] and where["path"] == label["path"]
-    )
-
-
-def main(repositories):
-    with LABELS.open(encoding="utf-8", newline="") as stream:
-        labels = list(csv.DictReader(stream, delimiter="\t", quoting=csv.QUOTE_NONE))
-    findings = cache(findings_in)
+def labelled_lines(list_name, set_name, corpus):
+    """A `true` line must be flagged. An `innocent` one must not, and a `trivial` one should not."""
+    labels = rows_of(list_name)
     flagged, total = Counter(), Counter(label["verdict"] for label in labels)
     for label in labels:
-        project = Path(repositories, label["repo"].replace("/", "+"))
-        hit = is_flagged(label, project, findings(project))
+        project = corpus / set_name / folder_name(label["repo"])
+        hit = is_flagged(label, project, findings_of(project))
         flagged[label["verdict"]] += hit
         if hit != (label["verdict"] == "true"):
-            print(
-                "false alarm" if hit else "missed",
-                *(label[key] for key in ("repo", "path", "line", "rule")),
-            )
-    for verdict in ("true", "innocent"):
-        print(f"{verdict} lines flagged: {flagged[verdict]} of {total[verdict]}")
+            print(f"  {label['verdict']} and {'flagged' if hit else 'missed'}: {place(label)}")
+    return ", ".join(f"{flagged[kind]} of {total[kind]} {kind} lines flagged" for kind in total)
+
+
+def fix_commits(corpus):
+    """Of the faults that source shows and a rule covers, those with a finding in their lines."""
+    rows = [
+        row
+        for row in rows_of("fix_commits.tsv")
+        if row["static"] == "yes" and not row["rule"].startswith("none:")
+    ]
+    missed = [row for row in rows if not is_found_at_parent(row, corpus)]
+    for row in missed:
+        print(f"  missed: {row['repo']} {row['path']}:{row['first_line']} {row['rule']}")
+    return f"{len(rows) - len(missed)} of {len(rows)} faults found at the commit before their fix"
+
+
+def is_found_at_parent(row, corpus):
+    project = corpus / "commits" / f"{folder_name(row['repo'])}@{row['parent_commit'][:10]}"
+    return any(
+        where["path"] == row["path"]
+        and int(row["first_line"]) <= where["line"] <= int(row["last_line"])
+        for found in findings_in(project, paths=row["check"].split())
+        if not found["code"].startswith("TFL0")
+        for where in (found, found["cause"])
+    )
+
+
+def samples(corpus):
+    """The verdicts on each sample as it was drawn, and how many of its findings still stand."""
+    lines = []
+    for path in sorted(LISTS.glob("samples/*.tsv")):
+        rows = rows_of(path)
+        if unjudged := [row for row in rows if row["verdict"] not in SAMPLE_VERDICTS]:
+            raise SystemExit(f"{path}: {place(unjudged[0])} needs one of {SAMPLE_VERDICTS}")
+        drawn, standing = Counter(row["verdict"] for row in rows), Counter()
+        for row in rows:
+            project = corpus / row["set"] / folder_name(row["repo"])
+            standing[row["verdict"]] += is_flagged(row, project, findings_of(project))
+        errors = sum((row["verdict"], row["severity"]) == ("wrong", "error") for row in rows)
+        counts = [f"{drawn[v]} {v} ({standing[v]} still reported)" for v in SAMPLE_VERDICTS]
+        lines.append(
+            f"{path.stem}, {len(rows)} findings in {len({row['repo'] for row in rows})} "
+            f"repositories: {', '.join(counts)}; {errors} wrong with severity error"
+        )
+    return "\n  ".join(lines) or "none has been judged"
+
+
+def place(label):
+    cell = f"cell {label['cell']}:" if label.get("cell") else ""
+    return f"{label['repo']} {label['path']}:{cell}{label['line']} {label['rule']}"
+
+
+FIGURES = {
+    "scripts": partial(labelled_lines, "labelled_lines.tsv", "github"),
+    "mature": partial(labelled_lines, "mature_lines.tsv", "mature"),
+    "commits": fix_commits,
+    "samples": samples,
+}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("figures", nargs="*", help="all of them, by default")
+    options = parser.parse_args()
+    if unknown := set(options.figures) - FIGURES.keys():
+        parser.error(f"no figure {min(unknown)!r}: choose from {', '.join(FIGURES)}")
+    for name in options.figures or FIGURES:
+        print(f"{name}: {FIGURES[name](options.corpus)}", flush=True)
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 2:
-        sys.exit(__doc__)
-    main(sys.argv[1])
+    main()

@@ -14,8 +14,10 @@ runpy.run_module("tf_leak_lint", run_name="__main__")
 """
 
 
-def findings_in(project, tree=CHECKOUT):
-    arguments = ["check", "--format", "json", "--no-cache", "."]
+def findings_in(project, tree=CHECKOUT, paths=(".",)):
+    if not Path(project).is_dir():
+        sys.exit(f"{project} is missing: benchmarks/corpus/README.md says what it should hold")
+    arguments = ["check", "--format", "json", "--no-cache", *paths]
     command = [sys.executable, "-I", "-c", LAUNCH, str(tree), *arguments]
     done = subprocess.run(command, cwd=project, capture_output=True, text=True, check=False)
     if done.returncode not in (0, 1):

@@ -14,6 +14,22 @@ PRELUDE = (
     "import random, numpy as np, tensorflow as tf; "
     "model = tf.keras.Sequential(); optimizer = tf.keras.optimizers.Adam()\n"
 )
+# Only the cases `5*` were labelled for these rules.
+SILENT_FAULTS = (
+    "traced-side-effect",
+    "split-after-reshuffle",
+    "random-before-cache",
+    "reshuffled-pairing",
+    "restarted-iterator",
+    "discarded-dataset",
+    "dataset-rechained",
+    "endless-cache",
+    "missing-training-flag",
+    "metric-not-reset",
+    "frozen-after-compile",
+    "ignored-learning-rate",
+    "layer-in-call",
+)
 
 
 def programs():
@@ -41,3 +57,7 @@ def cases():
         for folder in sorted(CASES.glob("*/*"))
         if folder.name in ("bad", "good")
     }
+
+
+def unjudged_in(case):
+    return () if case.startswith("5") else SILENT_FAULTS
