@@ -1,4 +1,4 @@
-"""Write docs/rules: a page and a plot for each rule, and the index. Plots need matplotlib."""
+"""Write docs/rules: a page for each rule, its plot, and the index. Plots need matplotlib."""
 
 from __future__ import annotations
 
@@ -6,26 +6,36 @@ import hashlib
 import json
 from pathlib import Path
 
-from tf_leak_lint._evidence import assess
+from tf_leak_lint._evidence import Runtime, assess
+from tf_leak_lint._evidence.costs import runtime_names, runtime_title
 from tf_leak_lint._evidence.record import Result, recorded
 from tf_leak_lint._pages import rule_page
 from tf_leak_lint._rules.registry import Rule, all_rules
 
 FOLDER = Path(__file__).parent.parent / "docs" / "rules"
 GROUPS = {
-    "TFL0": "Files",
-    "TFL1": "`tf.function`",
-    "TFL2": "Keras",
-    "TFL3": "Graph mode and `tf.data`",
-    "TFL4": "Eager mode",
+    "wrong": (
+        "Silently wrong training",
+        "No error is raised, and the run learns or reports the wrong thing.",
+    ),
+    "leak": (
+        "Leaks",
+        "Memory grows on every pass, on all versions or on some. On the rest, time is lost.",
+    ),
+    "time": (
+        "Lost time",
+        "The result is right and memory stays level, but each pass does needless work.",
+    ),
 }
-COLOURS = {"bad": "#d1495b", "fixed": "#00798c"}
+TITLES = ["Code", "Rule", "What it finds"]
+WORDS = {"wrong": "wrong result", "retraces": "slower", None: "no fault"}
+FIXED_STYLE = {"color": "#888888", "linestyle": "--", "linewidth": 0.8}
 
 
 def plotted(rule: Rule) -> list[Result]:
-    """The example on each runtime where it ran to the end."""
+    """The example, on each runtime where its cost was read pass by pass."""
     results = recorded().of_rule(rule.name)
-    return [result for result in results if result.case == results[0].case and result.bad]
+    return [result for result in results if {"kib_by_pass", "ms_by_pass"} & set(result.bad)]
 
 
 def fingerprint(results: list[Result]) -> str:
@@ -42,79 +52,73 @@ def pages() -> dict[str, str]:
 
 
 def index() -> str:
-    runtimes = list(recorded().runtimes)
     lines = [
         "# Rules",
         "",
-        "The last columns give the worst that each rule's example showed on that TensorFlow; a",
-        "blank means that it does not run there. [Verifying the rules](../verify.md) has the",
-        "method. `scripts/write_rule_pages.py` writes this folder.",
+        "The last column gives the worst that each rule's example showed. Other forms of a fault",
+        "can do worse, and the rule's page has them all. [Verifying the rules](../verify.md) has",
+        "the method. `scripts/write_rule_pages.py` writes this folder.",
     ]
-    for prefix, title in GROUPS.items():
-        columns = runtimes if prefix != "TFL0" else []
-        titles = ["Code", "Rule", "What it finds", *columns]
-        lines += ["", f"## {title}", "", row(titles), row(["---"] * len(titles))]
-        lines += [
-            row(
-                [rule.code, f"[{rule.name}]({rule.name}.md)", " ".join(rule.summary.split())]
-                + [worst(rule, runtime) for runtime in columns]
-            )
+    for consequence, (title, meaning) in GROUPS.items():
+        rules = [
+            rule
             for rule in all_rules()
-            if rule.code.startswith(prefix)
+            if rule.query and assess(rule.name, Runtime()).consequence == consequence
         ]
-    return "\n".join(lines) + "\n"
+        rows = [[*cells(rule), shown(rule)] for rule in rules]
+        lines += ["", f"## {title}", "", meaning, "", *table([*TITLES, "Measured"], rows)]
+    about_files = [cells(rule) for rule in all_rules() if not rule.query]
+    return "\n".join([*lines, "", "## Files", "", *table(TITLES, about_files)]) + "\n"
 
 
-def row(cells: list[str]) -> str:
-    return f"| {' | '.join(cells)} |"
+def cells(rule: Rule) -> list[str]:
+    return [rule.code, f"[{rule.name}]({rule.name}.md)", " ".join(rule.summary.split())]
 
 
-def worst(rule: Rule, runtime: str) -> str:
-    results = [result for result in recorded().of_rule(rule.name) if result.runtime == runtime]
-    if not results:
-        return ""
-    effects = results[0].effects
-    if "leaks" not in effects and assess(rule.name, runtime).leaks is None:
-        return "may leak"
-    order = ("wrong", "crashes", "leaks", "slower", "retraces")
-    return next((effect for effect in order if effect in effects), "no cost")
+def table(titles: list[str], rows: list[list[str]]) -> list[str]:
+    return [f"| {' | '.join(row)} |" for row in (titles, ["---"] * len(titles), *rows)]
+
+
+def shown(rule: Rule) -> str:
+    worst = {r.runtime: r.worst for r in recorded().of_rule(rule.name) if not r.condition}
+    among = [name for name in recorded().runtimes if name in worst]
+    alike: dict[str | None, list[str]] = {}
+    for name in among:
+        alike.setdefault(WORDS.get(worst[name], worst[name]), []).append(name)
+    return "; ".join(f"{word} on {runtime_names(names, among)}" for word, names in alike.items())
 
 
 def draw(results: list[Result], path: Path) -> None:
+    """One panel for the runtimes on which the example leaks, and one for the time on the rest."""
     import matplotlib
 
     matplotlib.use("svg")
     from matplotlib import pyplot, ticker
 
     pyplot.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "", "font.size": 9})
-    size = (max(5.0, min(10.0, 2.8 * len(results))), 2.5)
+    kinds = [kind for kind in ("kib_by_pass", "ms_by_pass") if any(kind in r.bad for r in results)]
     figure, panels = pyplot.subplots(
-        1, len(results), figsize=size, squeeze=False, layout="constrained"
+        1, len(kinds), figsize=(2 + 3.6 * len(kinds), 2.7), squeeze=False, layout="constrained"
     )
-    for panel, result in zip(panels[0], results, strict=True):
-        by_memory = "kib_by_pass" in result.bad
-        for name, colour in COLOURS.items():
-            figures = getattr(result, name)
-            style = {"color": colour, "label": name, "linestyle": "-" if name == "bad" else "--"}
-            if by_memory:
-                panel.plot([kib / 1024 for kib in figures["kib_by_pass"]], **style)
-            else:
-                times = figures["ms_by_pass"]
-                panel.semilogy(range(1, len(times) + 1), times, **style)
-        if by_memory:
-            top = max(1.0, panel.get_ylim()[1])  # so that noise looks flat
-            panel.set(xlabel="pass after warm-up", ylabel="heap kept, MiB", ylim=(-top / 20, top))
+    lines = {}
+    for panel, kind in zip(panels[0], kinds, strict=True):
+        unit, first = (1024, 0) if kind == "kib_by_pass" else (1, 1)
+        for result in (result for result in results if kind in result.bad):
+            passes = range(first, first + len(result.bad[kind]))
+            bad, fixed = ([y / unit for y in each[kind]] for each in (result.bad, result.fixed))
+            colour = f"C{list(recorded().runtimes).index(result.runtime)}"
+            (lines[runtime_title(result.runtime)],) = panel.plot(passes, bad, color=colour)
+            (twins,) = panel.plot(passes, fixed, **FIXED_STYLE)
+        if kind == "kib_by_pass":
+            panel.set(xlabel="pass after warm-up", ylabel="heap kept, MiB")
         else:
-            low, high = panel.get_ylim()
-            panel.set(xlabel="pass", ylabel="CPU time, ms (log scale)", ylim=(low / 2, high * 2))
+            panel.set(xlabel="pass", ylabel="CPU time, ms (log scale)", yscale="log")
             panel.yaxis.set_major_formatter(ticker.StrMethodFormatter("{x:g}"))
             panel.minorticks_off()
         panel.xaxis.set_major_locator(ticker.MaxNLocator(4, integer=True))
-        panel.set_title(f"TensorFlow {result.runtime}")
         panel.spines[["top", "right"]].set_visible(False)
-    figure.legend(
-        *panels[0][0].get_legend_handles_labels(), loc="outside right center", frameon=False
-    )
+    lines["fixed twins"] = twins
+    figure.legend(lines.values(), lines, loc="outside right center", frameon=False)
     figure.savefig(path, metadata={"Date": None, "Creator": None, "Source": fingerprint(results)})
     pyplot.close(figure)
 

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import difflib
 
-from tf_leak_lint._evidence import assess
-from tf_leak_lint._evidence.figures import listed, rounded, size
-from tf_leak_lint._evidence.record import Result, recorded
+from tf_leak_lint._evidence import Runtime, assess
+from tf_leak_lint._evidence.costs import runtime_names, runtime_title
+from tf_leak_lint._evidence.figures import duration, size
+from tf_leak_lint._evidence.record import GRAVE, Result, recorded, runtime_named
 from tf_leak_lint._rules.registry import Rule
 from tf_leak_lint._runtime.verification.fixtures import Fixture, read_fixtures, shipped_folder
 
 _WORDS = {"wrong": "wrong result"}
 _COUNTS = {
     "calls": "Python calls",
+    "collections": "Full collections",
+    "stages": "Stages opened",
     "cache_flushes": "Kernel cache flushes",
     "traced_nodes": "Nodes traced in all",
 }
@@ -35,9 +38,11 @@ def rule_page(rule: Rule, plot: str | None = None) -> str:
             parts.append(f"![The example beside its fixed twin, pass by pass]({plot})")
         for fixture in fixtures:
             parts += _case(fixture, results, show_change=fixture is not fixtures[0])
+        costs = {fixture.case for fixture in fixtures if fixture.answer is None}
+        timed = [result for result in results if result.case in costs and _is_timed(result)]
         parts.append(
-            f"Figures are per pass after warm-up, on {recorded().machine}. "
-            f"`tf-leak-lint verify {rule.name}` measures them on your TensorFlow."
+            "Figures are per pass of these small programs, after warm-up. "
+            f"`tf-leak-lint verify {rule.name}` measures them on your runtime.{_machines(timed)}"
         )
     return "\n\n".join(filter(None, parts)) + "\n"
 
@@ -52,13 +57,27 @@ def _bad_source(fixture: Fixture) -> str:
 
 
 def _severities(rule: Rule, results: list[Result]) -> str:
-    usual = assess(rule.name, None).severity
     measured = [name for name in recorded().runtimes if any(r.runtime == name for r in results)]
-    unusual = [name for name in measured if assess(rule.name, name).severity != usual]
-    if not unusual:
-        return f"Severity: {usual}."
-    other = assess(rule.name, unusual[0]).severity
-    return f"Severity: {other} on TensorFlow {listed(unusual)}, otherwise {usual}."
+    verdicts = {name: assess(rule.name, runtime_named(name)) for name in measured}
+    usual = assess(rule.name, Runtime()).severity
+    holding = {name: verdict.severity for name, verdict in verdicts.items() if verdict.holds}
+    unusual = [name for name, severity in holding.items() if severity != usual]
+    text = f"Severity: {usual}."
+    if unusual:
+        where = runtime_names(unusual, measured)
+        text = f"Severity: {holding[unusual[0]]} on {where}, otherwise {usual}."
+    if absent := [name for name in measured if name not in holding]:
+        text += f" The example shows no such fault on {runtime_names(absent, measured)}."
+    return text
+
+
+def _machines(results: list[Result]) -> str:
+    used = sorted({result.machine for result in results})
+    return "".join(f" Machine {index + 1}: {recorded().machines[index]}." for index in used)
+
+
+def _is_timed(result: Result) -> bool:
+    return result.worst not in GRAVE
 
 
 def _case(fixture: Fixture, results: list[Result], show_change: bool) -> list[str]:
@@ -73,28 +92,33 @@ def _case(fixture: Fixture, results: list[Result], show_change: bool) -> list[st
             difflib.unified_diff(before.splitlines(), after.splitlines(), lineterm="", n=2)
         )
         parts.append(_code("\n".join(line.rstrip() for line in lines[2:]), "diff"))
-    return [*parts, _table([_row(result) for result in results])]
+    return [*parts, _table([_row(result, fixture.answer is not None) for result in results])]
 
 
-def _row(result: Result) -> dict[str, str]:
+def _row(result: Result, is_about_results: bool) -> dict[str, str]:
     bad, fixed = result.bad, result.fixed
-    shows = ", ".join(_WORDS.get(effect, effect) for effect in result.effects) or "no cost seen"
-    row = {"TensorFlow": recorded().runtimes[result.runtime]["tensorflow"], "Shows": shows}
+    effects = [e for e in result.effects if e in GRAVE or not is_about_results]
+    shows = ", ".join(_WORDS.get(effect, effect) for effect in effects) or "no fault"
+    row = {"Runtime": runtime_title(result.runtime), "Shows": shows}
     if not bad:
         return row
-    if "wrong" in result.effects:
+    if is_about_results:
         row |= {"Prints": bad["output"], "Fixed prints": fixed["output"]}
-    row["Heap kept"] = f"{size(bad['growth_kib'])} ± {size(bad['uncertainty_kib'])}"
-    row["Fixed keeps"] = size(fixed["growth_kib"])
-    if "wrong" not in result.effects:
-        for title, name in (("Traces", "traces"), ("Nodes", "nodes")):
-            row[title] = "n/a" if bad[name] is None else f"{bad[name]:g}"
-        row[_COUNTS[result.slower_by]] = (
-            f"{bad[result.slower_by]:,.0f} vs {fixed[result.slower_by]:,.0f}"
-        )
-    if not {"wrong", "leaks"} & set(result.effects):
-        time = "First call" if result.slower_by == "traced_nodes" else "Time"
-        row[time] = f"{rounded(result.time_ratio or 1)}x"
+    if "leaks" in effects or not is_about_results:
+        row["Heap kept"] = f"{size(bad['growth_kib'])} ± {size(bad['uncertainty_kib'])}"
+        row["Fixed keeps"] = size(fixed["growth_kib"])
+    if is_about_results:
+        return row
+    if "garbage_kib" in bad:
+        row["Left for the collector"] = size(bad["garbage_kib"])
+    for title, name in (("Traces", "traces"), ("Nodes", "nodes")):
+        row[title] = "n/a" if bad[name] is None else f"{bad[name]:g}"
+    count = result.slower_by
+    row[_COUNTS[count]] = f"{bad[count]:,.0f} vs {fixed[count]:,.0f}"
+    if _is_timed(result):
+        title = "First call" if count == "traced_nodes" else "CPU time"
+        row[title] = f"{duration(bad['ms'])} vs {duration(fixed['ms'])}"
+        row["Machine"] = str(result.machine + 1)
     return row
 
 

@@ -1,7 +1,10 @@
+import shutil
+
 import pytest
 
+from scripts.record_evidence import is_recorded
 from tf_leak_lint import check_paths
-from tf_leak_lint._evidence.record import recorded
+from tf_leak_lint._evidence.record import GRAVE, recorded, runtime_named
 from tf_leak_lint._rules.registry import all_rules
 from tf_leak_lint._runtime.verification.fixtures import all_fixtures, shipped_folder
 
@@ -11,13 +14,16 @@ each_fixture = pytest.mark.parametrize(
 )
 
 
+def results_of(fixture):
+    return [result for result in recorded().of_rule(fixture.rule) if result.case == fixture.case]
+
+
 @pytest.mark.parametrize("rule", RULES)
 def test_a_rule_has_a_fixture_whose_claim_was_measured(rule):
-    fixtures = {fixture.case: fixture for fixture in all_fixtures() if fixture.rule == rule}
+    fixtures = [fixture for fixture in all_fixtures() if fixture.rule == rule]
     assert fixtures, f"add fixtures/{rule}/"
-    results = recorded().of_rule(rule)
-    claimed = [result for result in results if fixtures[result.case].claims_on(result.runtime)]
-    assert claimed, f"run scripts/record_evidence.py {rule}"
+    claims = [each.claims_on(result.ran_on) for each in fixtures for result in results_of(each)]
+    assert any(claims), f"run scripts/record_evidence.py {rule}"
 
 
 def test_every_program_belongs_to_a_fixture_of_a_rule():
@@ -26,21 +32,41 @@ def test_every_program_belongs_to_a_fixture_of_a_rule():
     assert {fixture.rule for fixture in all_fixtures()} == set(RULES)
 
 
+@pytest.mark.parametrize("rule", RULES)
+def test_a_form_has_one_result_on_a_runtime(rule):
+    forms = [(result.condition, result.runtime) for result in recorded().of_rule(rule)]
+    assert len(forms) == len(set(forms)), "give each fixture its `condition`"
+
+
 @each_fixture
 def test_the_evidence_bears_out_the_claims_on_every_runtime(fixture):
-    results = {r.runtime: r for r in recorded().of_rule(fixture.rule) if r.case == fixture.case}
-    assert list(results) == [name for name in recorded().runtimes if fixture.applies_to(name)]
-    for runtime, result in results.items():
-        claims = fixture.claims_on(runtime)
-        assert set(claims) <= set(result.effects)
-        assert ("leaks" in claims) == ("leaks" in result.effects)
-        assert (result.condition, result.slower_by) == (fixture.condition, fixture.count)
+    runtimes = [name for name in recorded().runtimes if fixture.applies_to(runtime_named(name))]
+    assert [result.runtime for result in results_of(fixture)] == runtimes
+    for result in results_of(fixture):
+        assert is_recorded(fixture, result.runtime), "run scripts/record_evidence.py"
+        claims, effects = set(fixture.claims_on(result.ran_on)), set(result.effects)
+        assert claims <= effects and effects.intersection(GRAVE) <= claims, result.runtime
+        assert result.condition == fixture.condition
+
+
+def findings_on(runtime, program, folder):
+    settings = "".join(f'{key} = "{value}"\n' for key, value in runtime._asdict().items() if value)
+    (folder / "pyproject.toml").write_text(f"[tool.tf-leak-lint]\n{settings}")
+    found = check_paths(shutil.copy(program, folder))
+    return [(finding.rule, finding.cause.line) for finding in found]
+
+
+def marked(fixture):
+    lines = enumerate(fixture.bad.read_text().splitlines(), 1)
+    return [(fixture.rule, n) for n, line in lines if line.endswith(f"# expect: {fixture.rule}")]
 
 
 @each_fixture
-def test_the_linter_flags_the_marked_line_and_nothing_in_the_twin(fixture):
-    lines = fixture.bad.read_text().splitlines()
-    marked = [n for n, line in enumerate(lines, 1) if line.endswith(f"# expect: {fixture.rule}")]
-    found = [(finding.rule, finding.cause.line) for finding in check_paths(fixture.bad)]
-    assert marked and found == [(fixture.rule, line) for line in marked]
-    assert check_paths(fixture.fixed) == []
+def test_the_linter_flags_the_marked_line_where_it_is_claimed_and_not_the_twin(fixture, tmp_path):
+    assert marked(fixture)
+    for result in results_of(fixture):
+        claims = fixture.claims_on(result.ran_on)
+        if "wrong" in claims if fixture.answer else claims:
+            found = findings_on(result.ran_on, fixture.bad, tmp_path)
+            assert found == marked(fixture), result.runtime
+        assert findings_on(result.ran_on, fixture.fixed, tmp_path) == [], result.runtime

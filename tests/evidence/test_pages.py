@@ -15,8 +15,10 @@ def test_the_pages_are_not_stale():
     assert on_disk == write_rule_pages.pages(), STALE
 
 
-@pytest.mark.parametrize("rule", [rule for rule in all_rules() if rule.query], ids=lambda r: r.name)
-def test_a_rule_has_a_plot_of_the_present_evidence(rule):
+@pytest.mark.parametrize(
+    "rule", [rule for rule in all_rules() if write_rule_pages.plotted(rule)], ids=lambda r: r.name
+)
+def test_a_plot_shows_the_present_evidence(rule):
     plot = write_rule_pages.FOLDER / "plots" / f"{rule.name}.svg"
     assert write_rule_pages.is_current(plot, write_rule_pages.plotted(rule)), STALE
 
@@ -27,9 +29,9 @@ def test_a_page_gives_the_example_the_cure_and_the_figures_with_their_runtime():
     assert "model.predict(state" in example and "# expect" not in page
     assert "tf.function(model)" in rest
     result = next(each for each in recorded().of_rule("predict-in-loop") if each.runtime == "2.12")
-    row = next(line for line in rest.splitlines() if line.startswith("| 2.12.0"))
+    row = next(line for line in rest.splitlines() if line.startswith("| TF 2.12"))
     assert "leaks" in row and size(result.bad["growth_kib"]) in row
-    assert "Severity: error on TensorFlow 2.12, otherwise warning." in rest
+    assert "Severity: error on TF 2.12, otherwise warning." in rest
 
 
 def test_a_rule_about_the_file_has_no_measurements():

@@ -1,87 +1,93 @@
-"""The severity and the measured cost of a rule, on the user's version of TensorFlow."""
+"""The severity and the measured cost of a rule, on the user's runtime."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
-from tf_leak_lint._evidence.figures import listed, rounded, size
-from tf_leak_lint._evidence.record import Result, is_release_of, recorded
+from tf_leak_lint._evidence.costs import describe
+from tf_leak_lint._evidence.record import GRAVE, Result, recorded
+from tf_leak_lint._evidence.relevance import is_about_results, relevant
+from tf_leak_lint._evidence.runtime import Runtime
 
-_GRAVE = ("wrong", "crashes", "leaks")
+# Per pass. A program that makes no models or graphs leaves a few KiB.
+_GARBAGE_FLOOR_KIB = 100
 
 
 class Assessment(NamedTuple):
+    """An answer of None means that it depends on the version, or that nothing was measured."""
+
     severity: str  # "error" or "warning"
     measured: str | None
-    leaks: bool | None  # None when unknown, or when it depends on the version or the form
+    leaks: bool | None  # also None when only another form of the fault leaks
+    consequence: str  # "wrong", "leak" or "time": the worst on any version that it may be
+    holds: bool | None  # whether the fault exists there
+    needs_collection: bool | None = None  # it leaves memory that only `gc.collect()` frees
 
 
 @cache
-def assess(rule_name: str, version: str | None, case: str | None = None) -> Assessment:
-    """Judge a rule on `version`: "2.12", "1" for some 1.x, or None for any.
+def assess(rule_name: str, runtime: Runtime | str | None, case: str | None = None) -> Assessment:
+    """Judge a rule by the recorded results of its fixtures.
 
-    A caller that knows which form of the problem it found names that fixture as `case`, such as
-    "graph" for `dataset-in-loop`. Otherwise the rule's ordinary form sets the severity.
+    A caller that knows which form of the fault it found names that fixture as `case`, such as
+    "graph" for `dataset-in-loop`. Otherwise the rule's ordinary form is judged.
     """
-    return weigh(recorded().of_rule(rule_name), version, case)
+    if not isinstance(runtime, Runtime):
+        runtime = Runtime(runtime)
+    return weigh(recorded().of_rule(rule_name), runtime, case)
 
 
-def weigh(results: list[Result], version: str | None, case: str | None = None) -> Assessment:
-    results = [result for result in results if result.case == case] or results
-    if version is not None:
-        series = ".".join(version.split(".")[:2])
-        # A version that was never measured counts as unknown.
-        results = [result for result in results if is_release_of(result.runtime, series)] or results
-    if not results:
-        return Assessment("warning", None, None)
+def weigh(results: list[Result], runtime: Runtime, case: str | None = None) -> Assessment:
+    forms = _forms(results, case)
+    shown = _shown(forms, runtime)
+    if not shown and runtime.on_tensorflow:  # what ran on no such version counts as unknown
+        shown = _shown(forms, runtime.keras_alone) or _shown(forms, Runtime())
+    if not shown:
+        absent = False if forms and not runtime.on_tensorflow else None
+        return Assessment("warning", None, absent, "time", absent)
+    (form, own), others = shown[0], [found for _, found in shown[1:]]
+    effects = {result.worst for result in own}
+    is_grave = effects <= set(GRAVE)
+    # Where the usual form only costs time, name one that does worse.
+    worse = [grave for found in others if (grave := [r for r in found if r.worst in GRAVE])]
+    every = own if is_grave else [result for _, found in shown for result in found]
+    return Assessment(
+        severity="error" if is_grave else "warning",
+        measured=describe(own, *(worse[:1] if effects.isdisjoint(GRAVE) else [])),
+        leaks=_unanimous("leaks" in result.effects for result in every),
+        consequence=_consequence(effects),
+        holds=_unanimous(
+            result.worst == "wrong" if is_about_results(form) else bool(result.worst)
+            for result in own
+        ),
+        needs_collection=_unanimous(
+            result.bad["garbage_kib"] >= _GARBAGE_FLOOR_KIB
+            for result in own
+            if "garbage_kib" in result.bad
+        ),
+    )
+
+
+def _forms(results: list[Result], case: str | None) -> list[list[Result]]:
+    """Fixtures with one condition are one form, written for different runtimes."""
     forms: dict[str, list[Result]] = {}
     for result in results:
         forms.setdefault(result.condition, []).append(result)
-    ordinary = forms.get("") or next(iter(forms.values()))
-    grave = all(_worst(result) in _GRAVE for result in ordinary)
-    phrases = [_phrase(ordinary)]
-    if not grave:
-        named = {result.runtime for result in ordinary if _worst(result) in _GRAVE}
-        for form in forms.values():
-            worse = [result for result in form if _worst(result) in _GRAVE]
-            if {result.runtime for result in worse} - named:
-                phrases.append(_phrase(worse))
-    leaking = {"leaks" in result.effects for result in (ordinary if grave else results)}
-    leaks = leaking.pop() if len(leaking) == 1 else None
-    return Assessment("error" if grave else "warning", "; ".join(phrases), leaks)
+    named = [form for form in forms.values() if any(result.case == case for result in form)]
+    return named or list(forms.values())
 
 
-def _worst(result: Result) -> str:
-    return next((name for name in (*_GRAVE, "slower", "retraces") if name in result.effects), "")
+def _shown(forms: list[list[Result]], runtime: Runtime) -> list[tuple[list[Result], list[Result]]]:
+    return [(form, found) for form in forms if (found := relevant(form, runtime))]
 
 
-def _phrase(results: list[Result]) -> str:
-    """Say what one form of the problem costs, with the runtimes that agree in one clause."""
-    clauses = []
-    for effects in (("wrong",), ("crashes",), ("leaks",), ("slower", "retraces"), ("",)):
-        if alike := [result for result in results if _worst(result) in effects]:
-            runtimes = list(dict.fromkeys(result.runtime for result in alike))
-            clauses.append(f"{_cost(effects[0], alike)} on TF {listed(runtimes)}")
-    return f"{'; '.join(clauses)} {results[0].condition}".rstrip()
+def _consequence(effects: set[str | None]) -> str:
+    if effects & {"wrong", "crashes"}:
+        return "wrong"
+    return "leak" if "leaks" in effects else "time"
 
 
-def _cost(effect: str, results: list[Result]) -> str:
-    if effect == "wrong":
-        printed, right = results[0].bad["output"], results[0].fixed["output"]
-        differing = [word for word in right.split() if word not in printed.split()]
-        return f"wrong result ({printed}, not {' '.join(differing)})"
-    if effect == "crashes":
-        return "crashes"
-    if effect == "leaks":
-        return f"{_range([result.bad['growth_kib'] for result in results], size)} kept per pass"
-    if effect == "slower":
-        ratios = _range([result.time_ratio or 1 for result in results], lambda x: f"{rounded(x)}x")
-        once = " in the first call" if results[0].slower_by == "traced_nodes" else ""
-        return f"no leak but {ratios} slower{once}"
-    return "no leak"
-
-
-def _range(values: list[float], show: Callable[[float], str]) -> str:
-    return " to ".join(dict.fromkeys((show(min(values)), show(max(values)))))
+def _unanimous(answers: Iterable[bool]) -> bool | None:
+    distinct = set(answers)
+    return distinct.pop() if len(distinct) == 1 else None

@@ -16,5 +16,9 @@ def size(kib: float) -> str:
     return f"{rounded(kib)} GiB"
 
 
+def duration(ms: float) -> str:
+    return f"{rounded(ms)} ms" if ms < 1000 else f"{rounded(ms / 1000)} s"
+
+
 def listed(words: list[str]) -> str:
     return f"{', '.join(words[:-1])} and {words[-1]}" if len(words) > 1 else words[0]

@@ -7,7 +7,11 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from tf_leak_lint._evidence.runtime import OTHER_BACKENDS, Runtime
+
 EVIDENCE_FILE = Path(__file__).with_name("evidence.json")
+GRAVE = ("wrong", "crashes", "leaks")  # the effects that make a finding an error
+_WORST_FIRST = (*GRAVE, "slower", "retraces")
 
 
 class Result(NamedTuple):
@@ -16,18 +20,28 @@ class Result(NamedTuple):
     rule: str
     case: str
     condition: str  # "in graph mode"; empty for the rule's ordinary form
-    runtime: str  # "2.12"
+    runtime: str  # "2.12", "2.21+tf_keras", "jax" or "torch"
     effects: list[str]  # of leaks, retraces, slower, crashes, wrong
     slower_by: str  # the count by which "slower" was judged
-    time_ratio: float | None
     bad: dict[str, Any]
     fixed: dict[str, Any]
+    uses_keras: bool = True
+    programs: str = ""  # the fingerprint of the pair that was run
+    machine: int = 0  # its place in `Evidence.machines`
+
+    @property
+    def ran_on(self) -> Runtime:
+        return runtime_named(self.runtime)
+
+    @property
+    def worst(self) -> str | None:
+        return next((effect for effect in _WORST_FIRST if effect in self.effects), None)
 
 
 class Evidence(NamedTuple):
-    machine: str
+    machines: list[str]
     runtimes: dict[str, dict[str, str]]  # "2.12" -> the full versions of its parts
-    results: tuple[Result, ...]
+    results: tuple[Result, ...]  # by fixture, and then in the order of `runtimes`
 
     def of_rule(self, name: str) -> list[Result]:
         return [result for result in self.results if result.rule == name]
@@ -37,10 +51,11 @@ class Evidence(NamedTuple):
 def recorded() -> Evidence:
     stored = json.loads(EVIDENCE_FILE.read_bytes())
     results = tuple(Result(**result) for result in stored["results"])
-    return Evidence(stored["machine"], stored["runtimes"], results)
+    return Evidence(stored["machines"], stored["runtimes"], results)
 
 
-def is_release_of(version: str, series: str) -> bool:
-    """Whether `version` belongs to `series`: 2.12.1 does to 2.12 and to 2, but not to 2.1."""
-    parts = series.split(".")
-    return version.split(".")[: len(parts)] == parts
+def runtime_named(name: str) -> Runtime:
+    if name in OTHER_BACKENDS:
+        return Runtime(backend=name)
+    tensorflow, _, legacy = name.partition("+")
+    return Runtime(tensorflow, "2" if legacy else None)

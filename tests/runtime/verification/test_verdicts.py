@@ -7,10 +7,11 @@ import pytest
 from tf_leak_lint._errors import UsageError
 from tf_leak_lint._runtime.probe.memory import heap_kib
 from tf_leak_lint._runtime.verification.fixtures import read_fixtures
-from tf_leak_lint._runtime.verification.runner import Runtime, verify
+from tf_leak_lint._runtime.verification.installation import Installation
+from tf_leak_lint._runtime.verification.runner import verify
 from tf_leak_lint._runtime.verification.sandbox import Limits
 
-RUNTIME = Runtime(sys.executable, "2.12.0", None, "3", True)
+RUNTIME = Installation(sys.executable, "2.12.0", None, "3", True)
 HARMLESS = "block = b'x' * 100_000"
 LEAKY = "kept.append(b'x' * (100_000 + step))"
 LEAKS = 'leaks = ["2"]'
@@ -46,6 +47,19 @@ def test_the_probe_adds_nothing_to_the_heap(workspace):
     verdict = judged(workspace, program("pass"), program("pass"), "")
     assert (verdict.status, verdict.bad.trend) == ("unclaimed", "flat")
     assert max(verdict.bad.kib_by_pass) <= 2
+
+
+def test_garbage_that_waits_for_the_collector_is_no_leak(workspace):
+    cycle = "cycle = [b'x' * (500_000 + step)]; cycle.append(cycle)"
+    verdict = judged(workspace, program(cycle), program(HARMLESS), "")
+    assert verdict.effects == []
+    assert verdict.bad.garbage_kib > 400 > 10 > verdict.fixed.garbage_kib
+
+
+def test_full_collections_are_counted(workspace):
+    claims = 'slower = ["2"]\ncount = "collections"'
+    verdict = judged(workspace, program("__import__('gc').collect()"), program("pass"), claims)
+    assert (verdict.status, verdict.bad.collections) == ("verified", 1)
 
 
 def test_a_swapped_pair_fails_on_both_sides(workspace):
@@ -145,6 +159,7 @@ def test_a_program_that_cannot_be_measured_says_why(workspace, source, cause):
     [
         ('leeks = ["2"]', "leeks"),
         ('leaks = "2"', "must be a list"),
+        ('leaks = ["pytorch"]', "must be a list of runtimes"),
         ('wrong = ["2"]', "needs the right `answer`"),
         ('count = "time"', "`count` must be"),
         ("leaks = [", "claims.toml"),

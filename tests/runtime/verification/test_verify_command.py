@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import signal
 import time
@@ -22,8 +23,8 @@ def whole_run(runtime, new_workspace):
 @pytest.mark.parametrize("fixture", all_fixtures(), ids=lambda each: f"{each.rule}/{each.case}")
 def test_every_fixture_shows_what_it_claims(whole_run, runtime, fixture):
     verdict = whole_run[1][fixture.rule, fixture.case]
-    expected = "verified" if fixture.claims_on(runtime.tensorflow) else "unclaimed"
-    if not fixture.applies_to(runtime.tensorflow):
+    expected = "verified" if fixture.claims_on(runtime.runtime) else "unclaimed"
+    if not fixture.applies_to(runtime.runtime):
         expected = "skipped"
     assert verdict["status"] == expected, (verdict["reasons"], verdict["last_output"])
 
@@ -66,14 +67,14 @@ def test_a_wrong_call_is_exit_2_with_one_line(workspace, arguments, cause):
 
 def install_broken_tensorflow(workspace, monkeypatch, source):
     workspace.write("site/tensorflow.py", source)
-    monkeypatch.setenv("PYTHONPATH", str(workspace.folder / "site"))
+    monkeypatch.setenv("PYTHONPATH", str(workspace.folder / "site"), prepend=os.pathsep)
 
 
 def test_a_tensorflow_that_cannot_be_imported_is_named_with_its_error(workspace, monkeypatch):
     install_broken_tensorflow(workspace, monkeypatch, "raise ImportError('libcudart is missing')")
     process = workspace.call("verify")
     assert process.returncode == 2
-    assert "cannot import TensorFlow: ImportError: libcudart is missing" in process.stderr
+    assert "cannot import TensorFlow or Keras: ImportError: libcudart is missing" in process.stderr
 
 
 def test_a_failed_fixture_is_exit_1_and_the_table_shows_its_output(workspace, monkeypatch):
@@ -85,23 +86,25 @@ def test_a_failed_fixture_is_exit_1_and_the_table_shows_its_output(workspace, mo
     assert "1 failed, 1 skipped" in process.stdout
 
 
+@pytest.mark.parametrize("rules", ["ALL", "TFL203"], ids=["forked", "fresh"])
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_an_interrupt_leaves_no_process_behind(workspace, monkeypatch, number):
+def test_an_interrupt_leaves_no_process_behind(workspace, monkeypatch, number, rules):
     hanging = """
         import pathlib, sys, time
         __version__ = "2.21.0"
-        if sys.argv[0].endswith("_bad.py"):
-            pathlib.Path("started").touch()
-        if sys.argv[0].endswith(("_bad.py", "_fixed.py")):
-            time.sleep(600)
+        def __getattr__(name):
+            if sys.argv[0].endswith(("_bad.py", "_fixed.py")):
+                pathlib.Path("started").touch()
+                time.sleep(600)
+            raise AttributeError(name)
     """
     install_broken_tensorflow(workspace, monkeypatch, hanging)
-    process = workspace.start("verify")
+    process = workspace.start("verify", rules)
     while not (workspace.folder / "started").exists():
         assert process.poll() is None, process.communicate()
         time.sleep(0.05)
     children = psutil.Process(process.pid).children(recursive=True)
     process.send_signal(number)
     _, errors = process.communicate(timeout=60)
-    assert children and not any(child.is_running() for child in children)
+    assert children and psutil.wait_procs(children, timeout=60)[1] == []
     assert (process.returncode, errors) == (128 + number, "")

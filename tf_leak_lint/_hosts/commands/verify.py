@@ -15,7 +15,8 @@ from tf_leak_lint._rules.registry import all_rules
 from tf_leak_lint._runtime.interpreter import find_python
 from tf_leak_lint._runtime.verification import output
 from tf_leak_lint._runtime.verification.fixtures import Fixture, all_fixtures
-from tf_leak_lint._runtime.verification.runner import Runtime, identify, verify
+from tf_leak_lint._runtime.verification.installation import Installation, identify
+from tf_leak_lint._runtime.verification.runner import verify
 from tf_leak_lint._runtime.verification.verdict import Verdict
 from tf_leak_lint._settings.selectors import code_prefix
 
@@ -25,15 +26,15 @@ _WIDTH_IN_A_FILE = 132
 def _parser() -> Parser:
     parser = Parser(
         "verify",
-        "Run each rule's fixtures and their fixed twins under TensorFlow, and check that they "
-        "cost what they claim. Exits 1 if one does not.",
+        "Run each rule's fixtures and their fixed twins under TensorFlow, or under Keras 3 on JAX "
+        "or PyTorch, and check that they show what they claim. Exits 1 if one does not.",
     )
     parser.add_argument("rules", nargs="*", metavar="RULE", help="a code or a name (default: all)")
     parser.add_argument(
         "--python",
         action="append",
         metavar="EXE",
-        help="an interpreter that has TensorFlow; may be repeated (default: this one)",
+        help="an interpreter that has TensorFlow or Keras 3; may be repeated (default: this one)",
     )
     parser.add_argument(
         "--format",
@@ -50,12 +51,12 @@ def main(argv: list[str]) -> int:
     fixtures = _select(options.rules or ["ALL"])
     pythons = [find_python(name) for name in options.python or [None]]
     console = Console(highlight=False, width=None if sys.stdout.isatty() else _WIDTH_IN_A_FILE)
-    runs: list[tuple[Runtime, list[Verdict]]] = []
+    runs: list[tuple[Installation, list[Verdict]]] = []
     # Unwinding, as Ctrl-C does, is what stops the fixtures that are running.
     previous = signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
     try:
-        for runtime in [identify(python) for python in pythons]:
-            runs.append((runtime, _verify_with_progress(runtime, fixtures)))
+        for installation in [identify(python) for python in pythons]:
+            runs.append((installation, _verify_with_progress(installation, fixtures)))
             if options.format == "table":
                 console.line(len(runs) > 1)
                 output.print_table(console, *runs[-1])
@@ -76,7 +77,7 @@ def _select(selectors: list[str]) -> list[Fixture]:
     return selected
 
 
-def _verify_with_progress(runtime: Runtime, fixtures: list[Fixture]) -> list[Verdict]:
+def _verify_with_progress(installation: Installation, fixtures: list[Fixture]) -> list[Verdict]:
     with Progress(
         *Progress.get_default_columns()[:2],
         MofNCompleteColumn(),
@@ -84,5 +85,5 @@ def _verify_with_progress(runtime: Runtime, fixtures: list[Fixture]) -> list[Ver
         transient=True,
         disable=not sys.stderr.isatty(),
     ) as progress:
-        task = progress.add_task(f"TensorFlow {runtime.tensorflow}", total=len(fixtures))
-        return verify(runtime, fixtures, lambda verdict: progress.advance(task))
+        task = progress.add_task(installation.title, total=len(fixtures))
+        return verify(installation, fixtures, lambda verdict: progress.advance(task))

@@ -1,14 +1,19 @@
-"""The entry that says which TensorFlow an interpreter has."""
+"""The entry that says which TensorFlow, Keras and back end an interpreter has."""
 
-import importlib
 import json
 from typing import Any, Dict
 
-from . import graphs, memory
+from . import frameworks, graphs, memory, patching
 
 
 def main(job: Dict[str, Any]) -> None:
-    tensorflow = importlib.import_module("tensorflow")
-    getattr(getattr(tensorflow, "keras", None), "Model", None)  # Keras is loaded on first use
+    keras = frameworks.load_keras()
+    backend = keras.backend.backend() if hasattr(keras, "ops") else "tensorflow"
+    found = dict(
+        graphs.versions(),
+        tells_heap=memory.heap_kib() is not None,
+        backend=backend,
+        backend_version=patching.loaded(backend, "__version__"),
+    )
     with open(job["result"], "w", encoding="utf-8") as stream:
-        json.dump(dict(graphs.versions(), tells_heap=memory.heap_kib() is not None), stream)
+        json.dump(found, stream)

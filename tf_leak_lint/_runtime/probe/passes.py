@@ -12,19 +12,19 @@ import types
 import weakref
 from typing import Any, Dict, Iterable, Iterator, List, Optional
 
-from . import graphs, memory, patching, program
+from . import frameworks, graphs, memory, patching, program
 
 # Each phase has passes of its own, since counting calls and collecting garbage distort the time.
 TIMED, COUNTED, SETTLING, WEIGHED = 12, 2, 2, 28
 PASSES = TIMED + COUNTED + SETTLING + WEIGHED
 _DRIVER = "_tf_leak_lint_passes"
-_SIGNALS = ("heap_kib", "resident_kib", "traces", "traces_kept", "nodes_kept")
+_SIGNALS = ("heap_kib", "resident_kib", "garbage_kib", "traces", "traces_kept", "nodes_kept")
 
 
 class Meter:
     def __init__(self) -> None:
         self.available = {"traces": False, "nodes": False}
-        self.traces = self.traced_nodes = self.calls = self.passes = 0
+        self.traces = self.traced_nodes = self.calls = self.collections = self.passes = 0
         self.live_traces: Any = weakref.WeakSet()
         self.nodes: Any = weakref.WeakKeyDictionary()
         # Made in advance, so that recording adds nothing to the heap.
@@ -34,12 +34,22 @@ class Meter:
         }
         self.warm_up_kib: Optional[float] = None
         self.cache_flushes: Optional[int] = None
+        self.stages: Optional[int] = None
 
     def attach(self, _tensorflow: Any) -> None:
         self.available = graphs.listen(self._on_trace, self._on_traced_node, self._on_node)
         context = patching.loaded("tensorflow.python.eager.context", "Context")
         if patching.observe(context, "clear_kernel_cache", self._on_flush):
             self.cache_flushes = 0
+        dataset = patching.loaded("tensorflow.python.data.ops.dataset_ops", "DatasetV2")
+        if hasattr(dataset, "_inputs") and patching.observe(dataset, "__iter__", self._on_iterator):
+            self.stages = 0
+
+    def _on_iterator(self, dataset: Any) -> None:
+        waiting = [dataset] if TIMED < self.passes <= TIMED + COUNTED else []
+        while waiting:
+            self.stages = (self.stages or 0) + 1
+            waiting += waiting.pop()._inputs()
 
     def _on_flush(self, _context: Any) -> None:
         self.cache_flushes = (self.cache_flushes or 0) + 1
@@ -65,9 +75,11 @@ class Meter:
             yield item
             self.seconds[index] = time.process_time() - start
         for item in itertools.islice(items, COUNTED):
+            self.collections -= _full_collections()
             sys.setprofile(self._on_call)
             yield item
             sys.setprofile(None)
+            self.collections += _full_collections()
         gc.collect()
         if hasattr(gc, "freeze"):
             gc.freeze()  # a collection after every pass is then cheap
@@ -86,9 +98,12 @@ class Meter:
             yield item
 
     def _weigh(self, index: int) -> None:
+        before = memory.heap_kib()
         gc.collect()
         gc.collect()  # TensorFlow's finalizers free further cycles
-        self.series["heap_kib"][index] = memory.heap_kib()
+        after = self.series["heap_kib"][index] = memory.heap_kib()
+        if before is not None and after is not None:
+            self.series["garbage_kib"][index] = before - after
         self.series["resident_kib"][index] = memory.resident_kib()
         if self.available["traces"]:
             self.series["traces"][index] = self.traces
@@ -100,12 +115,18 @@ class Meter:
         return {
             "seconds": self.seconds,
             "calls": self.calls / COUNTED,
+            "collections": self.collections / COUNTED,
             "traced_nodes": self.traced_nodes if all(self.available.values()) else None,
             "cache_flushes": self.cache_flushes and round(self.cache_flushes / self.passes, 1),
+            "stages": self.stages and self.stages / COUNTED,
             "warm_up_kib": self.warm_up_kib,
             "series": {name: None if None in row else row for name, row in self.series.items()},
             "faults": patching.faults,
         }
+
+
+def _full_collections() -> int:
+    return int(gc.get_stats()[-1]["collections"])
 
 
 def _loops(statements: List[ast.stmt]) -> Iterator[ast.For]:
@@ -128,7 +149,9 @@ def _compile_driven(source: bytes, path: str) -> types.CodeType:
 
 def main(job: Dict[str, Any]) -> None:
     meter = Meter()
-    patching.after_import("tensorflow", meter.attach)
+    if os.environ.get("KERAS_BACKEND") == "tensorflow":  # the others have no such signals
+        patching.after_import("tensorflow", meter.attach)
+    frameworks.prefer_legacy_keras()
     setattr(builtins, _DRIVER, meter.drive)
     program.run_as_main(job, _compile_driven)
     if meter.passes < PASSES:

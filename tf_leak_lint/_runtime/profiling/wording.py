@@ -86,6 +86,6 @@ def status(checked: CheckedFinding) -> str:
         return checked.status.replace("-", " ")
     times = checked.times_reached
     how = "in traced code" if times is None else "once" if times == 1 else f"{times:,} times"
-    if (assess(checked.finding.rule, None).measured or "").startswith("wrong result"):
+    if assess(checked.finding.rule, None).consequence == "wrong":
         return f"reached {how}; a wrong result does not show as growth"
     return f"reached {how}, no growth seen"

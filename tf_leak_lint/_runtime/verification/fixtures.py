@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from tf_leak_lint._errors import UsageError
-from tf_leak_lint._evidence.record import is_release_of
+from tf_leak_lint._evidence.runtime import Runtime, is_selector
 from tf_leak_lint._settings.toml import parse_toml
 
 EFFECTS = ("leaks", "retraces", "slower", "crashes", "wrong")
-_COUNTS = ("calls", "cache_flushes", "traced_nodes")
+_COUNTS = ("calls", "collections", "cache_flushes", "traced_nodes", "stages")
 
 
 @dataclass(frozen=True)
@@ -20,15 +20,16 @@ class Fixture:
     folder: Path
     case: str
     title: str
-    claims: dict[str, list[str]]  # effect -> the series of TensorFlow on which it is claimed
+    claims: dict[str, list[str]]  # effect -> the runtimes on which it is claimed
     condition: str = ""
     note: str = ""
-    runs_on: list[str] = field(default_factory=list)
+    runs_on: list[str] = field(default_factory=lambda: ["1", "2"])
     needs: str = ""
     count: str = "calls"
     answer: list[float] | None = None
     error: str = ""
     tolerance: float = 1e-3
+    garbage: bool = False
 
     @property
     def rule(self) -> str:
@@ -42,15 +43,16 @@ class Fixture:
     def fixed(self) -> Path:
         return self.folder / f"{self.case}_fixed.py"
 
-    def applies_to(self, version: str) -> bool:
-        return not self.runs_on or any(is_release_of(version, each) for each in self.runs_on)
+    def mentions(self, library: str) -> bool:
+        return library in self.bad.read_text(encoding="utf-8")
 
-    def claims_on(self, version: str) -> list[str]:
-        return [
-            effect
-            for effect, series in self.claims.items()
-            if any(is_release_of(version, each) for each in series)
-        ]
+    def applies_to(self, runtime: Runtime | str) -> bool:
+        runtime = Runtime(runtime) if isinstance(runtime, str) else runtime
+        return any(map(runtime.matches, self.runs_on))
+
+    def claims_on(self, runtime: Runtime | str) -> list[str]:
+        runtime = Runtime(runtime) if isinstance(runtime, str) else runtime
+        return [effect for effect, on in self.claims.items() if any(map(runtime.matches, on))]
 
 
 def shipped_folder() -> Path:
@@ -82,9 +84,9 @@ def _checked(fixture: Fixture) -> Fixture:
     for program in (fixture.bad, fixture.fixed):
         if not program.is_file():
             raise ValueError(f"{program.name} is missing")
-    for key, series in {**fixture.claims, "runs_on": fixture.runs_on}.items():
-        if not isinstance(series, list) or not all(isinstance(each, str) for each in series):
-            raise ValueError(f'`{key}` must be a list of versions, such as ["2.12"]')
+    for key, selectors in {**fixture.claims, "runs_on": fixture.runs_on}.items():
+        if not isinstance(selectors, list) or not all(map(is_selector, selectors)):
+            raise ValueError(f'`{key}` must be a list of runtimes, such as ["2.12", "jax"]')
     if fixture.count not in _COUNTS:
         raise ValueError(f"`count` must be one of {', '.join(_COUNTS)}")
     if "wrong" in fixture.claims and fixture.answer is None:

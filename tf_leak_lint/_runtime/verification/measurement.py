@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from statistics import quantiles
+from statistics import median, quantiles
 from typing import Any, NamedTuple
 
 from tf_leak_lint._runtime.growth import halves, trend
@@ -25,12 +25,15 @@ class Measurement(NamedTuple):
     growth_kib: float | None
     uncertainty_kib: float | None
     resident_growth_kib: float | None
+    garbage_kib: float | None  # what a pass leaves for the garbage collector to free
     traces: float | None
     traces_kept: float | None
     nodes: float | None
     traced_nodes: int | None  # in the whole run
     calls: float  # of Python functions
+    collections: float  # full ones, of garbage
     cache_flushes: float | None  # of the eager kernels, which must then be built again
+    stages: float | None  # of the data sets on which iterators are opened
     ms: float  # of CPU time; the lower quartile, since a disturbance only ever adds to it
     ms_by_pass: list[float]  # from the first pass
     kib_by_pass: list[int]  # since the end of warm-up
@@ -52,12 +55,15 @@ def measure(outcome: Outcome) -> Measurement | None:
         growth_kib=round(growth.value, 1) if growth else None,
         uncertainty_kib=round(growth.uncertainty, 1) if growth else None,
         resident_growth_kib=_late_rate(series["resident_kib"]),
+        garbage_kib=round(median(series["garbage_kib"]), 1) if series["garbage_kib"] else None,
         traces=_late_rate(series["traces"]),
         traces_kept=_late_rate(series["traces_kept"]),
         nodes=_late_rate(series["nodes_kept"]),
         traced_nodes=raw["traced_nodes"],
         calls=raw["calls"],
+        collections=raw["collections"],
         cache_flushes=raw["cache_flushes"],
+        stages=raw["stages"],
         ms=quantiles(milliseconds[_UNSETTLED_PASSES:], method="inclusive")[0],
         ms_by_pass=milliseconds,
         kib_by_pass=[round(kib - memory[0]) for kib in memory],

@@ -12,20 +12,20 @@ from rich.text import Text
 
 from tf_leak_lint._evidence.figures import rounded
 from tf_leak_lint._output.escaping import printable
+from tf_leak_lint._runtime.verification.installation import Installation
 from tf_leak_lint._runtime.verification.measurement import Measurement
-from tf_leak_lint._runtime.verification.runner import Runtime
 from tf_leak_lint._runtime.verification.verdict import Verdict
 
 _WIDE = 110
 _STYLES = {"verified": "green", "failed": "bold red", "skipped": "dim", "unclaimed": "yellow"}
 
 
-def as_json(runs: list[tuple[Runtime, list[Verdict]]]) -> dict[str, Any]:
+def as_json(runs: list[tuple[Installation, list[Verdict]]]) -> dict[str, Any]:
     return {
         "version": 1,
         "runtimes": [
-            {**runtime._asdict(), "fixtures": [_verdict_json(verdict) for verdict in verdicts]}
-            for runtime, verdicts in runs
+            {**tested._asdict(), "fixtures": [_verdict_json(verdict) for verdict in verdicts]}
+            for tested, verdicts in runs
         ],
     }
 
@@ -45,13 +45,12 @@ def _verdict_json(verdict: Verdict) -> dict[str, Any]:
     }
 
 
-def print_table(console: Console, runtime: Runtime, verdicts: list[Verdict]) -> None:
-    keras = f", Keras {runtime.keras}" if runtime.keras else ""
-    heading = f"TensorFlow {runtime.tensorflow}{keras}, Python {runtime.python}"
-    console.print(Text(printable(f"{heading} ({runtime.executable})"), "bold"), soft_wrap=True)
+def print_table(console: Console, installation: Installation, verdicts: list[Verdict]) -> None:
+    heading = f"{installation.title}, Python {installation.python} ({installation.executable})"
+    console.print(Text(printable(heading), "bold"), soft_wrap=True)
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
     table.add_column("fixture", no_wrap=True)
-    for name in ("KiB/pass", "fixed", "traces", "nodes", "time"):
+    for name in ("KiB/pass", "fixed", "traces", "nodes", "ms/pass", "fixed"):
         table.add_column(name, justify="right", no_wrap=True)
     table.add_column("verdict", overflow="fold")
     for verdict in verdicts:
@@ -67,7 +66,7 @@ def print_table(console: Console, runtime: Runtime, verdicts: list[Verdict]) -> 
     tally = Counter(verdict.status for verdict in verdicts)
     counts = ", ".join(f"{tally[status]} {status}" for status in _STYLES if tally[status])
     console.print(f"\n{counts}. Figures are per pass after warm-up; n/a is a missing signal.")
-    if not runtime.tells_heap:
+    if not installation.tells_heap:
         console.print(
             "This C library does not tell the heap in use, so memory verdicts rest on resident "
             "memory and are weaker."
@@ -79,9 +78,10 @@ def _name(verdict: Verdict) -> str:
 
 
 def _figures(verdict: Verdict) -> list[str]:
-    bad, ratio = verdict.bad, verdict.time_ratio
+    bad, fixed = verdict.bad, verdict.fixed
     counts = [_count(bad.traces), _count(bad.nodes)] if bad else ["", ""]
-    return [_growth(bad), _growth(verdict.fixed), *counts, f"{rounded(ratio)}x" if ratio else ""]
+    times = [rounded(verdict.ms_of(program)) if program else "" for program in (bad, fixed)]
+    return [_growth(bad), _growth(fixed), *counts, *times]
 
 
 def _growth(program: Measurement | None) -> str:

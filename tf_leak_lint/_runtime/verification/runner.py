@@ -2,66 +2,73 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
-import shlex
+import queue
+import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple
+from pathlib import Path
 
-from tf_leak_lint._errors import UsageError
 from tf_leak_lint._runtime.verification.fixtures import Fixture
-from tf_leak_lint._runtime.verification.sandbox import Limits, Sandbox
+from tf_leak_lint._runtime.verification.forking import ForkingSandbox
+from tf_leak_lint._runtime.verification.installation import Installation, environment_for
+from tf_leak_lint._runtime.verification.installation import identify as identify
+from tf_leak_lint._runtime.verification.sandbox import Limits, Outcome
 from tf_leak_lint._runtime.verification.verdict import Verdict, judge, skip
 
-
-class Runtime(NamedTuple):
-    executable: str
-    tensorflow: str
-    keras: str | None
-    python: str
-    tells_heap: bool
-
-
-def identify(python: str) -> Runtime:
-    outcome = Sandbox(python).run("identify", {})
-    if outcome.result and outcome.result["tensorflow"]:
-        return Runtime(python, **outcome.result)
-    cause = outcome.stderr.rpartition("\n")[2] or f"it {outcome.failure}"
-    if outcome.result or cause.endswith("No module named 'tensorflow'"):
-        raise UsageError(
-            f"{python} has no TensorFlow. Name another interpreter with --python, or install it: "
-            f"{shlex.quote(python)} -m pip install tensorflow"
-        )
-    raise UsageError(f"{python} cannot import TensorFlow: {cause}")
+_WORTH_FORKING = 3  # programs for each worker
 
 
 def verify(
-    runtime: Runtime,
+    installation: Installation,
     fixtures: list[Fixture],
     on_verdict: Callable[[Verdict], None] = lambda verdict: None,
     *,
     limits: Limits | None = None,
+    workers: int = min(2, os.cpu_count() or 1),
 ) -> list[Verdict]:
-    sandbox = Sandbox(runtime.executable, limits)
-    pool = ThreadPoolExecutor(min(2, os.cpu_count() or 1))
+    runtime = installation.runtime
+    lacking = [_lacking(fixture, installation) for fixture in fixtures]
+    forks = sys.platform == "linux" and 2 * lacking.count(None) >= _WORTH_FORKING * workers
+    sandboxes = [
+        ForkingSandbox(installation.executable, environment_for(runtime), limits)
+        for _ in range(workers)
+    ]
+    idle: queue.SimpleQueue[ForkingSandbox] = queue.SimpleQueue()
+
+    def run(program: Path) -> Outcome:
+        sandbox = idle.get()
+        try:
+            return sandbox.run("passes", {"script": str(program), "arguments": []})
+        finally:
+            idle.put(sandbox)
+
     verdicts = []
-    try:
+    with contextlib.ExitStack() as cleanup:
+        for sandbox in sandboxes:
+            if forks:
+                cleanup.enter_context(sandbox.serving())
+            idle.put(sandbox)
+        pool = ThreadPoolExecutor(workers)
+        cleanup.callback(pool.shutdown, cancel_futures=True)
+        for sandbox in sandboxes:
+            cleanup.callback(sandbox.cancel)
         pairs = [
-            [
-                pool.submit(sandbox.run, "passes", {"script": str(path), "arguments": []})
-                for path in (fixture.bad, fixture.fixed)
-                if fixture.applies_to(runtime.tensorflow)
-            ]
-            for fixture in fixtures
+            [] if needs else [pool.submit(run, path) for path in (fixture.bad, fixture.fixed)]
+            for fixture, needs in zip(fixtures, lacking, strict=True)
         ]
-        for fixture, pair in zip(fixtures, pairs, strict=True):
-            if pair:
-                bad, fixed = (run.result() for run in pair)
-                verdicts.append(judge(fixture, runtime.tensorflow, bad, fixed))
-            else:
-                verdicts.append(skip(fixture))
+        for fixture, needs, pair in zip(fixtures, lacking, pairs, strict=True):
+            outcomes = (each.result() for each in pair)
+            verdicts.append(skip(fixture, needs) if needs else judge(fixture, runtime, *outcomes))
             on_verdict(verdicts[-1])
-    finally:
-        sandbox.cancel()
-        pool.shutdown(cancel_futures=True)
     return verdicts
+
+
+def _lacking(fixture: Fixture, installation: Installation) -> str | None:
+    """What the pair would need in order to run here."""
+    if not fixture.applies_to(installation.runtime):
+        if not installation.runtime.on_tensorflow:
+            return "the TensorFlow back end"
+        return fixture.needs or " or ".join(fixture.runs_on)
+    return "TensorFlow" if fixture.mentions("tensorflow") and not installation.tensorflow else None

@@ -6,6 +6,7 @@ import math
 import re
 from typing import NamedTuple
 
+from tf_leak_lint._evidence import Runtime
 from tf_leak_lint._runtime.verification.fixtures import EFFECTS, Fixture
 from tf_leak_lint._runtime.verification.measurement import Measurement, measure
 from tf_leak_lint._runtime.verification.sandbox import Outcome
@@ -28,18 +29,19 @@ class Verdict(NamedTuple):
     def time_ratio(self) -> float | None:
         if self.bad is None or self.fixed is None:
             return None
-        if self.fixture.count == "traced_nodes":  # that cost is paid once, in the first pass
-            return round(self.bad.ms_by_pass[0] / max(self.fixed.ms_by_pass[0], 1e-6), 1)
-        return round(self.bad.ms / max(self.fixed.ms, 1e-6), 1)
+        return round(self.ms_of(self.bad) / max(self.ms_of(self.fixed), 1e-6), 1)
+
+    def ms_of(self, program: Measurement) -> float:
+        """The CPU time of a pass, or of the first if tracing is the cost, which is paid once."""
+        return program.ms_by_pass[0] if self.fixture.count == "traced_nodes" else program.ms
 
 
-def skip(fixture: Fixture) -> Verdict:
-    needs = fixture.needs or f"TensorFlow {', '.join(fixture.runs_on)}"
+def skip(fixture: Fixture, needs: str) -> Verdict:
     return Verdict(fixture, "skipped", [], [], [f"needs {needs}"])
 
 
-def judge(fixture: Fixture, version: str, bad_run: Outcome, fixed_run: Outcome) -> Verdict:
-    claims = fixture.claims_on(version)
+def judge(fixture: Fixture, runtime: Runtime, bad_run: Outcome, fixed_run: Outcome) -> Verdict:
+    claims = fixture.claims_on(runtime)
     bad, fixed = measure(bad_run), measure(fixed_run)
     if fixed is None:
         reason = f"the fixed program {fixed_run.failure}"
