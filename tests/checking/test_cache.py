@@ -76,7 +76,7 @@ def test_a_cached_run_imports_neither_the_parser_nor_the_engine(project):
     command = [COMMAND[0], "-v", *COMMAND[1:], "--format", "concise"]
     cold, warm = (subprocess.run(command, capture_output=True, text=True) for _ in "12")
     assert warm.stdout == cold.stdout != ""
-    for module in ("import 'libcst", "import 'tf_leak_lint._engine.engine"):
+    for module in ("import 'tf_leak_lint._source.parser", "import 'tf_leak_lint._engine.engine"):
         assert module in cold.stderr
         assert module not in warm.stderr
 

@@ -41,7 +41,7 @@ def analyse_in_pool(
             worker.send_next()
 
     if _FORKS:
-        importlib.import_module("libcst")  # once for all workers
+        importlib.import_module("tf_leak_lint._engine.checker")  # once for all workers
     try:
         for queue in queues:
             start(queue)

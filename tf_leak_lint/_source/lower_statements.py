@@ -8,6 +8,7 @@ from typing import Any
 
 from tf_leak_lint._source import ir
 from tf_leak_lint._source.lower_expressions import ExpressionLowering
+from tf_leak_lint._source.plain_nodes import PlainNode
 
 _BRACKETS = {
     "LeftParen": "(",
@@ -75,6 +76,8 @@ class StatementLowering(ExpressionLowering):
         elif isinstance(node, (list, tuple)):
             for item in node:
                 self._skip(item)
+        elif isinstance(node, PlainNode):
+            self._skip(list(vars(node).values()))
         elif dataclasses.is_dataclass(node):
             for field in dataclasses.fields(node):
                 self._skip(getattr(node, field.name))

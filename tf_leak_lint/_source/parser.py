@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from tf_leak_lint._source import plain_nodes
 from tf_leak_lint._source.document import Unreadable
 from tf_leak_lint._source.limits import check_nesting
 
@@ -28,7 +29,19 @@ def parse(code: str) -> Parsed:
 
 
 def _statements(code: str) -> Sequence[object]:
-    import libcst  # slow to import, and a cached run never needs it
+    if not plain_nodes.is_available():
+        return _libcst_statements(code)
+    try:
+        statements: Sequence[object] = plain_nodes.parse_module(code + "\n").body
+    except plain_nodes.PlainSyntaxError as error:
+        raise _syntax_error(code, error.message, error.raw_line) from None
+    except ValueError as error:
+        raise _syntax_error(code, str(error), 1) from None
+    return statements
+
+
+def _libcst_statements(code: str) -> Sequence[object]:
+    import libcst
 
     try:
         return libcst.parse_module(code + "\n").body

@@ -1,0 +1,102 @@
+"""Runs libcst's native parser with plain records in place of libcst's own node classes.
+
+The parser builds each node by calling the class of that name in the module `libcst`. Those classes
+are frozen and validate themselves, which takes over half of a parse, and importing them takes
+longer than checking a file. Lowering only reads a tree once, so it needs neither.
+"""
+
+from __future__ import annotations
+
+import importlib.machinery
+import importlib.util
+import re
+import sys
+import threading
+from functools import cache
+from pathlib import Path
+from types import ModuleType, SimpleNamespace
+from typing import Any
+
+# This is no public interface, so any other release is used in the ordinary way.
+_TESTED_RELEASES = ("1.8", "1.9", "1.10")
+
+
+class PlainNode(SimpleNamespace):
+    # The parser leaves out a field that is None.
+    annotation = asname = asynchronous = cause = conversion = default = exc = finalbody = None
+    format_spec = guard = inner_for_in = keyword = lower = lpar = module = msg = name = None
+    orelse = pattern = returns = rpar = star = star_arg = star_kwarg = step = type = None
+    type_parameters = upper = value = None
+
+
+class PlainSyntaxError(Exception):
+    def __init__(self, message: str, raw_line: int, **_: object) -> None:
+        super().__init__(message)
+        self.message = message
+        self.raw_line = raw_line
+
+
+def is_available() -> bool:
+    """Not while a thread other than ours and the one that waits for it might import libcst."""
+    return threading.active_count() <= 2 and _native() is not None
+
+
+def parse_module(code: str) -> Any:
+    """Raises `PlainSyntaxError`."""
+    native = _native()
+    assert native is not None
+    real = sys.modules.get("libcst")
+    sys.modules["libcst"] = _stand_in()
+    try:
+        return native.parse_module(code)
+    finally:
+        if real is None:
+            del sys.modules["libcst"]
+        else:
+            sys.modules["libcst"] = real
+
+
+@cache
+def libcst_release() -> str:
+    """Such as "1.10.0", without importing it. Empty if that cannot be told."""
+    try:
+        text = (_libcst_folder() / "_version.py").read_text(encoding="utf-8")
+    except OSError:
+        return ""
+    found = re.search(r"""__version__ = (?:version = )?["']([^"']+)""", text)
+    return found[1] if found else ""
+
+
+def _libcst_folder() -> Path:
+    spec = importlib.util.find_spec("libcst")
+    if spec is None or spec.origin is None:
+        raise FileNotFoundError("libcst")
+    return Path(spec.origin).parent
+
+
+@cache
+def _native() -> ModuleType | None:
+    if libcst_release().rpartition(".")[0] not in _TESTED_RELEASES:
+        return None
+    spec = importlib.machinery.PathFinder.find_spec("libcst.native", [str(_libcst_folder())])
+    if spec is None or spec.loader is None:
+        return None
+    native = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(native)
+    return native
+
+
+@cache
+def _stand_in() -> ModuleType:
+    module = ModuleType("libcst")
+
+    def node_class(name: str) -> type:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        made = vars(module)[name] = type(name, (PlainNode,), {})
+        return made
+
+    # The parser imports the module for each node, and an import is slow if this flag is missing.
+    spec = SimpleNamespace(_initializing=False)
+    vars(module).update(__getattr__=node_class, __spec__=spec, ParserSyntaxError=PlainSyntaxError)
+    return module
