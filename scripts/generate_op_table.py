@@ -16,7 +16,12 @@ import sys
 import tempfile
 from pathlib import Path
 
-TABLE = Path(__file__).resolve().parent.parent / "tf_leak_lint" / "_knowledge" / "op_table.json"
+TABLE = (
+    Path(__file__).resolve().parent.parent
+    / "tf_leak_lint"
+    / "_libraries/tensorflow"
+    / "op_table.json"
+)
 # Only namespaces that compute: nothing here opens a port or starts a program.
 NAMESPACES = (
     "audio bitwise debugging dtypes image initializers io keras.activations keras.backend "

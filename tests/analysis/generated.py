@@ -9,8 +9,7 @@ import traceback
 from pathlib import Path
 
 from tests.analysis.marks import diagnose
-from tf_leak_lint._analysis.standard.functions import FUNCTIONS
-from tf_leak_lint._knowledge import frameworks, objects
+from tf_leak_lint._libraries import registry
 
 NAMES = ["a", "b", "c", "f", "g", "A", "B", "self", "é"]
 LIBRARY = """tf.function tf.keras.Sequential tf.keras.Input tf.keras.layers.Dense tf.GradientTape
@@ -22,9 +21,12 @@ tf.keras.Model tf.keras.callbacks.Callback tf.executing_eagerly tf.config.run_fu
 np.random.rand np.random.randint np.random.choice np.array np.load np.append random.sample
 random.randint threading.Thread functools.lru_cache map open st.title sklearn.model_selection.KFold
 other other.f other.A""".split()  # noqa: SIM905
-CALLEES = LIBRARY * 3 + [name.replace("numpy", "np") for name in FUNCTIONS]
-ATTRIBUTES = sorted({name for table in objects.METHODS.values() for name in table})
-ATTRIBUTES += [*frameworks.METHODS, "predict", "fit", "run", "call", "x", "x", "x", "__init__"] * 3
+FUNCTIONS = sorted(name for name in registry().functions.names() if "<" not in name)
+ROOTS = sorted({name.partition(".")[0] for name in FUNCTIONS if "." in name} - {"tf"})
+CALLEES = LIBRARY * 12 + FUNCTIONS
+METHODS = [name.rpartition(".")[2] for name in registry().methods.names()]
+ATTRIBUTES = sorted({*METHODS, *(name.strip(".=") for name in registry().guesses)})
+ATTRIBUTES += ["predict", "fit", "run", "call", "x", "x", "x", "__init__", "map", "take"] * 12
 ATTRIBUTES += "append extend get pop items update start split graph weights add_argument".split()  # noqa: SIM905
 KEYWORDS = [
     "epochs",
@@ -42,7 +44,7 @@ CONSTANTS = ["0", "1", "-1", "3", "100", "0.5", "1e999", "None", "True", "'x'", 
 OPERATORS = ["+", "-", "*", "/", "//", "%", "**", "&", "==", "<", ">=", "in", "is not", "and", "or"]
 HEADER = (
     "import tensorflow as tf, numpy as np, streamlit as st\n"
-    "import random, functools, itertools, threading, collections, copy, math, os, sklearn, other\n"
+    f"import other, {', '.join(ROOTS)}\n"
     "a = tf.keras.Sequential(); b = [1]; c = tf.function(lambda *a, **b: a)\n"
 )
 

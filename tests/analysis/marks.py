@@ -39,7 +39,8 @@ def diagnose(root, files, options=None):
     buffers[root / "pyproject.toml"] = ""
     engine = Engine(Sources(buffers))
     reports = [engine.check(root / name, options or Options()) for name in files]
-    return [diagnosis for report in reports for diagnosis in report.diagnoses]
+    found = [diagnosis for report in reports for diagnosis in report.diagnoses]
+    return [one for one in found if not one.displaced_by and not one.reported_in]
 
 
 def without_marks(files):

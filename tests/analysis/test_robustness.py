@@ -6,7 +6,7 @@ import pytest
 
 from tests.analysis.generated import program
 from tests.analysis.marks import diagnose
-from tf_leak_lint._analysis import functions
+from tf_leak_lint._analysis.interpreter import functions
 from tf_leak_lint._engine.engine import Engine
 from tf_leak_lint._engine.report import Options
 from tf_leak_lint._project.sources import Sources

@@ -1,1 +1,1 @@
-"""The abstract evaluator: values, calls, repetition and modes. It names no TensorFlow symbol."""
+"""The abstract evaluator, and the questions that can be put to its record."""

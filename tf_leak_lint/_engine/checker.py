@@ -1,32 +1,51 @@
-"""Evaluates a file, asks every rule, and keeps one finding for each cause."""
+"""Evaluates a file, asks every rule, and says which of their findings repeat one another."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from tf_leak_lint._analysis import entry_points
-from tf_leak_lint._analysis.machine import Machine
-from tf_leak_lint._analysis.paths import CallStep, outward
-from tf_leak_lint._analysis.program import Program
+from tf_leak_lint._analysis.domain.conditions import Fixed
+from tf_leak_lint._analysis.domain.paths import calls_around, conditions_on
+from tf_leak_lint._analysis.interpreter.workspace import Workspace
+from tf_leak_lint._analysis.queries.program import Program
 from tf_leak_lint._engine import placement
 from tf_leak_lint._engine.reach import needs_analysis
 from tf_leak_lint._engine.report import Diagnosis, Note, Options, Report
 from tf_leak_lint._engine.silences import explain_silences
 from tf_leak_lint._engine.surroundings import Surroundings
 from tf_leak_lint._engine.unreadable import unreadable
+from tf_leak_lint._evidence import Runtime
+from tf_leak_lint._libraries import registry
 from tf_leak_lint._project.modules import Modules
 from tf_leak_lint._project.sources import Sources
 from tf_leak_lint._rules.problem import Problem
-from tf_leak_lint._rules.registry import all_rules
+from tf_leak_lint._rules.registry import Rule, all_rules
 from tf_leak_lint._source.document import Unreadable
 from tf_leak_lint._source.unit import Unit
 
+Cause = tuple[Path, int]  # a statement, by its file and its start
+
+
+class _Candidate(NamedTuple):
+    rule: Rule
+    diagnosis: Diagnosis
+    files: list[Path]  # that may report it themselves
+    is_for_importers: bool  # it does not rest on the file being run as a script
+
+    @property
+    def is_high(self) -> bool:
+        return self.diagnosis.confidence == "high"
+
+    def displaces(self, other: _Candidate) -> bool:
+        if self.is_high != other.is_high:
+            return self.is_high
+        return self.rule.outranks(other.rule)
+
 
 class _Candidates(NamedTuple):
-    """A file's findings, before those that an imported file reports itself are dropped."""
-
-    by_cause: dict[tuple[Path, int], tuple[Diagnosis, list[Path]]]
+    by_cause: dict[Cause, dict[str, _Candidate]]  # one for each rule
     notes: tuple[Note, ...]
 
 
@@ -38,6 +57,7 @@ class Checker:
         self._modules = modules
         self._units = units
         self._options = options
+        self._workspace = Workspace(Surroundings(sources, modules, self._unit, options), registry())
         self._candidates: dict[Path, _Candidates] = {}
 
     def check(self, path: Path) -> Report:
@@ -45,12 +65,22 @@ class Checker:
         assert unit is not None
         candidates = self._candidates_of(unit)
         diagnoses = [unreadable(path, cell.number, error) for cell, error in unit.errors]
-        for cause, (diagnosis, files) in candidates.by_cause.items():
-            closer = filter(None, map(self._unit, files))
-            if not any(cause in self._candidates_of(other).by_cause for other in closer):
-                diagnoses.append(diagnosis)
+        for cause, rivals in candidates.by_cause.items():
+            diagnoses += [
+                one.diagnosis._replace(
+                    displaced_by=tuple(c for c, rival in rivals.items() if rival.displaces(one)),
+                    reported_in=tuple(f for f in one.files if self._reports(f, cause, one)),
+                )
+                for one in rivals.values()
+            ]
         diagnoses.sort(key=lambda d: (d.span.cell or 0, d.span[2:], d.code, str(d.cause)))
         return Report(tuple(diagnoses), candidates.notes)
+
+    def _reports(self, path: Path, cause: Cause, candidate: _Candidate) -> bool:
+        unit = self._unit(path)
+        rivals = self._candidates_of(unit).by_cause.get(cause, {}) if unit else {}
+        own = rivals.get(candidate.rule.code)
+        return own is not None and own.is_for_importers and own.is_high >= candidate.is_high
 
     def _unit(self, path: Path) -> Unit | None:
         try:
@@ -58,7 +88,7 @@ class Checker:
         except Unreadable:
             return None
         unit = self._units.get(path)
-        if unit is None or unit.document != document:
+        if unit is None or (unit.document is not document and unit.document != document):
             unit = self._units[path] = Unit(document)
         return unit
 
@@ -69,27 +99,33 @@ class Checker:
         return self._candidates[unit.path]
 
     def _analyse(self, unit: Unit) -> _Candidates:
-        project = Surroundings(self._modules.closure(unit.path), self._unit, self._options)
-        machine = Machine(unit, project)
-        entry_points.explore(machine)
-        program = Program(machine, self._options.tensorflow)
-        by_cause: dict[tuple[Path, int], tuple[Diagnosis, list[Path]]] = {}
-        for rule in sorted(all_rules(), key=lambda rule: rule.general):
-            for problem in rule.query(program) if rule.query else ():
-                site = problem.event.site
-                cause = site.unit.path, site.statement.start
-                if cause not in by_cause and (found := placement.diagnose(program, rule, problem)):
-                    by_cause[cause] = found, _files_that_may_report(problem, unit)
-        notes = explain_silences(program)
-        machine.release()
-        return _Candidates(by_cause, notes)
+        options = self._options
+        runtime = Runtime(options.tensorflow, options.keras, options.backend)
+        program = Program(self._workspace.check(unit), runtime)
+        by_cause: dict[Cause, dict[str, _Candidate]] = {}
+        for rule, problem in _problems(program):
+            site = (problem.part_of or problem.cause).site
+            rivals = by_cause.setdefault((site.unit.path, site.statement.start), {})
+            is_for_importers = Fixed.MAIN_ONLY not in conditions_on(problem.cause.path)
+            known = rivals.get(rule.code)
+            strength = (problem.repeats.is_established, is_for_importers)
+            if known is None or (known.is_high, known.is_for_importers) < strength:  # noqa: SIM102
+                if diagnosis := placement.diagnose(program, rule, problem):
+                    files = _files_that_may_report(problem, unit)
+                    rivals[rule.code] = _Candidate(rule, diagnosis, files, is_for_importers)
+        return _Candidates(by_cause, explain_silences(program))
+
+
+def _problems(program: Program) -> Iterator[tuple[Rule, Problem]]:
+    for rule in all_rules():
+        for problem in rule.query(program) if rule.query else ():
+            if rule.wrong_result or not program.is_in_test(problem.cause):
+                yield rule, problem
 
 
 def _files_that_may_report(problem: Problem, unit: Unit) -> list[Path]:
     """The cause's own file. If no loop in the checked file adds to it, any file on the way too."""
-    units = [problem.event.site.unit]
-    if not any(loop.site.unit is unit for loop in problem.loops):
-        units += [
-            step.site.unit for step in outward(problem.event.path) if isinstance(step, CallStep)
-        ]
+    units = [problem.cause.site.unit]
+    if not any(loop.site.unit is unit for loop in problem.repeats.loops):
+        units += [step.site.unit for step in calls_around(problem.cause.path)]
     return [other.path for other in dict.fromkeys(units) if other is not unit]

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from tf_leak_lint._analysis.paths import CallStep, Loop, Site, outward
-from tf_leak_lint._analysis.program import Program
-from tf_leak_lint._engine.report import Diagnosis, Edit, Fix, Note, Span, Statement
+from tf_leak_lint._analysis.domain.paths import CallStep, Entry, Loop, Site, outward
+from tf_leak_lint._analysis.queries.program import Program
+from tf_leak_lint._engine.report import Diagnosis, Note, Span, Statement, Waypoint
 from tf_leak_lint._evidence import assess
 from tf_leak_lint._rules.problem import Problem, quote
 from tf_leak_lint._rules.registry import Rule
@@ -12,6 +12,7 @@ from tf_leak_lint._source import ir
 from tf_leak_lint._source.unit import Unit
 
 _MAX_NOTES = 12
+_PER_CALL = "it handles one item, so it is called again and again"
 
 
 def span(unit: Unit, start: int, end: int) -> Span:
@@ -36,47 +37,52 @@ def visible_site(program: Program, problem_site: Site, steps: list[CallStep | Lo
 
 
 def diagnose(program: Program, rule: Rule, problem: Problem) -> Diagnosis | None:
-    cause = problem.event.site
-    steps = [step for step in outward(problem.event.path) if isinstance(step, (CallStep, Loop))]
+    cause, repeats = problem.cause.site, problem.repeats
+    steps = [step for step in outward(problem.cause.path) if isinstance(step, (CallStep, Loop))]
     site = visible_site(program, cause, steps)
-    if site is None:
+    runtime = program.runtime_at(problem.cause)
+    assessment = assess(rule.name, runtime, problem.case)
+    if site is None or not (runtime.on_tensorflow or assessment.holds):
         return None
-    message, fix = problem.message, None
-    cause_span = span_of(cause)
-    if site is cause and problem.repair is not None:
-        edits = [
-            Edit(span(site.unit, start, end), text) for start, end, text in problem.repair.edits
-        ]
-        fix = Fix(problem.repair.title, problem.repair.safe, tuple(edits))
-    assessment = assess(rule.name, program.version, problem.form)
+    path = _from_outermost_loop(repeats.loops, steps)
     return Diagnosis(
         code=rule.code,
         rule=rule.name,
-        severity=assessment.severity,
-        message=message,
+        severity=assessment.severity if repeats.is_established else "warning",
+        message=problem.message,
         help=problem.help,
         measured=assessment.measured,
         span=span_of(site),
         statement=_statement(site),
-        cause=cause_span,
+        cause=span_of(cause),
         cause_statement=_statement(cause),
-        trace=_trace(problem, steps),
-        fix=fix,
+        trace=_trace(problem, path),
+        fix=problem.fix,
+        confidence="high" if repeats.is_established else "low",
+        consequence=assessment.consequence,
+        heat=repeats.passes,
+        path=tuple(Waypoint(span_of(step.site), _statement(step.site)) for step in path),
     )
 
 
-def _trace(problem: Problem, steps: list[CallStep | Loop]) -> tuple[Note, ...]:
-    outermost = max((i for i, step in enumerate(steps) if step in problem.loops), default=-1)
+def _from_outermost_loop(
+    loops: tuple[Loop, ...], steps: list[CallStep | Loop]
+) -> list[CallStep | Loop]:
+    """The loops that count, and the calls between them and the cause. With none, every call."""
+    outermost = max((i for i, step in enumerate(steps) if step in loops), default=len(steps))
+    return [s for s in reversed(steps[: outermost + 1]) if isinstance(s, CallStep) or s in loops]
+
+
+def _trace(problem: Problem, path: list[CallStep | Loop]) -> tuple[Note, ...]:
     notes: list[Note] = []
-    for step in reversed(steps[: outermost + 1]):
-        if isinstance(step, Loop) and step not in problem.loops:
-            continue
+    for step in path:
         place, text = span_of(step.site), _describe(step.site)
-        if isinstance(step, Loop) and step.reason:
-            notes.append(Note(place, f"{text}: {step.reason}"))
+        if isinstance(step, Loop) and (step.reason or isinstance(step, Entry)):
+            notes.append(Note(place, f"{text}: {step.reason or _PER_CALL}"))
         elif not notes or notes[-1].span != place:
             notes.append(Note(place, text))
     notes += [Note(span_of(site), f"{_describe(site)} {text}") for site, text in problem.related]
+    notes = notes or [Note(span_of(problem.cause.site), _describe(problem.cause.site))]
     half = _MAX_NOTES // 2
     return tuple(notes if len(notes) <= _MAX_NOTES else notes[:half] + notes[-half:])
 

@@ -2,30 +2,28 @@
 
 from __future__ import annotations
 
-from tf_leak_lint._analysis.program import Program
+from tf_leak_lint._analysis.domain.events import NotFollowed
+from tf_leak_lint._analysis.domain.values import Unknown
+from tf_leak_lint._analysis.queries.program import Program
+from tf_leak_lint._analysis.queries.thresholds import HOT
 from tf_leak_lint._engine.placement import span_of
 from tf_leak_lint._engine.report import Note
-from tf_leak_lint._knowledge.vocabulary import Effect, Kind, Mark
+from tf_leak_lint._libraries.keras.events import Compiles, Evaluates, Fits, Predicts
 from tf_leak_lint._rules.problem import called
-from tf_leak_lint._rules.thresholds import HOT
-
-_MODEL_METHODS = (Effect.PREDICTS, Effect.FITS, Effect.EVALUATES, Effect.COMPILES)
 
 
 def explain_silences(program: Program) -> tuple[Note, ...]:
     notes = {}
-    for event in program.events(*_MODEL_METHODS):
+    for event in program.events(Predicts, Fits, Evaluates, Compiles):
         subject = event.subject
-        is_unknown = subject.kind is Kind.UNKNOWN and not subject.marks & Mark.FOREIGN
-        is_skipped = (
-            event.site.unit is program.unit and is_unknown and not program.is_model(subject)
-        )
-        if is_skipped and program.repeats(event).passes >= HOT:
+        is_skipped = isinstance(subject.base, Unknown) and not program.is_model(subject)
+        if is_skipped and event.site.unit is program.unit and program.count(event).passes >= HOT:
             text = f"{called(event)} is hot, but nothing shows that it is called on a Keras model"
             notes[event.site.node] = Note(span_of(event.site), text)
-    for event in program.events(Effect.NOT_FOLLOWED):
-        text = f"{called(event)} was not followed: the analysis ran out of budget for it"
-        notes.setdefault(event.site.node, Note(span_of(event.site), text))
+    for cut in program.events(NotFollowed):
+        if cut.site.node not in notes:
+            text = f"{called(cut)} was not followed: the analysis ran out of budget for it"
+            notes[cut.site.node] = Note(span_of(cut.site), text)
     return tuple(
         sorted(
             notes.values(), key=lambda note: (note.span.path, note.span.cell or 0, note.span[2:])

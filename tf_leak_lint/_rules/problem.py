@@ -4,27 +4,24 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from tf_leak_lint._analysis.events import Event
-from tf_leak_lint._analysis.paths import Loop, Site
+from tf_leak_lint._analysis.domain.paths import Site
+from tf_leak_lint._analysis.queries.repetition import Repetition
+from tf_leak_lint._analysis.queries.timeline import Moment
+from tf_leak_lint._fixes.plans import Plan
 from tf_leak_lint._source import ir
 
 _MAX_QUOTE = 60
 
 
-class Repair(NamedTuple):
-    title: str
-    safe: bool
-    edits: list[tuple[int, int, str]]  # start, end and new text, in the code of the cause's file
-
-
 class Problem(NamedTuple):
-    event: Event  # the cause
-    loops: tuple[Loop, ...]  # that make it repeat
+    cause: Moment
+    repeats: Repetition  # it has low confidence unless this is established
     message: str
     help: str
-    repair: Repair | None = None
-    form: str | None = None  # the fixture whose measurements apply, if not the usual one
+    fix: Plan | None = None
+    case: str | None = None  # the fixture whose measurements apply, if not the usual one
     related: tuple[tuple[Site, str], ...] = ()
+    part_of: Moment | None = None  # where the cause starts, if it spans several statements
 
 
 def shorten(code: str) -> str:
@@ -36,19 +33,22 @@ def quote(code: str) -> str:
     return f"`{shorten(code)}`"
 
 
-def callee_text(event: Event) -> str:
+def callee_text(moment: Moment) -> str:
     """What is called, as it is written: `self.model.predict`."""
-    node = event.site.node
-    return shorten(event.site.unit.text(node.function if isinstance(node, ir.Call) else node))
+    node = moment.site.node
+    return shorten(moment.site.unit.text(node.function if isinstance(node, ir.Call) else node))
 
 
-def called(event: Event) -> str:
-    return f"`{callee_text(event)}`"
+def called(moment: Moment) -> str:
+    return f"`{callee_text(moment)}`"
 
 
-def receiver_text(event: Event) -> str:
-    """The object of a method call, as it is written: `self.model`."""
-    node = event.site.node
-    if isinstance(node, ir.Call) and isinstance(node.function, ir.Attribute):
-        return shorten(event.site.unit.text(node.function.value))
-    return "model"
+def receiver_text(moment: Moment) -> str:
+    """The object of a method call or an attribute, as it is written: `self.model`."""
+    node = moment.site.node
+    node = node.function if isinstance(node, ir.Call) else node
+    return shorten(moment.site.unit.text(node.value)) if isinstance(node, ir.Attribute) else "model"
+
+
+def argument_name(moment: Moment, node: ir.Node | None) -> str:
+    return "an argument" if node is None else quote(moment.site.unit.text(node))

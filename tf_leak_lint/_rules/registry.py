@@ -10,7 +10,7 @@ from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
-    from tf_leak_lint._analysis.program import Program
+    from tf_leak_lint._analysis.queries.program import Program
     from tf_leak_lint._rules.problem import Problem
 
 Query = Callable[["Program"], Iterator["Problem"]]
@@ -25,6 +25,18 @@ class Rule(NamedTuple):
     query: Query | None  # None for the rules about the file itself
     general: bool = False  # it yields to any other rule that has the same cause
     run_kinds: tuple[str, ...] = ()  # the growth that it explains under `run`, main kind first
+    supersedes: tuple[str, ...] = ()  # rules that yield to it on one cause, by name
+    wrong_result: bool = False  # so it is reported in tests too
+
+    def outranks(self, other: Rule) -> bool:
+        """Which of two rules speaks for a cause that both have found."""
+        if other.name in self.supersedes or self.name in other.supersedes:
+            return other.name in self.supersedes
+        return self._rank < other._rank
+
+    @property
+    def _rank(self) -> tuple[bool, bool, str]:
+        return self.general, not self.wrong_result, self.code
 
 
 _RULES = [
@@ -48,7 +60,13 @@ _RULES = [
 
 
 def rule(
-    code: str, name: str, *, general: bool = False, run_kinds: tuple[str, ...] = ()
+    code: str,
+    name: str,
+    *,
+    general: bool = False,
+    run_kinds: tuple[str, ...] = (),
+    supersedes: tuple[str, ...] = (),
+    wrong_result: bool = False,
 ) -> Callable[[Query], Query]:
     """Register a query. Its docstring is a summary, the reasons, then `Instead: ...`."""
 
@@ -56,7 +74,20 @@ def rule(
         summary, _, rest = inspect.cleandoc(query.__doc__ or "").partition("\n\n")
         why, _, instead = rest.partition("\n\nInstead: ")
         instead = instead[:1].upper() + instead[1:]
-        _RULES.append(Rule(code, name, summary, why, instead, query, general, run_kinds))
+        _RULES.append(
+            Rule(
+                code,
+                name,
+                summary,
+                why,
+                instead,
+                query,
+                general,
+                run_kinds,
+                supersedes,
+                wrong_result,
+            )
+        )
         return query
 
     return register
@@ -65,7 +96,7 @@ def rule(
 @cache
 def all_rules() -> tuple[Rule, ...]:
     """Every rule, in order of code."""
-    package = importlib.import_module("tf_leak_lint._rules.catalogue")
-    for module in pkgutil.iter_modules(package.__path__):
-        importlib.import_module(f"{package.__name__}.{module.name}")
+    package = importlib.import_module(__name__.rpartition(".")[0])
+    for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
+        importlib.import_module(module.name)
     return tuple(sorted(_RULES, key=lambda entry: entry.code))

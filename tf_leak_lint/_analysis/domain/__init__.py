@@ -1,0 +1,1 @@
+"""What the evaluator computes with: values, the heap, paths and events. No library is named."""

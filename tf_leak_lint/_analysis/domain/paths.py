@@ -1,0 +1,136 @@
+"""The way to a statement: the calls, loops and guards around it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tf_leak_lint._analysis.domain.cardinality import ENDLESS, UNKNOWN_PASSES, Cardinality, Over
+from tf_leak_lint._analysis.domain.conditions import Assumption, Condition
+from tf_leak_lint._analysis.domain.values import Value
+from tf_leak_lint._source import ir
+from tf_leak_lint._source.unit import Unit
+
+
+class Site(NamedTuple):
+    unit: Unit
+    statement: ir.Statement
+    node: ir.Node
+
+    @property
+    def text(self) -> str:
+        return self.unit.text(self.node)
+
+
+class Step:
+    """Everything that happened within the step has a time from `start` to `end`."""
+
+    parent: Step | None = None
+    start = 0
+    end = 0
+
+    def holds(self, time: int) -> bool:
+        return self.start <= time <= self.end
+
+
+class CallStep(Step):
+    """One run of a function of the project."""
+
+    result: Value | None = None
+
+    def __init__(
+        self, site: Site, function: ir.Function, unit: Unit, receiver: Value | None
+    ) -> None:
+        self.site = site
+        self.function = function
+        self.unit = unit  # that defines the function
+        self.receiver = receiver
+        self.parameters: dict[str, Value] = {}
+
+
+class Loop(Step):
+    """Its body is evaluated once, and stands for all its passes."""
+
+    iterable: Value | None = None
+
+    def __init__(self, site: Site, cardinality: Cardinality, reason: str = "") -> None:
+        self.site = site
+        self.reason = reason  # why it repeats, when the code shows no loop
+        self.count(cardinality)
+
+    def count(self, cardinality: Cardinality) -> None:
+        """The body may show more than the header did, so this is called again."""
+        self.cardinality = cardinality
+        size, self.over, _ = cardinality
+        if self.over in (Over.STRUCTURE, Over.ENTRY):
+            size = 1  # each pass is about another part of one object
+        self.known = size is not None
+        guess = ENDLESS if self.over is Over.ENDLESS else UNKNOWN_PASSES
+        self.passes = guess if size is None else size
+
+
+class Entry(Loop):
+    """Where evaluation starts: the top level, or a function with no caller in sight."""
+
+    def __init__(self, site: Site, function: ir.Function | None = None) -> None:
+        super().__init__(site, Cardinality(over=Over.ENTRY))
+        self.function = function
+
+
+class Guard(Step):
+    """A branch. One whose test was decided is taken whenever it is reached."""
+
+    def __init__(self, conditions: tuple[Condition, ...], decided: bool = False) -> None:
+        self.conditions = conditions
+        self.decided = decided
+
+
+def outward(path: Step | None) -> Iterator[Step]:
+    while path is not None:
+        yield path
+        path = path.parent
+
+
+def loops_around(path: Step | None) -> list[Loop]:
+    """The loops that repeat, innermost first."""
+    return [step for step in outward(path) if isinstance(step, Loop) and step.passes > 1]
+
+
+def calls_around(path: Step | None) -> list[CallStep]:
+    return [step for step in outward(path) if isinstance(step, CallStep)]
+
+
+def conditions_on(path: Step | None, since: int | None = None) -> list[Condition]:
+    """Of the guards on the path, or of those that were entered after `since`."""
+    found: list[Condition] = []
+    for step in outward(path):
+        if since is not None and step.start <= since:
+            break
+        if isinstance(step, Guard):
+            found += step.conditions
+    return found
+
+
+def can_both_run(first: Step | None, second: Step | None) -> bool:
+    """Whether no setting has to be one thing for the first path and another for the second."""
+    assumed = [one for one in conditions_on(first) if isinstance(one, Assumption)]
+    return not assumed or not any(
+        isinstance(other, Assumption) and any(map(other.contradicts, assumed))
+        for other in conditions_on(second)
+    )
+
+
+def repeats_since(path: Step | None, time: int) -> Cardinality:
+    """How often the end of the path runs for each run of the code at `time`."""
+    loops: list[Loop] = []
+    for step in outward(path):
+        if step.holds(time):
+            break
+        if isinstance(step, Loop) and step.over is not Over.ENTRY:
+            loops.append(step)
+    size: float | None = 1
+    for loop in loops:
+        count = loop.cardinality.size
+        size = None if size is None or count is None else size * count
+    is_structure = bool(loops) and all(loop.over is Over.STRUCTURE for loop in loops)
+    return Cardinality(size, Over.STRUCTURE if is_structure else Over.UNKNOWN, tuple(loops))

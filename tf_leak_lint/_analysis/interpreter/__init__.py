@@ -1,0 +1,1 @@
+"""Python's semantics. What libraries do comes from a `Registry`: none is imported here."""

@@ -1,0 +1,258 @@
+"""Decides a test where it can, and otherwise gives the conditions of each side."""
+
+from __future__ import annotations
+
+import operator as python
+from collections.abc import Callable, Hashable, Iterable
+
+from tf_leak_lint._analysis.domain.aliases import loads
+from tf_leak_lint._analysis.domain.collections import Collection, Series, Table
+from tf_leak_lint._analysis.domain.conditions import (
+    UNDECIDED,
+    Asks,
+    Assumption,
+    Condition,
+    Differs,
+    Exceeds,
+    FirstPasses,
+    Fixed,
+    Periodic,
+    StillSet,
+    Unset,
+    Verdict,
+)
+from tf_leak_lint._analysis.domain.heap import Cell
+from tf_leak_lint._analysis.domain.objects import External, Frame, Function, Object, Wrapper
+from tf_leak_lint._analysis.domain.values import (
+    JOINED,
+    Boolean,
+    NoneValue,
+    Number,
+    String,
+    Union,
+    Unknown,
+    Value,
+)
+from tf_leak_lint._analysis.interpreter import containers
+from tf_leak_lint._analysis.interpreter.hooks import Call
+from tf_leak_lint._analysis.interpreter.machine import Machine
+from tf_leak_lint._analysis.interpreter.names import MODULE_NAME
+
+_BELOW: dict[str, Callable[[float, float], bool]] = {
+    "LessThan": python.lt,
+    "LessThanEqual": python.le,
+}
+_MIRRORED = {"GreaterThan": "LessThan", "GreaterThanEqual": "LessThanEqual"}
+_OPPOSITES = {"NotEqual": "Equal", "IsNot": "Is", "NotIn": "In"}
+ORDERINGS = _BELOW.keys() | _MIRRORED.keys()
+_LONG_WAIT = 10  # steps or seconds
+
+
+class Namespace(Value):
+    """What `globals()` gives."""
+
+    def __init__(self, call: Call) -> None:
+        super().__init__(call.now, ())
+        self.frame: Frame = call.machine.frame.module
+
+
+class Seldom(Number):
+    """A number that others equal only now and then, as the code of a key does."""
+
+
+def assume(
+    m: Machine, value: Value, asks: Asks, operands: Iterable[Hashable], more: Verdict = UNDECIDED
+) -> Verdict:
+    """The verdict of a test that only the path so far can decide."""
+    assumption = Assumption(value.base, asks, frozenset(operands), True)
+    if_true, if_false = (assumption, *more.if_true), (assumption.negated(), *more.if_false)
+    return Verdict(m.decide(assumption), if_true, if_false)
+
+
+def truth_of(m: Machine, value: Value) -> Verdict:
+    base = value.base
+    if isinstance(base, Boolean) and base.verdict is not None:
+        return base.verdict if value.exact else base.verdict._replace(truth=None)
+    if value.constant is not None:
+        return Verdict(bool(value.constant))
+    if value.exact and isinstance(base, (NoneValue, Function, Wrapper)):
+        return Verdict(not isinstance(base, NoneValue))
+    if (periodic := _periodic(value)) is not None:
+        return Verdict(if_false=(periodic,))
+    cells = cells_behind(m, value)
+    lazily = Verdict(None, (StillSet(cells),), (Unset(cells),)) if cells else UNDECIDED
+    is_setting = isinstance(base, (Unknown, Boolean, External)) and not base.fresh
+    return assume(m, value, Asks.TRUTH, (), lazily) if is_setting else lazily
+
+
+def compare(m: Machine, name: str, left: Value, right: Value) -> Verdict:
+    if name in _OPPOSITES:
+        return compare(m, _OPPOSITES[name], left, right).negated()
+    if name in _MIRRORED:
+        return compare(m, _MIRRORED[name], right, left)
+    if name == "In":
+        return _contains(m, left, right)
+    if name in _BELOW:
+        return _ordering(m, name, left, right)
+    if _is_literal(left) and not _is_literal(right):
+        left, right = right, left
+    if isinstance(right.base, NoneValue) and right.exact:
+        return _is_none(m, left)
+    if left.constant is not None and right.constant is not None:
+        is_main_test = MODULE_NAME in (left.base.operator, right.base.operator)
+        return Verdict(left.constant == right.constant, (Fixed.MAIN_ONLY,) if is_main_test else ())
+    return _equals(m, left, right)
+
+
+def _is_literal(value: Value) -> bool:
+    return value.constant is not None or (value.exact and isinstance(value.base, NoneValue))
+
+
+def _contains(m: Machine, value: Value, container: Value) -> Verdict:
+    base = container.base
+    if isinstance(base, Namespace) and isinstance(value.constant, str):
+        return Verdict(if_false=(Unset((m.heap.cell(base.frame, value.constant),)),))
+    known = containers.known_items(m, container) if container.exact else None
+    constants = [item.constant for item in known or ()]
+    if constants and None not in constants:
+        if value.constant is not None:
+            return Verdict(value.constant in constants)
+        if not _counts(value):
+            return assume(m, value, Asks.AMONG, constants)
+    if isinstance(base, Table) and value.constant in base.initial.entries:
+        return Verdict(True)
+    listed: tuple[Condition, ...] = ()
+    if _counts(value) and known:  # `if epoch in milestones`
+        listed = (FirstPasses(value, len(known)),)
+    elif _counts(value) and isinstance(base, Unknown):
+        listed = (Periodic(None),)
+    cells = [containers.storage(m, container)]
+    if base.sources and not isinstance(base, (Table, Object)):  # as in `cache.keys()`
+        cells.append(containers.storage(m, base.sources[0]))
+    return Verdict(None, listed, (Unset(tuple(cells), value),))
+
+
+def _is_none(m: Machine, value: Value) -> Verdict:
+    base = value.base
+    if value.exact and not isinstance(base, (Unknown, Union, External)):
+        return Verdict(isinstance(base, NoneValue))
+    cells = cells_behind(m, value, with_contents=False)
+    keys = [load.key for load in loads(value) if load.key is not None]
+    lazily = Verdict(if_true=(Unset(cells, keys[0] if keys else None),)) if cells else UNDECIDED
+    return assume(m, value, Asks.AMONG, [None], lazily) if isinstance(base, Unknown) else lazily
+
+
+def _equals(m: Machine, left: Value, right: Value) -> Verdict:
+    if isinstance(right.constant, bool):
+        return truth_of(m, left) if right.constant else truth_of(m, left).negated()
+    if left.exact and isinstance(left.base, NoneValue) and right.constant is not None:
+        return Verdict(False)
+    pairs = ((left, right), (right, left))
+    for value, _ in pairs:
+        if (periodic := _periodic(value)) is not None:
+            return Verdict(if_true=(periodic,))
+    for value, other in pairs:
+        if value.base.operator == "len" and other.constant == 0:
+            return truth_of(m, value.base.sources[0]).negated()
+        if _is_counter(value):
+            return Verdict(if_true=(FirstPasses(value, 1, other.estimate),))
+    # `if wanted != loaded: loaded = wanted`
+    changed = [Differs(cells, other) for value, other in pairs if (cells := cells_behind(m, value))]
+    lazily = Verdict(if_false=tuple(changed))
+    if right.constant is not None and not left.base.fresh:
+        return assume(m, left, Asks.AMONG, [right.constant], lazily)
+    return lazily
+
+
+def _ordering(m: Machine, name: str, low: Value, high: Value) -> Verdict:
+    """`low < high`. Its false side is `high <= low`."""
+    if isinstance(one := low.constant, (int, float)):  # noqa: SIM102
+        if isinstance(other := high.constant, (int, float)):
+            return Verdict(_BELOW[name](one, other))
+    is_inclusive = name == "LessThanEqual"
+    return Verdict(
+        None,
+        _stays_below(low, high, is_inclusive) + _exceeds(m, high, low),
+        _stays_below(high, low, not is_inclusive) + _exceeds(m, low, high),
+    )
+
+
+def _stays_below(value: Value, bound: Value, is_inclusive: bool) -> tuple[Condition, ...]:
+    base = value.base
+    if bound.estimate is None or not isinstance(base, Number) or value.constant is not None:
+        return ()
+    if base.fresh and base.is_float and not base.sources:  # `random() < 0.01`
+        is_long_odds = bound.constant is not None and 0 < bound.estimate < 1
+        return (Periodic(1 / bound.estimate),) if is_long_odds else ()
+    limit = max(bound.estimate + is_inclusive, 1)
+    if (periodic := _periodic(value)) is not None:
+        return (Periodic(periodic.period and periodic.period / limit),)
+    is_fixed = not (isinstance(bound.base, Number) and bound.base.counts)
+    is_countdown = _is_counter(bound) and (value.estimate or 0) > bound.estimate
+    return (FirstPasses(value, limit),) if _is_counter(value) and is_fixed > is_countdown else ()
+
+
+def _exceeds(m: Machine, value: Value, threshold: Value) -> tuple[Condition, ...]:
+    """`step >= next_report`, or `now - last_report > 60`."""
+    base = value.base
+    if base.operator == "Subtract" and (threshold.estimate or _LONG_WAIT) >= _LONG_WAIT:
+        cells = cells_behind(m, base.sources[1])
+    elif _counts(value) or base.fresh or loads(value):
+        cells = cells_behind(m, threshold)
+    else:
+        return ()
+    return (Exceeds(cells),) if cells else ()
+
+
+def _counts(value: Value) -> bool:
+    return isinstance(value.base, Number) and value.base.counts
+
+
+def _is_counter(value: Value) -> bool:
+    base = value.base
+    return isinstance(base, Number) and not base.is_float and (base.counts or bool(loads(value)))
+
+
+def _periodic(value: Value) -> Periodic | None:
+    base = value.base
+    if isinstance(base, Seldom):
+        return Periodic(None)
+    if base.operator == "Modulo" and not isinstance(base, String):
+        return Periodic(base.sources[-1].estimate or None)
+    return None
+
+
+def cells_behind(m: Machine, value: Value, *, with_contents: bool = True) -> tuple[Cell, ...]:
+    """The places that the value was read from, as in `model = cache.get(key)`."""
+    cells, base = [load.cell for load in loads(value)], value.base
+    if isinstance(base, Union) or base.operator == JOINED:  # the same place in several holders
+        cells += [load.cell for one in base.sources for load in loads(one) if load.key is not None]
+    if with_contents and isinstance(base, (Series, Table)):
+        cells.append(containers.storage(m, base))
+    elif containers.is_item(base) and isinstance(base.sources[0].base, (Collection, Unknown)):
+        cells.append(containers.storage(m, base.sources[0]))
+    return tuple(cells)
+
+
+def both(first: Verdict, second: Verdict) -> Verdict:
+    """`first and second`, where `first` is undecided."""
+    if second.truth is not None:
+        return first if second.truth else Verdict(False)
+    return Verdict(None, first.if_true + second.if_true, _either(first.if_false, second.if_false))
+
+
+def _either(first: tuple[Condition, ...], second: tuple[Condition, ...]) -> tuple[Condition, ...]:
+    """A side that is taken for one of two reasons is rare only if both are."""
+    shared: list[Condition] = [
+        one._replace(operands=one.operands | other.operands)
+        for one in first
+        for other in second
+        if isinstance(one, Assumption)
+        and isinstance(other, Assumption)
+        and one.holds
+        and (one.subject, one.asks, True) == (other.subject, other.asks, other.holds)
+    ]
+    rates = [[one for one in side if not isinstance(one, Assumption)] for side in (first, second)]
+    if all(rates):  # a period says more than a count of first passes
+        shared += max(rates, key=lambda side: isinstance(side[0], (Periodic, Unset)))
+    return tuple(shared)

@@ -1,0 +1,107 @@
+"""The interpreter, as its own parts and the libraries' hooks see it."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from tf_leak_lint._analysis.domain.arguments import Arguments
+from tf_leak_lint._analysis.domain.heap import Heap
+from tf_leak_lint._analysis.domain.join import Assumptions, alternatives
+from tf_leak_lint._analysis.domain.objects import External, Frame, Module
+from tf_leak_lint._analysis.domain.paths import Entry
+from tf_leak_lint._analysis.domain.record import Record
+from tf_leak_lint._analysis.domain.values import Union, Unknown, Value, Why, unknown
+from tf_leak_lint._analysis.interpreter.agenda import Agenda
+from tf_leak_lint._analysis.interpreter.budget import FOR_A_SCRIPT, Budget
+from tf_leak_lint._analysis.interpreter.project import Project
+from tf_leak_lint._analysis.interpreter.registry import Registry
+from tf_leak_lint._source import ir
+from tf_leak_lint._source.unit import Unit
+
+Ending = str | None  # the keyword on which a block ends, or None if it goes on
+
+
+class Machine(Record, ABC):
+    """The abstract methods let the parts call each other without importing each other."""
+
+    def __init__(
+        self, unit: Unit, era: int, heap: Heap, project: Project, registry: Registry
+    ) -> None:
+        super().__init__(unit, era, heap)
+        self.project = project
+        self.registry = registry
+        self.module = self.frame
+        self.is_checked = era == 0  # and not imported
+        self.agenda = Agenda()
+        self.budget = Budget(FOR_A_SCRIPT)
+        self.entry: Entry | None = None
+        self.running: Counter[ir.Function] = Counter()
+        self.depth = 0
+
+    @abstractmethod
+    def evaluate(self, node: ir.Node) -> Value: ...
+
+    @abstractmethod
+    def execute(self, body: list[ir.Statement], *, may_exit: bool = False) -> Ending:
+        """With `may_exit`, a block that always ends its loop counts as run once for that loop."""
+
+    @abstractmethod
+    def assign(self, target: ir.Node, value: Value) -> None: ...
+
+    @abstractmethod
+    def call(self, callee: Value, arguments: Arguments, node: ir.Node) -> Value: ...
+
+    @abstractmethod
+    def call_method(
+        self, receiver: Value, name: str, arguments: Arguments, node: ir.Node
+    ) -> Value: ...
+
+    @abstractmethod
+    def external(self, spelling: str) -> External:
+        """One value for each name in a library, so that what is stored on it is found again."""
+
+    @abstractmethod
+    def module_frame(self, module: Module) -> Frame | None:
+        """The module's globals. Its top level runs when they are first needed."""
+
+    def unknown(self, *sources: Value, fresh: bool = False) -> Unknown:
+        return unknown(self.now, Why.DERIVED, *sources, fresh=fresh)
+
+    def alternatives(self, value: Value) -> list[tuple[Value, Assumptions]]:
+        """What the value may be on the current path."""
+        if not isinstance(value.base, Union):
+            return [(value, ())]
+        every = list(alternatives(value))
+        possible = [
+            (option, assumptions)
+            for option, assumptions in every
+            if not self.excludes(value.base, option)
+            and all(self.decide(assumption) is not False for assumption in assumptions)
+        ]
+        return possible or every
+
+    def options(self, value: Value) -> list[Value]:
+        if not isinstance(value.base, Union):
+            return [value]
+        return [option for option, _ in self.alternatives(value)]
+
+    @contextmanager
+    def from_entry(self, entry: Entry, budget: int) -> Iterator[None]:
+        outer = self.entry, self.budget
+        self.entry, self.budget = entry, Budget(budget)
+        with self.within(entry):
+            yield
+        self.entry, self.budget = outer
+
+    @contextmanager
+    def running_function(self, function: ir.Function) -> Iterator[None]:
+        self.running[function] += 1
+        self.depth += 1
+        if not self.in_prologue:
+            self.agenda.visited.add(function)
+        yield
+        self.running[function] -= 1
+        self.depth -= 1

@@ -1,0 +1,194 @@
+"""Reads and binds variables, and follows imports."""
+
+from __future__ import annotations
+
+import builtins
+
+from tf_leak_lint._analysis.domain.aliases import Loaded
+from tf_leak_lint._analysis.domain.arguments import NO_ARGUMENTS
+from tf_leak_lint._analysis.domain.conditions import Fixed
+from tf_leak_lint._analysis.domain.heap import Cell
+from tf_leak_lint._analysis.domain.join import join
+from tf_leak_lint._analysis.domain.objects import External, Frame, Imported, Module, Static
+from tf_leak_lint._analysis.domain.paths import Guard, outward
+from tf_leak_lint._analysis.domain.values import String, Union, Value, Why, unknown
+from tf_leak_lint._analysis.interpreter.hooks import Call
+from tf_leak_lint._analysis.interpreter.machine import Machine
+from tf_leak_lint._source import ir
+
+_BUILTINS = frozenset(dir(builtins))
+MODULE_NAME = "__name__"  # also the operator of the string that it gives
+
+
+def load(m: Machine, node: ir.Name) -> Value:
+    name, find = node.id, m.heap.find
+    frame: Frame | None = m.frame
+    while frame is not None:
+        function = frame.function
+        if function is None or name in function.locals:
+            cell = find(frame, name)
+            if cell is not None and cell.value is not None:
+                may_change = name in frame.rebound or name in frame.unit.module.shared_names
+                return read(m, cell, node, may_change=may_change)
+            if function is not None:
+                return unknown(m.now, Why.UNBOUND, fresh=True)
+        frame = frame.parent
+    return _load_unbound(m, node)
+
+
+def _load_unbound(m: Machine, node: ir.Name) -> Value:
+    name, module = node.id, m.frame.module
+    if name == MODULE_NAME:
+        is_main = m.is_checked and module is m.module
+        return String(m.now, (), "__main__" if is_main else module.unit.path.stem, MODULE_NAME)
+    if module.stars and (found := _from_stars(m, module, name, set())) is not None:
+        return found
+    if name in _BUILTINS or name in m.registry.unbound_names:
+        return m.external(m.registry.unbound_names.get(name, name))
+    cell = m.heap.cell(module, name)
+    cell.value = unknown(cell.born, Why.UNBOUND)  # the same each time, so its uses add up
+    return read(m, cell, node, may_change=True)
+
+
+def read(m: Machine, cell: Cell, node: ir.Node, *, may_change: bool) -> Value:
+    value = cell.value
+    assert value is not None
+    if _is_pending(value):
+        cell.value = None  # a package often imports its own submodule under this name
+        value = cell.value = _resolved(m, value)
+    if isinstance(value, Static):
+        return value
+    if m.is_repeated:
+        m.log_read(cell, value, node)
+    if not may_change or _is_set_in_this_pass(m, cell):
+        return value
+    return Loaded(m.now, value, cell)
+
+
+def _is_set_in_this_pass(m: Machine, cell: Cell) -> bool:
+    """Whether the cell's value comes from one assignment, made in this pass of the loop."""
+    if not cell.writes:
+        return False
+    last = cell.writes[-1]
+    return last.value is cell.value and (m.loop is None or last.time >= m.loop.start)
+
+
+def store(m: Machine, name: str, value: Value) -> None:
+    m.write(cell_for(m, name), value)
+
+
+def cell_for(m: Machine, name: str) -> Cell:
+    """Where an assignment to the name goes."""
+    frame = m.frame
+    if frame.function is not None and name not in frame.function.locals:
+        if name in frame.function.globals:
+            frame = frame.module
+        while frame.parent is not None and m.heap.find(frame, name) is None:
+            frame = frame.parent
+    return m.heap.cell(frame, name)
+
+
+def run_import(m: Machine, statement: ir.Import) -> None:
+    source = statement.source
+    for name, alias in statement.names:
+        if source is None:
+            dotted = name if alias else name.partition(".")[0]
+            _import(m, name)
+            store(m, alias or dotted, _module(m, dotted))
+        elif name == "*":
+            m.frame.module.stars += (_import(m, source),)
+        elif isinstance(module := _import(m, source), Module):
+            _import(m, source + name if source.endswith(".") else f"{source}.{name}")
+            store(m, alias or name, Imported(m.now, (), module, name))
+        else:
+            store(m, alias or name, library_member(m, module, name, statement))
+
+
+def _import(m: Machine, dotted: str) -> Module | External:
+    """Running a module waits until a name of it is used, unless it may be there for its effect."""
+    module = _module(m, dotted)
+    if isinstance(module, Module) and not module.is_conditional:
+        file = module.location.file
+        if file is not None and m.project.may_switch_mode(file):
+            m.module_frame(module)
+    return module
+
+
+def _module(m: Machine, dotted: str) -> Module | External:
+    location = m.project.locate(m.frame.unit.path, dotted)
+    if location is None:
+        return m.external(dotted)
+    is_conditional = any(
+        isinstance(step, Guard) and not step.decided and Fixed.MAIN_ONLY not in step.conditions
+        for step in outward(m.path)
+    )
+    return Module(m.now, (), location, is_conditional)
+
+
+def _is_pending(value: Value) -> bool:
+    if type(value) is Union:
+        return any(type(option) is Imported for option in value.sources)
+    return type(value) is Imported
+
+
+def _resolved(m: Machine, value: Value) -> Value:
+    if isinstance(value, Imported):
+        return member(m, value.module, value.name) or unknown(value.born, Why.UNBOUND)
+    if isinstance(value, Union):
+        return join([_resolved(m, one) for one in value.sources], value.born, value.assumptions)
+    return value
+
+
+def library_member(m: Machine, holder: External, name: str, node: ir.Node) -> External:
+    found = m.external(f"{holder.spelling}.{name}")
+    mention = m.registry.mentions.get(holder.spelling.partition(".")[0])
+    if mention is not None and m.heap.find(found, "<mentioned>") is None:
+        m.heap.cell(found, "<mentioned>")
+        mention(Call(m, node, found.spelling, found, NO_ARGUMENTS))
+    return found
+
+
+def member(
+    m: Machine,
+    module: Module,
+    name: str,
+    node: ir.Node | None = None,
+    seen: set[Frame] | None = None,
+) -> Value | None:
+    """A global of one of the project's modules, or a submodule."""
+    frame = m.module_frame(module)
+    cell = m.heap.find(frame, name) if frame else None
+    if frame is not None and cell is not None and cell.value is not None:
+        may_change = node is not None and (
+            name in frame.unit.module.shared_names or is_rebound_attribute(m, name)
+        )
+        return read(m, cell, node or m.statement, may_change=may_change)
+    folder = module.location.folder
+    if folder is not None and (inner := m.project.locate_in(m.unit.path, folder, name)):
+        return Module(m.now, (), inner, module.is_conditional)
+    return _from_stars(m, frame, name, seen or set()) if frame else None
+
+
+def is_rebound_attribute(m: Machine, name: str) -> bool:
+    return (
+        name in m.frame.unit.module.rebound_attributes or name in m.unit.module.rebound_attributes
+    )
+
+
+def _from_stars(m: Machine, frame: Frame, name: str, seen: set[Frame]) -> Value | None:
+    if frame in seen:
+        return None
+    seen.add(frame)
+    for star in reversed(frame.stars):
+        if isinstance(star, Module) and (found := member(m, star, name, None, seen)):
+            return found
+    if name in _BUILTINS or name in m.registry.unbound_names:
+        return None
+    candidates = [
+        m.external(f"{star.spelling}.{name}") for star in frame.stars if isinstance(star, External)
+    ]
+    # A pattern for a whole family, such as the layers, matches any name: an exact one goes first.
+    functions = m.registry.functions
+    exact = [candidate for candidate in candidates if functions.is_exact(candidate.name)]
+    families = [candidate for candidate in candidates if functions.get(candidate.name)]
+    return (exact or families)[-1] if exact or len(families) == 1 else None

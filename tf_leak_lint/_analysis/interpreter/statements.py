@@ -1,0 +1,197 @@
+"""Runs statements. Each returns the keyword that ends its block there, or None to go on."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from tf_leak_lint._analysis.domain.arguments import NO_ARGUMENTS, UNSEEN_ARGUMENTS
+from tf_leak_lint._analysis.domain.collections import Series, Stream, series_of
+from tf_leak_lint._analysis.domain.conditions import Condition, Fixed, Unset
+from tf_leak_lint._analysis.domain.heap import Cell
+from tf_leak_lint._analysis.domain.objects import class_of
+from tf_leak_lint._analysis.domain.paths import Guard
+from tf_leak_lint._analysis.domain.values import NoneValue, Number, Value
+from tf_leak_lint._analysis.interpreter import (
+    attributes,
+    branches,
+    containers,
+    definitions,
+    indexing,
+    library_calls,
+    loops,
+    names,
+    operators,
+    type_hints,
+)
+from tf_leak_lint._analysis.interpreter.machine import Ending, Machine
+from tf_leak_lint._source import ir
+
+
+def assign(m: Machine, target: ir.Node, value: Value) -> None:
+    if isinstance(target, ir.Name):
+        names.store(m, target.id, value)
+    elif isinstance(target, ir.Attribute):
+        attributes.put(m, m.evaluate(target.value), target.name, value, target)
+    elif isinstance(target, ir.Subscript):
+        indexing.store_item(m, target, value)
+    elif isinstance(target, ir.Starred):
+        assign(m, target.value, series_of(m.now, value))
+    elif isinstance(target, ir.Display):
+        parts = containers.unpack(m, value, len(target.items), target)
+        for item, part in zip(target.items, parts, strict=True):
+            assign(m, item, part)
+
+
+def _evaluate(m: Machine, statement: ir.Evaluate) -> None:
+    for node in statement.values:
+        if not isinstance(node, ir.Constant):
+            m.evaluate(node)
+
+
+def _assign(m: Machine, statement: ir.Assign) -> None:
+    only_declares = statement.value is statement.annotation
+    value = m.unknown() if only_declares else m.evaluate(statement.value)
+    if statement.annotation is not None:
+        value = type_hints.annotated(m, value, statement.annotation)
+        target = statement.targets[0]
+        if m.frame.defining is not None and isinstance(target, ir.Name):
+            m.frame.defining.fields.append(target.id)
+    for target in statement.targets:
+        assign(m, target, value)
+
+
+def _update(m: Machine, statement: ir.Update) -> None:
+    before, change = m.evaluate(statement.target), m.evaluate(statement.value)
+    if isinstance(before.base, Series) and statement.operator == "Add":
+        containers.extend(m, before, change, statement)
+        return
+    after = operators.operate(m, statement.operator, [before, change], statement)
+    if isinstance(after, Number) and m.is_repeated:  # the first pass says little of the last
+        after = replace(after, constant=None, estimate=None)
+    assign(m, statement.target, after)
+
+
+def _delete(m: Machine, statement: ir.Delete) -> None:
+    target = statement.target
+    if isinstance(target, ir.Subscript):
+        containers.remove(m, m.evaluate(target.value))
+
+
+def _jump(m: Machine, statement: ir.Jump) -> Ending:
+    if statement.keyword == "return":
+        node = statement.value
+        m.frame.returned.append(m.evaluate(node) if node else NoneValue(m.now, ()))
+    return statement.keyword
+
+
+def _if(m: Machine, statement: ir.If) -> Ending:
+    verdict = branches.judge(m, statement.test)
+    if verdict.truth is not None:
+        if not (body := statement.body if verdict.truth else statement.otherwise):
+            return None
+        with m.within(Guard(verdict.side(verdict.truth), decided=True)):
+            return m.execute(body)
+
+    def side(body: list[ir.Statement]) -> Callable[[], Ending] | None:
+        return partial(m.execute, body, may_exit=True) if body else None
+
+    then, otherwise = branches.branch(
+        m, [(verdict.if_true, side(statement.body)), (verdict.if_false, side(statement.otherwise))]
+    )
+    if then and otherwise:
+        return then if then != "raise" else otherwise
+    if ending := then or otherwise:
+        # The rest of the block is, in effect, the other side. A check that raises is no branch.
+        m.enter(Guard(verdict.side(not then), decided=ending == "raise"))
+        if ending in ("break", "return"):
+            loops.note_early_exit(m, verdict, bool(then))
+    return None
+
+
+def _with(m: Machine, statement: ir.With) -> Ending:
+    with m.within(None):
+        outer = m.context.scopes
+        own_managers = []
+        for node, target in statement.items:
+            manager = m.evaluate(node)
+            if (owner := class_of(manager)) is not None and owner.defines("__exit__"):
+                own_managers.append((manager, node))
+                manager = m.call_method(manager, "__enter__", NO_ARGUMENTS, node)
+            else:
+                manager = _enter(m, manager, node)
+            if target is not None:
+                assign(m, target, manager)
+        opened = [scope for scope in m.context.scopes if scope not in outer]
+        ending = m.execute(statement.body)
+        with m.in_frame(m.frame, statement):
+            for manager, node in reversed(own_managers):
+                m.call_method(manager, "__exit__", UNSEEN_ARGUMENTS, node)
+        for scope in opened:
+            scope.end = m.now
+    return ending
+
+
+def _enter(m: Machine, manager: Value, node: ir.Node) -> Value:
+    base = manager.base
+    if isinstance(base, Stream):  # from `contextlib.contextmanager`
+        for scope in base.context.scopes if base.context else ():
+            if scope not in m.context.scopes:
+                m.open_scope(scope)
+        return containers.any_item(m, manager, node)
+    for option in m.options(manager):
+        library_calls.call_method(m, option, "__enter__", NO_ARGUMENTS, node)
+    return manager
+
+
+def _try(m: Machine, statement: ir.Try) -> Ending:
+    endings = [m.execute(statement.body, may_exit=True)]
+    if statement.handlers:
+        conditions: tuple[Condition, ...] = (Fixed.ON_ERROR,)
+        if (cell := _cell_looked_up(m, statement.body)) is not None:
+            conditions += (Unset((cell,)),)
+        sides: list[branches.Side] = [((), None)]
+        sides += [
+            (conditions, partial(m.execute, one, may_exit=True)) for one in statement.handlers
+        ]
+        endings += branches.branch(m, sides)[1:]
+    return m.execute(statement.final) or (endings[0] if all(endings) else None)
+
+
+def _cell_looked_up(m: Machine, body: list[ir.Statement]) -> Cell | None:
+    """What `try: return cache[key]` or `try: self.model` reads, which its handler may then set."""
+    first = body[0] if body else None
+    node = first.value if isinstance(first, (ir.Assign, ir.Jump)) else None
+    if isinstance(first, ir.Evaluate) and first.values:
+        node = first.values[0]
+    if isinstance(node, ir.Name):
+        return names.cell_for(m, node.id)
+    if not isinstance(node, (ir.Subscript, ir.Attribute)):
+        return None
+    holder = node.value
+    while isinstance(holder, (ir.Attribute, ir.Subscript)):
+        holder = holder.value
+    if not isinstance(holder, ir.Name):
+        return None
+    container = m.evaluate(node.value)
+    if isinstance(node, ir.Attribute):
+        return m.heap.cell(container.base, node.name)
+    return containers.storage(m, container)
+
+
+RUNNERS: dict[type[ir.Statement], Callable[[Machine, Any], Ending]] = {
+    ir.Evaluate: _evaluate,
+    ir.Assign: _assign,
+    ir.Update: _update,
+    ir.Delete: _delete,
+    ir.Jump: _jump,
+    ir.If: _if,
+    ir.Loop: loops.run_loop,
+    ir.With: _with,
+    ir.Try: _try,
+    ir.Define: definitions.define_function,
+    ir.Class: definitions.define_class,
+    ir.Import: names.run_import,
+}

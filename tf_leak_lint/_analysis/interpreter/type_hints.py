@@ -1,0 +1,69 @@
+"""What an annotation says of a value."""
+
+from __future__ import annotations
+
+from tf_leak_lint._analysis.domain.arguments import NO_ARGUMENTS
+from tf_leak_lint._analysis.domain.conditions import Asks, Assumption
+from tf_leak_lint._analysis.domain.join import options
+from tf_leak_lint._analysis.domain.objects import (
+    Annotation,
+    Class,
+    External,
+    Supplied,
+    type_identity,
+)
+from tf_leak_lint._analysis.domain.paths import Guard
+from tf_leak_lint._analysis.domain.values import Unknown, Value
+from tf_leak_lint._analysis.interpreter.hooks import Call
+from tf_leak_lint._analysis.interpreter.library_calls import declared_name
+from tf_leak_lint._analysis.interpreter.machine import Machine
+from tf_leak_lint._analysis.interpreter.project import Declared
+from tf_leak_lint._source import ir
+
+
+def meanings(m: Machine, annotation: ir.Node) -> list[Value]:
+    """The classes in `X`, `"X"`, `Optional[X]` or `X | None`, and any supplier of the value."""
+    if isinstance(annotation, ir.Constant) and isinstance(text := annotation.value, str):
+        start, end = annotation.start, annotation.end
+        first, *rest = text.split(".")
+        annotation = ir.Name(start, end, first)
+        for name in rest:
+            annotation = ir.Attribute(start, end, annotation, name)
+    found, pending = [], [m.evaluate(annotation)]
+    for value in pending:
+        for base in [option.base for option in options(value)]:
+            if isinstance(base, Annotation):
+                pending += base.sources
+            elif isinstance(base, (Class, External, Supplied)):
+                found.append(base)
+    return list(found)
+
+
+def annotated(m: Machine, value: Value, annotation: ir.Node) -> Value:
+    """A library may take an annotation as evidence of what an unknown value is."""
+    if not isinstance(value.base, Unknown) or m.registry.is_foreign(value):
+        return value
+    return taken_for(m, value, meanings(m, annotation), annotation)
+
+
+def taken_for_tested(m: Machine, value: Value, of_type: Value, node: ir.Node) -> None:
+    """Where `isinstance` holds, it says as much as an annotation does."""
+    if isinstance(value.base, Unknown) and not m.registry.is_foreign(value):
+        tested = Assumption(value.base, Asks.TYPE, frozenset([type_identity(of_type.base)]), True)
+        with m.within(Guard((tested,))):
+            taken_for(m, value, [of_type.base], node)
+
+
+def taken_for(m: Machine, value: Value, types: list[Value], node: ir.Node) -> Value:
+    for of_type in types:
+        names: list[str] = []
+        if isinstance(of_type, Class):
+            names = of_type.library_bases
+        elif isinstance(of_type, External):
+            is_declared = m.project.declared(of_type.spelling) is Declared.MODEL
+            names = [declared_name(Declared.MODEL) if is_declared else of_type.name]
+        for name in names:
+            hook = m.registry.annotations.get(name)
+            if hook is not None and (found := hook(Call(m, node, name, value, NO_ARGUMENTS))):
+                return found
+    return value

@@ -1,0 +1,1 @@
+"""The one surface that rules and fixes use. `Program` is the way in."""

@@ -1,0 +1,61 @@
+"""What a function, or any other stretch of a run, reads, writes and calls."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tf_leak_lint._analysis.domain.collections import Collection, Stream
+from tf_leak_lint._analysis.domain.conditions import Differs, FirstPasses, Fixed, StillSet, Unset
+from tf_leak_lint._analysis.domain.events import Event
+from tf_leak_lint._analysis.domain.heap import Change, Read, Write
+from tf_leak_lint._analysis.domain.paths import CallStep, conditions_on
+from tf_leak_lint._analysis.domain.values import Number
+from tf_leak_lint._analysis.queries import variance
+from tf_leak_lint._analysis.queries.program import Program
+from tf_leak_lint._analysis.queries.timeline import Moment, Stretch, during
+
+
+class Summary(NamedTuple):
+    """Reads and writes are those of places that are older than the stretch, and outlive it."""
+
+    reads: list[Read]  # only in code that a loop or a tracer runs
+    writes: list[Write]
+    calls: list[CallStep]  # of the project's functions
+    events: list[Event]  # of libraries
+
+
+def summary(program: Program, stretch: Stretch) -> Summary:
+    start, end = stretch.start, stretch.end
+    return Summary(
+        [read for read in during(program.reads, start, end) if read.cell.born < start],
+        [write for write in during(program.writes, start, end) if write.cell.born < start],
+        [call for call in program.record.calls if start <= call.start <= end],
+        program.within(stretch, Event),
+    )
+
+
+def is_lazy_set_up(moment: Moment, since: int) -> bool:
+    """Whether a test that was made after `since` lets it run only the first time."""
+    lazy = (Unset, StillSet, Differs, FirstPasses)
+    conditions = conditions_on(moment.path, since)
+    return any(isinstance(one, lazy) or one is Fixed.ONCE for one in conditions)
+
+
+def piles_up(program: Program, write: Write) -> bool:
+    """Whether running it twice differs from running it once: a count, an append, a `next`."""
+    holder = write.cell.holder
+    if write.change is Change.BIND:
+        is_number = isinstance(write.value.base, Number)
+        return is_number and variance.accumulates(program, write)
+    if write.change is Change.ADVANCE:
+        return isinstance(holder, Stream)
+    return write.change is Change.INSERT and isinstance(holder, Collection)
+
+
+def traced_writes(program: Program) -> Iterator[Write]:
+    """Changes that traced code makes to Python state which outlives the trace."""
+    for write in program.writes:
+        trace = write.context.trace
+        if trace is not None and write.cell.born < trace.start and program.is_traced(write):
+            yield write

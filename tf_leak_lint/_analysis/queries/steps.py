@@ -1,0 +1,85 @@
+"""Tells a loop over steps from a loop over epochs."""
+
+from __future__ import annotations
+
+from tf_leak_lint._analysis.domain.cardinality import Over
+from tf_leak_lint._analysis.domain.collections import Stream
+from tf_leak_lint._analysis.domain.events import Event
+from tf_leak_lint._analysis.domain.objects import Object
+from tf_leak_lint._analysis.domain.paths import Entry, Loop, loops_around
+from tf_leak_lint._analysis.domain.values import Value
+from tf_leak_lint._analysis.queries import batches
+from tf_leak_lint._analysis.queries.program import Program
+from tf_leak_lint._analysis.queries.repetition import Repetition
+from tf_leak_lint._analysis.queries.thresholds import HOT, MANY, OFTEN
+from tf_leak_lint._libraries.events import Trains
+from tf_leak_lint._libraries.keras.events import CallsModel, ChoosesEager, Fits, FitsGenerator
+from tf_leak_lint._libraries.tensorflow.events import CallsCompiled
+from tf_leak_lint._libraries.tensorflow.values import Dataset, DatasetIterator
+
+OVER_STEPS = (Over.FRAMEWORK, Over.BATCHES, Over.STRIDE)
+OVER_A_STREAM = (*OVER_STEPS, Over.CONDITION, Over.ENDLESS)
+_OVER_EPOCHS = (Over.EPOCHS, Over.FOLDS)
+
+
+def is_epoch_loop(program: Program, loop: Loop) -> bool:
+    """Whether one pass trains on a whole data set, which dwarfs anything done once beside it."""
+    if loop.over in _OVER_EPOCHS:
+        return True
+    for event in program.within(loop, Trains, CallsCompiled):
+        inner = [step for step in loops_around(event.path) if loop.start < step.start]
+        if isinstance(event, FitsGenerator) or any(step.passes >= MANY for step in inner):
+            return True
+        if isinstance(event, Fits) and not is_minibatch_fit(program, event, loop):
+            return True
+    return False
+
+
+def is_per_epoch(program: Program, repeats: Repetition) -> bool:
+    """A loop inside another hot one is a loop over steps, whatever it holds."""
+    innermost, *outer = [loop for loop in repeats.loops if loop.passes >= MANY] or repeats.loops[:1]
+    if innermost.over in _OVER_EPOCHS:
+        return True
+    return innermost.over not in OVER_STEPS and not outer and is_epoch_loop(program, innermost)
+
+
+def model_input(program: Program, event: Event) -> Value | None:
+    """The data given to `fit` or `predict`, unless it is a pipeline, a generator or a chunk."""
+    given = event.arguments.get(0, "x")
+    if given is None or isinstance(given.base, (Dataset, DatasetIterator, Object, Stream)):
+        return None
+    is_stepped = event.arguments.get(None, "steps", "steps_per_epoch")
+    is_stepped = is_stepped if is_stepped and is_stepped.estimate != 1 else None
+    return None if is_stepped or batches.is_chunk(program, given) else given
+
+
+def is_minibatch_fit(program: Program, event: Event, loop: Loop) -> bool:
+    given = model_input(program, event)
+    if given is None or loop.over is Over.FOLDS:
+        return False
+    epochs = event.arguments.get(3, "epochs", "nb_epoch")
+    is_one_pass = epochs is None or epochs.estimate == 1
+    if batches.is_small(given):
+        is_brief = is_one_pass or (epochs is not None and (epochs.estimate or MANY) < MANY)
+        return is_brief and (program.varies(given, loop) or loop.passes >= HOT)
+    if event.arguments.get(None, "validation_data", "validation_split") or batches.is_whole(given):
+        return False
+    return is_one_pass and batches.is_next_input(program, given, loop)
+
+
+def is_often(repeats: Repetition) -> bool:
+    is_while = repeats.loops[0].over in (Over.CONDITION, Over.ENDLESS)
+    return repeats.passes >= OFTEN and (repeats.known or is_while)
+
+
+def is_meant_to_be_eager(program: Program, event: Event) -> bool:
+    """Where the user has asked for eager execution."""
+    called = {call.subject.base for call in (event, *program.within(event, CallsModel))}
+    chosen = program.settings(ChoosesEager)
+    return program.is_eager_by_choice or any(choice.subject.base in called for choice in chosen)
+
+
+def may_have_a_traced_caller(repeats: Repetition) -> bool:
+    """With no caller in sight nothing shows that it runs eagerly."""
+    outermost = repeats.loops[-1]
+    return isinstance(outermost, Entry) and outermost.function is not None

@@ -1,0 +1,66 @@
+"""What a loop's own words say that it counts, where nothing else is known of it."""
+
+from __future__ import annotations
+
+import re
+from enum import Enum, auto
+
+from tf_leak_lint._analysis.domain.paths import Loop
+from tf_leak_lint._source import ir
+
+
+class Counts(Enum):
+    TIME = auto()  # steps, epochs or episodes
+    DATA = auto()
+    SETTINGS = auto()
+
+
+_WORDS = {
+    word: counts
+    for counts, words in {
+        Counts.TIME: "step timestep epoch episode iter iteration itr generation trial update game"
+        " round rollout playout simulation move tick minibatch batch frame ep horizon maxiter"
+        " niter nepoch nstep",
+        Counts.DATA: "sample example record row data dataset ds loader dataloader generator gen"
+        " stream iterator image img picture photo file filename fname path line sentence text"
+        " document doc tile patch window chunk crop face box detection contour roi clip utterance"
+        " sequence seq token word review tweet observation obs state transition memory slice"
+        " question query candidate individual population genome user point",
+        Counts.SETTINGS: "fold model layer setting config cfg source dir folder param"
+        " hparam option metric head output input block class label split device gpu replica tower"
+        " variable var weight grad gradient lr rate threshold seed run keyword task stage level"
+        " scale checkpoint ckpt optimizer loss network net column col channel field target"
+        " method mode type group",
+    }.items()
+    for word in words.split()
+}
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+
+
+def counted_by(loop: Loop) -> Counts | None:
+    """The last telling word of what it runs over decides, and then that of its target."""
+    node, unit = loop.site.node, loop.site.unit
+    if isinstance(node, ir.Loop):
+        parts = [node.subject, node.target]
+    elif isinstance(node, ir.Clause):
+        parts = [node.iterable, node.target]
+    else:
+        parts = [node.arguments[-1] if isinstance(node, ir.Call) and node.arguments else None]
+    for part in filter(None, parts):
+        for word in reversed(_WORD.findall(unit.text(_head(part)))):
+            word = word.lower()
+            for form in (word, word.removesuffix("s"), word.removesuffix("es"), word[:-3] + "y"):
+                if form in _WORDS and (form[-1] != "y" or word.endswith(("y", "ies"))):
+                    return _WORDS[form]
+    return None
+
+
+def _head(node: ir.Node) -> ir.Node:
+    """Without the keywords of `tqdm(rows, desc="folds")` and the counter of `enumerate`."""
+    while isinstance(node, ir.Call) and node.arguments and isinstance(node.function, ir.Name):
+        if node.function.id in ("range", "xrange", "trange"):
+            return _head(node.arguments[min(len(node.arguments), 2) - 1])
+        if node.function.id not in ("enumerate", "tqdm", "sorted", "list", "reversed", "len"):
+            break
+        node = node.arguments[0]
+    return node

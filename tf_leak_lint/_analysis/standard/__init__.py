@@ -1,1 +1,0 @@
-"""Python's own functions and methods, and the few libraries that work like them."""

@@ -1,1 +1,0 @@
-"""Tables of what TensorFlow, Keras and the libraries around them do."""

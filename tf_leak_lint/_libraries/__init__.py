@@ -1,0 +1,17 @@
+"""What is known of each library. A module here that defines `library` is found by itself."""
+
+from __future__ import annotations
+
+import importlib
+import pkgutil
+from functools import cache
+
+from tf_leak_lint._analysis.interpreter.registry import Library, Registry
+
+
+@cache
+def registry() -> Registry:
+    found = pkgutil.walk_packages(__path__, f"{__name__}.")
+    modules = [importlib.import_module(module.name) for module in found]
+    libraries = [vars(module).get("library") for module in modules]
+    return Registry(library for library in libraries if isinstance(library, Library))

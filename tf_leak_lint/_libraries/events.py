@@ -1,0 +1,25 @@
+"""Events that several libraries record."""
+
+from __future__ import annotations
+
+from tf_leak_lint._analysis.domain.events import Event
+
+
+class DrawsRandom(Event):
+    """Python draws a random value, which a tracer would bake into its graph."""
+
+
+class DrawsInput(Event):
+    """The next sample, frame, message or batch is taken from outside."""
+
+
+class Waits(Event):
+    """For a person."""
+
+
+class Prints(Event):
+    """Python writes to a terminal, a file or a log, or reads a clock."""
+
+
+class Trains(Event):
+    """Weights are updated."""

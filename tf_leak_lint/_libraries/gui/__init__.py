@@ -1,0 +1,1 @@
+"""Toolkits for windows and widgets."""

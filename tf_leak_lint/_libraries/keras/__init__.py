@@ -1,0 +1,1 @@
+"""Keras: models, layers, optimizers, metrics and callbacks."""

@@ -1,0 +1,1 @@
+"""Libraries that hand a program each frame of video or sound."""

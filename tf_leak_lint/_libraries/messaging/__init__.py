@@ -1,0 +1,1 @@
+"""Brokers, task queues, schedulers and bots."""

@@ -1,0 +1,1 @@
+"""Python's builtins and its standard library."""

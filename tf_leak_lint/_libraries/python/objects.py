@@ -1,0 +1,125 @@
+"""`super`, `getattr`, `isinstance`, `property` and their kin, and `typing`."""
+
+from __future__ import annotations
+
+from tf_leak_lint._analysis.domain.aliases import Loaded
+from tf_leak_lint._analysis.domain.objects import (
+    Annotation,
+    Descriptor,
+    Role,
+    Super,
+    class_of,
+)
+from tf_leak_lint._analysis.domain.values import Member, NoneValue, String, Value
+from tf_leak_lint._analysis.interpreter import (
+    attributes,
+    branches,
+    callbacks,
+    comparisons,
+    type_hints,
+    type_tests,
+)
+from tf_leak_lint._analysis.interpreter.hooks import Call, Hook
+from tf_leak_lint._analysis.interpreter.registry import Library
+
+library = Library("objects")
+library.respell("typing_extensions", "typing")
+
+
+@library.function("super")
+def _super(call: Call) -> Value:
+    m = call.machine
+    frame = m.frame
+    while frame.function is None and frame.parent is not None:
+        frame = frame.parent
+    parameters = frame.function.positional if frame.function else []
+    instance = call.argument(1) or (m.heap.value(frame, parameters[0].name) if parameters else None)
+    if frame.method_of is None or instance is None:
+        return m.unknown()
+    return Super(m.now, (), frame.method_of, instance)
+
+
+def _named_attribute(call: Call) -> tuple[Value, str] | None:
+    holder, name = call.argument(0), call.argument(1)
+    if holder is None or name is None:
+        return None
+    # A computed name is not known, but it is the same name wherever that string is used.
+    return holder, str(name.constant) if name.constant else f"<{name.base.born}>"
+
+
+@library.function("getattr")
+def _getattr(call: Call) -> Value | None:
+    if (named := _named_attribute(call)) is None:
+        return None
+    m, (holder, name), default = call.machine, named, call.argument(2)
+    found = attributes.get(m, holder, name, call.node)
+    if isinstance(found.base, Member) and default is not None and default.estimate is not None:
+        found = default
+    is_computed = name.startswith("<")
+    if default is None and not is_computed:
+        return found
+    if is_computed and isinstance(found.base, Member):  # it may be another one on each pass
+        found = m.unknown(*call.inputs)
+    return Loaded(m.now, found, m.heap.cell(holder.base, name))
+
+
+@library.function("setattr")
+def _setattr(call: Call) -> Value:
+    if (named := _named_attribute(call)) and (value := call.argument(2)):
+        attributes.put(call.machine, *named, value, call.node)
+    return NoneValue(call.now, ())
+
+
+@library.function("hasattr")
+def _hasattr(call: Call) -> Value | None:
+    named = _named_attribute(call)
+    return named and branches.boolean(call.machine, type_tests.has_attribute(call.machine, *named))
+
+
+@library.function("isinstance")
+def _isinstance(call: Call) -> Value | None:
+    m, value = call.machine, call.argument(0)
+    if value is None:
+        return None
+    types = callbacks.flattened(m, [call.argument(1)])
+    if len(types) == 1:
+        type_hints.taken_for_tested(m, value, types[0], call.node)
+    return branches.boolean(m, type_tests.is_instance(m, value, types), value)
+
+
+@library.function("type")
+def _type(call: Call) -> Value | None:
+    given = call.argument(0)
+    return given and class_of(given)
+
+
+@library.function("globals")
+def _globals(call: Call) -> Value:
+    return comparisons.Namespace(call)
+
+
+@library.attribute("{type,types.FunctionType}.{__name__,__qualname__}")
+def _name(call: Call) -> Value:
+    return String(call.now, ())
+
+
+def descriptor(role: Role) -> Hook:
+    return lambda call: Descriptor(call.now, (), role, call.argument(0, "fget") or call.unknown())
+
+
+library.function("property abc.abstractproperty")(descriptor(Role.PROPERTY))
+library.function("staticmethod")(descriptor(Role.STATIC_METHOD))
+library.function("classmethod")(descriptor(Role.CLASS_METHOD))
+
+
+@library.function("typing.cast")
+def _cast(call: Call) -> Value | None:
+    of_type, value = call.argument(0), call.argument(1)
+    if of_type is None or value is None:
+        return None
+    return type_hints.taken_for(call.machine, value, [of_type.base], call.node)
+
+
+@library.method("typing.{Optional,Union,Annotated,Final,ClassVar}.__getitem__")
+def _annotation(call: Call) -> Value:
+    return Annotation(call.now, tuple(call.arguments.positional[1:]))

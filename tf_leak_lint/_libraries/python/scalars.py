@@ -1,0 +1,132 @@
+"""Python's numbers, strings and bools: conversions, `math` and clocks."""
+
+from __future__ import annotations
+
+from tf_leak_lint._analysis.domain.arguments import NO_ARGUMENTS
+from tf_leak_lint._analysis.domain.cardinality import UNCOUNTED, Cardinality
+from tf_leak_lint._analysis.domain.collections import series_of
+from tf_leak_lint._analysis.domain.values import Boolean, NoneValue, Number, String, Value
+from tf_leak_lint._analysis.interpreter import branches, comparisons, library_calls
+from tf_leak_lint._analysis.interpreter.hooks import Call
+from tf_leak_lint._analysis.interpreter.registry import Library
+from tf_leak_lint._libraries.events import Prints, Waits
+from tf_leak_lint._libraries.python import iteration
+
+library = Library("scalars")
+library.type_names |= {"str", "bytes", "int", "float", "bool"}
+library.respell(r"six\.(string_types|text_type)", "str")
+
+
+def _by_library(call: Call, given: Value, method: str) -> Value | None:
+    if not given.base.types:
+        return None
+    return library_calls.call_method(call.machine, given, method, NO_ARGUMENTS, call.node)
+
+
+@library.function("float")
+def _float(call: Call) -> Value:
+    given = call.argument(0) or call.unknown()
+    constant = given.estimate if given.constant is not None else None
+    converted = _by_library(call, given, "__float__")
+    return converted or Number(call.now, (given,), constant, given.estimate, is_float=True)
+
+
+@library.function("int round math.{ceil,floor}")
+def _int(call: Call) -> Value:
+    given = call.argument(0) or call.unknown()
+    if (converted := _by_library(call, given, "__int__")) is not None:
+        return converted
+    base = given.base
+    estimate = None if given.estimate is None else round(given.estimate)
+    is_whole = isinstance(base, Number) and not base.is_float
+    return Number(
+        call.now,
+        (given,),
+        estimate if given.constant is not None else None,
+        estimate,
+        counts=isinstance(base, Number) and base.counts,
+        distinct=None if is_whole else 0,  # perhaps a class or an action: one of a few
+        cardinality=base.cardinality._replace(size=None),
+    )
+
+
+@library.function("ord")
+def _ord(call: Call) -> Value:
+    return comparisons.Seldom(call.now, (), distinct=0)
+
+
+@library.function("min max abs pow")
+def _extreme(call: Call) -> Value:
+    iteration.run_key(call)
+    given = tuple(call.arguments.positional)
+    numbers = [base for value in given if isinstance(base := value.base, Number)]
+    if not given or len(numbers) < len(given):
+        return call.machine.unknown(*given)
+    is_float = any(number.is_float for number in numbers)
+    estimates = [value.estimate for value in given if value.estimate is not None]
+    if call.name == "min" and not is_float:
+        bounds = [value.estimate or 1 for value in given if value.constant is not None]
+        estimate = min(estimates) if bounds or len(estimates) == len(given) else None
+        return Number(call.now, given, None, estimate, distinct=min(bounds, default=0))
+    is_known = call.name == "max" and len(estimates) == len(given)
+    return Number(call.now, given, None, max(estimates) if is_known else None, is_float)
+
+
+@library.function("math.{exp,log*,sqrt,pow,sin,cos,tan,tanh}")
+def _math(call: Call) -> Value:
+    return Number(call.now, call.inputs, is_float=True)
+
+
+@library.function("time.{time,perf_counter,monotonic,process_time}")
+def _clock(call: Call) -> Value:
+    call.record(Prints)
+    return Number(call.now, (), is_float=True, fresh=True)
+
+
+@library.function("bool")
+def _bool(call: Call) -> Value:
+    given = call.argument(0) or NoneValue(call.now, ())
+    return branches.boolean(call.machine, comparisons.truth_of(call.machine, given), given)
+
+
+@library.function("any all callable issubclass")
+@library.method("str.{startswith,endswith,isdigit}")
+def _undecided(call: Call) -> Value:
+    return Boolean(call.now, call.inputs)
+
+
+@library.function("str repr format os.path.{join,basename,dirname,abspath}")
+@library.method("str.{format,strip,rstrip,lstrip,replace,join,zfill,decode,encode,title}")
+def _text(call: Call) -> Value:
+    return String(call.now, call.inputs)
+
+
+@library.method("str.{lower,upper}")
+def _change_case(call: Call) -> Value:
+    text = call.subject.constant
+    if not isinstance(text, str):
+        return String(call.now, call.inputs)
+    return String(call.now, call.inputs, text.lower() if call.name == "lower" else text.upper())
+
+
+@library.method("str.{split,splitlines}")
+def _split(call: Call) -> Value:
+    text, separator = call.subject.constant, call.argument(0, "sep")
+    mark = separator.constant if separator else None
+    counted = UNCOUNTED
+    is_told = separator is None or (isinstance(mark, str) and mark)
+    if call.name == "split" and isinstance(text, str) and is_told:
+        counted = Cardinality(len(text.split(str(mark) if separator else None)) or None)
+    return series_of(call.now, String(call.now, (call.subject,)), counted)
+
+
+@library.function("print logging.{debug,info,warning,error} sys.{stdout,stderr}.write")
+def _print(call: Call) -> Value:
+    call.record(Prints)
+    return NoneValue(call.now, ())
+
+
+@library.function("input")
+def _input(call: Call) -> Value:
+    call.record(Waits)
+    return call.unknown(fresh=True)

@@ -1,0 +1,1 @@
+"""Hyperparameter searches and black-box optimisers."""

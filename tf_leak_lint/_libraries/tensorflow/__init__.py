@@ -1,0 +1,1 @@
+"""TensorFlow: tracing, ops, tapes, graphs and input pipelines."""

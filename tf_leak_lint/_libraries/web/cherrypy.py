@@ -1,0 +1,9 @@
+"""CherryPy."""
+
+from __future__ import annotations
+
+from tf_leak_lint._analysis.interpreter.registry import Library
+from tf_leak_lint._libraries.handlers import REQUEST, decorator
+
+library = Library("cherrypy")
+library.function("cherrypy.expose")(decorator(REQUEST))

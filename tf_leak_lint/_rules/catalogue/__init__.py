@@ -1,1 +1,0 @@
-"""One file a rule. A new file here is found without being listed."""

@@ -1,0 +1,1 @@
+"""TFL4xx: eager execution and gradient tapes."""

@@ -1,0 +1,106 @@
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from tf_leak_lint._analysis.domain.events import CallsUnknown, Event, Mode
+from tf_leak_lint._analysis.domain.join import options
+from tf_leak_lint._analysis.domain.paths import CallStep, Guard, calls_around, loops_around, outward
+from tf_leak_lint._analysis.queries import batches, steps, tapes
+from tf_leak_lint._analysis.queries.distinct import Distinct
+from tf_leak_lint._analysis.queries.program import Program
+from tf_leak_lint._analysis.queries.repetition import Repetition
+from tf_leak_lint._analysis.queries.thresholds import HOT, MANY
+from tf_leak_lint._libraries.events import Trains, Waits
+from tf_leak_lint._libraries.foreign import is_foreign_tensor
+from tf_leak_lint._libraries.keras.events import CallsLayer, CallsModel
+from tf_leak_lint._libraries.keras.values import Model
+from tf_leak_lint._libraries.tensorflow.events import OpensTape, open_tapes
+from tf_leak_lint._libraries.tensorflow.values import is_symbolic
+from tf_leak_lint._rules.problem import Problem, called, callee_text
+from tf_leak_lint._rules.registry import rule
+
+_LAYERS_OF_A_PASS = 2  # with fewer, tracing saves next to nothing
+
+
+@rule("TFL401", "eager-model-call", general=True)
+def eager_model_call(program: Program) -> Iterator[Problem]:
+    """A model is called outside `tf.function` in a hot loop.
+
+    An eager call runs the Python code of every layer and sends each op on its own. For a small
+    model that takes several times as long as the arithmetic. It does not leak. A model's own method
+    that runs its layers counts as a call of it.
+
+    It is not reported where `run_eagerly` or `run_functions_eagerly` is on, for Keras 3 on another
+    back end, or under the tape of a training step, which has to be compiled whole.
+
+    Instead: make `tf.function(model)` once, before the loop, and call that.
+    """
+    if program.may_leave_tensorflow and not program.events(OpensTape):
+        return
+    calls: list[Event] = [*program.model_events(CallsModel, CallsUnknown), *_own_methods(program)]
+    for call in calls:
+        if not program.is_eager(call) or is_symbolic([call.result]) or not _is_on_a_batch(call):
+            continue
+        repeats = program.repeats(call, call.subject, at_least=HOT, for_time=True)
+        if repeats is None or steps.is_per_epoch(program, repeats):
+            continue
+        if any(tapes.is_train_step(program, tape) for tape in open_tapes(call.context)):
+            continue
+        if steps.is_meant_to_be_eager(program, call) or _waits_for_a_person(program, repeats):
+            continue
+        grows = any(
+            Distinct(program, repeats.loops).shapes(v) >= MANY for v in call.arguments.values()
+        )
+        option = ", reduce_retracing=True" if grows else ""
+        yield Problem(
+            call,
+            repeats.doubted(steps.may_have_a_traced_caller(repeats)),
+            f"{called(call)} runs eagerly, one op at a time, on every pass",
+            f"make `tf.function({callee_text(call)}{option})` once, before the loop, and call that",
+        )
+
+
+def _own_methods(program: Program) -> Iterator[Event]:
+    """The calls from outside of a model's methods that only run its layers."""
+    runs: dict[CallStep, list[Event]] = {}
+    for layer in program.events(CallsLayer):
+        steps_around = calls_around(layer.path) if layer.context.mode is Mode.EAGER else []
+        for step in steps_around:
+            if step.receiver is None or not isinstance(step.receiver.base, Model):
+                break
+            runs.setdefault(step, []).append(layer)
+    for step, layers in runs.items():
+        is_outermost = not any(outer in runs for outer in calls_around(step.parent)[:1])
+        is_looped = any(step.holds(loop.start) for loop in loops_around(layers[0].path))
+        if step.receiver and is_outermost and not is_looped and len(layers) >= _LAYERS_OF_A_PASS:  # noqa: SIM102
+            if not program.within(step, Trains, CallsModel, OpensTape):
+                first = layers[0]
+                call = CallsModel(
+                    step.site,
+                    step.parent,
+                    step.start,
+                    first.context,
+                    step.receiver,
+                    first.arguments,
+                    "",
+                )
+                call.result, call.end = layers[-1].result, step.end
+                yield call
+
+
+def _is_on_a_batch(call: Event) -> bool:
+    """Not on a whole data set, where arithmetic outweighs Python, nor on a PyTorch tensor."""
+    given = [option for value in call.arguments.values() for option in options(value)]
+    return not any(map(is_foreign_tensor, given)) and not (given and batches.is_whole(given[0]))
+
+
+def _waits_for_a_person(program: Program, repeats: Repetition) -> bool:
+    loop = repeats.loops[0]
+    return any(
+        loops_around(wait.path)[:1] == [loop]
+        and not any(
+            isinstance(s, Guard) and not s.decided and s.start > loop.start
+            for s in outward(wait.path)
+        )
+        for wait in program.within(loop, Waits)
+    )

@@ -1,0 +1,43 @@
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from tf_leak_lint._analysis.domain.paths import CallStep, Loop, outward
+from tf_leak_lint._analysis.queries import steps, tapes
+from tf_leak_lint._analysis.queries.program import Program
+from tf_leak_lint._analysis.queries.thresholds import HOT
+from tf_leak_lint._libraries.tensorflow.events import OpensTape, open_tapes
+from tf_leak_lint._rules.problem import Problem
+from tf_leak_lint._rules.registry import rule
+
+
+@rule("TFL402", "eager-train-step", general=True)
+def eager_train_step(program: Program) -> Iterator[Problem]:
+    """A tape and an update of the weights run eagerly in a hot loop.
+
+    Every op of the forward pass, the backward pass and the update is sent on its own from Python.
+    It does not leak. The finding covers the model calls under the tape. Compiling only the forward
+    pass saves little, since the update takes most of the time.
+
+    It is not reported where `run_eagerly` or `run_functions_eagerly` is on. A step with no caller
+    in sight has low confidence, since its caller may be traced.
+
+    Instead: move the tape and the update into one function under `@tf.function`, and pass it
+    tensors or arrays.
+    """
+    reported = set()
+    for tape in program.events(OpensTape):
+        if not program.is_eager(tape) or open_tapes(tape.context):
+            continue
+        repeats = program.repeats(tape, at_least=HOT, for_time=True)
+        if repeats is None or not tapes.is_train_step(program, tape):
+            continue
+        body = next(step for step in outward(tape.path) if isinstance(step, (CallStep, Loop)))
+        if body not in reported and not steps.is_meant_to_be_eager(program, tape):
+            reported.add(body)
+            yield Problem(
+                tape,
+                repeats.doubted(steps.may_have_a_traced_caller(repeats)),
+                "this training step runs eagerly, one op at a time, on every pass",
+                "move the tape and the update into one function under `@tf.function`",
+            )

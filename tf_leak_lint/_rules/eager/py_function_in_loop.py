@@ -1,0 +1,30 @@
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from tf_leak_lint._analysis.queries import steps
+from tf_leak_lint._analysis.queries.program import Program
+from tf_leak_lint._analysis.queries.thresholds import HOT
+from tf_leak_lint._libraries.tensorflow.events import WrapsPython
+from tf_leak_lint._rules.problem import Problem, called
+from tf_leak_lint._rules.registry import rule
+
+
+@rule("TFL406", "py-function-in-loop", run_kinds=("heap",))
+def py_function_in_loop(program: Program) -> Iterator[Problem]:
+    """`tf.py_function` is called eagerly in a hot loop.
+
+    Each call registers the function under a new token, which makes a kernel that TensorFlow caches
+    for good. Passing the same function each time does not help.
+
+    Instead: call the Python function directly, or put the `tf.py_function` in a `tf.function` that
+    is made once.
+    """
+    for call in program.events(WrapsPython):
+        if program.is_eager(call) and (repeats := program.repeats(call, at_least=HOT)):
+            yield Problem(
+                call,
+                repeats.doubted(steps.may_have_a_traced_caller(repeats)),
+                f"{called(call)} makes and keeps a new kernel on every eager call",
+                "call the Python function directly, or wrap this in a `tf.function` made once",
+            )

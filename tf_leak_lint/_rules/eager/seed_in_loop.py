@@ -1,0 +1,68 @@
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+
+from tf_leak_lint._analysis.domain.events import Event
+from tf_leak_lint._analysis.queries import steps, traces
+from tf_leak_lint._analysis.queries.distinct import Distinct
+from tf_leak_lint._analysis.queries.program import Program
+from tf_leak_lint._analysis.queries.thresholds import MANY, VERY_OFTEN
+from tf_leak_lint._evidence import assess
+from tf_leak_lint._libraries.keras.events import DrawsInKeras
+from tf_leak_lint._libraries.tensorflow.events import DrawsInTensorFlow, SetsSeed
+from tf_leak_lint._rules.problem import Problem, called
+from tf_leak_lint._rules.registry import rule
+
+_NAME = "seed-in-loop"
+
+
+@rule("TFL405", _NAME, run_kinds=("seeds", "heap"))
+def seed_in_loop(program: Program) -> Iterator[Problem]:
+    """An eager random op gets an ever-new seed.
+
+    The seed is an attribute of the op, so each value makes a kernel of its own, and TensorFlow
+    caches them all. After `tf.random.set_seed`, an op with no `seed=` is given a new one on every
+    call, which leaks in the same way on some versions. A constant `seed=` does not leak.
+
+    Instead: draw inside a `tf.function` or from a `tf.random.Generator`, or use a stateless op, as
+    in `tf.random.stateless_normal(shape, seed=[step, 0])`, whose seed is an input.
+    """
+    for call in program.events(DrawsInTensorFlow):
+        if isinstance(call, DrawsInKeras) or "." not in call.name or not program.is_eager(call):
+            continue
+        seed = call.arguments.get(None, "seed")
+        if seed is None:
+            yield from _after_global_seed(program, call)
+        elif repeats := program.repeats(call, at_least=MANY):  # noqa: SIM102
+            if varied := traces.varied(
+                program, repeats, partial(Distinct.python_values, value=seed)
+            ):
+                yield Problem(
+                    call,
+                    varied,
+                    f"{called(call)} makes and keeps a new kernel for each value of its seed",
+                    "draw from a `tf.random.Generator` that is made once",
+                )
+
+
+def _after_global_seed(program: Program, call: Event) -> Iterator[Problem]:
+    seeds = [seed for seed in program.settings(SetsSeed) if seed.time < call.time]
+    if not program.holds_at(seeds, call) or call.arguments.is_open:
+        return
+    # Setting the seed again empties the cache.
+    repeats = program.repeats(
+        call,
+        at_least=VERY_OFTEN,
+        where=lambda loop: not program.each_pass(loop, SetsSeed),
+        for_time=True,
+    )
+    if repeats and assess(_NAME, program.runtime, "global_seed").holds is not False:
+        yield Problem(
+            call,
+            repeats.doubted(steps.may_have_a_traced_caller(repeats)),
+            f"after `set_seed`, {called(call)} makes and keeps a new kernel on every eager call",
+            "draw from a `tf.random.Generator` that is made once, or inside a `tf.function`",
+            case="global_seed",
+            related=((seeds[-1].site, "sets the seed"),),
+        )

@@ -1,0 +1,1 @@
+"""TFL3xx: graphs that grow."""

@@ -1,0 +1,1 @@
+"""TFL2xx: Keras models, and their methods, in loops."""

@@ -1,0 +1,99 @@
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+
+from tf_leak_lint._analysis.domain.cardinality import Over
+from tf_leak_lint._analysis.domain.conditions import Fixed
+from tf_leak_lint._analysis.domain.events import Event, Mode
+from tf_leak_lint._analysis.domain.paths import Loop, conditions_on, loops_around
+from tf_leak_lint._analysis.queries import lifetimes
+from tf_leak_lint._analysis.queries.model_uses import ModelUses
+from tf_leak_lint._analysis.queries.program import Program
+from tf_leak_lint._analysis.queries.thresholds import MANY
+from tf_leak_lint._evidence import assess
+from tf_leak_lint._libraries.events import Trains
+from tf_leak_lint._libraries.keras.events import ClearsSession, LoadsModel, MakesModel
+from tf_leak_lint._libraries.tensorflow.events import ResetsGraph, entered_graph
+from tf_leak_lint._rules.problem import Problem
+from tf_leak_lint._rules.registry import rule
+
+_NAME = "model-in-loop"
+
+
+@rule("TFL202", _NAME, run_kinds=("models", "nodes", "optimizers"))
+def model_in_loop(program: Program) -> Iterator[Problem]:
+    """Models are built or loaded many times and dropped, with no `clear_session()`.
+
+    Keras and TensorFlow keep global state for every model, such as layer names, kernels and traced
+    steps. Dropping the model does not free it.
+
+    Models that are kept, as in an ensemble, and parts of a larger model are not reported. One that
+    serves a hot inner loop has low confidence. In spite of `clear_session()` it is reported where
+    the same model is loaded for every request, and for trained models on a version where the call
+    was measured not to free them.
+
+    Instead: build or load the model once and reuse it, with `set_weights` for a fresh start. If
+    each pass needs another model, give each a process of its own or, where that frees them, call
+    `keras.backend.clear_session()` and `gc.collect()` on each pass.
+    """
+    uses = program.ask(ModelUses)
+    is_version_known = len(program.runtime.series) > 1
+    stays_if_trained = is_version_known and assess(_NAME, program.runtime, "cleared").leaks is True
+    for made in program.events(MakesModel):
+        if made.context.mode is Mode.TRACED or not uses.is_whole_model(made):
+            continue
+        own = uses.of(made)
+        is_trained = any(isinstance(use, Trains) for use in own)
+        is_same = isinstance(made, LoadsModel) and not is_trained and _is_invariant(program, made)
+        per_request = is_same and any(
+            loop.over is Over.FRAMEWORK for loop in loops_around(made.path)
+        )
+        is_curable = not (is_trained and stays_if_trained) and not per_request
+        repeats = program.repeats(
+            made, at_least=MANY, where=partial(_piles_up, program, made, is_curable)
+        )
+        is_cleared = any(_is_cleared(program, made, loop) for loop in loops_around(made.path))
+        # A few models between two `clear_session()` calls are no pile.
+        if repeats is None or (is_curable and is_cleared and not repeats.known):
+            continue
+        verb = "loaded" if isinstance(made, LoadsModel) else "built"
+        advice = f"have it {verb} once and reuse it"
+        if not is_same and is_curable:
+            advice += ", or call `keras.backend.clear_session()` and `gc.collect()` on each pass"
+        elif not is_same:
+            advice += ", or give each pass a process of its own"
+        is_needed = not is_same and lifetimes.serves_hot_loop(program, made.time, own)
+        yield Problem(
+            made,
+            repeats.doubted(is_needed),
+            f"a model is {verb} and dropped on every pass",
+            advice,
+            case=("cleared" if is_cleared else None) if is_trained else "candidates",
+        )
+
+
+def _is_invariant(program: Program, made: Event) -> bool:
+    given = made.arguments.values()
+    return not any(program.varies(v, loop) for loop in loops_around(made.path) for v in given)
+
+
+def _piles_up(program: Program, made: Event, is_curable: bool, loop: Loop) -> bool:
+    graph = entered_graph(made.context)
+    if graph is not None and not program.outlives(graph, loop):
+        return False
+    if is_curable and _is_cleared(program, made, loop):
+        return False
+    return not lifetimes.is_kept(program, made.result, loop)
+
+
+def _is_cleared(program: Program, made: Event, loop: Loop) -> bool:
+    """A `clear_session()` after a failure frees nothing on the passes that go well."""
+
+    def is_on_error(event: Event) -> bool:
+        return Fixed.ON_ERROR in conditions_on(event.path, loop.start)
+
+    clears = program.within(loop, ClearsSession, ResetsGraph)
+    if any(not is_on_error(clear) or is_on_error(made) for clear in clears):
+        return True
+    return program.may_hide(loop, "clear_session", "reset_default_graph")

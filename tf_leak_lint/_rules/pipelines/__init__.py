@@ -1,0 +1,1 @@
+"""TFL5xx: input pipelines that silently feed the wrong data."""

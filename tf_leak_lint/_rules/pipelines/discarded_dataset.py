@@ -1,0 +1,54 @@
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from tf_leak_lint._analysis.domain.events import Event
+from tf_leak_lint._analysis.queries import datasets
+from tf_leak_lint._analysis.queries.program import Program
+from tf_leak_lint._analysis.queries.repetition import ONCE
+from tf_leak_lint._libraries.tensorflow.values import UNSEEN_SOURCE
+from tf_leak_lint._rules.problem import Problem
+from tf_leak_lint._rules.registry import rule
+from tf_leak_lint._source import ir
+
+
+@rule("TFL505", "discarded-dataset", wrong_result=True)
+def discarded_dataset(program: Program) -> Iterator[Problem]:
+    """The result of a `Dataset` method is dropped.
+
+    A data set never changes. Each method returns a new one, so this statement has no effect: the
+    data is not shuffled, mapped or batched.
+
+    The last expression of a notebook cell, which is displayed, is not reported.
+
+    Instead: assign the result, as in `ds = ds.shuffle(1000)`.
+    """
+    stages = program.ask(datasets.Pipelines).stages
+    for stage in stages:
+        if stage.made is None or "." in stage.stage or not _is_dropped(stage.made):
+            continue
+        first = [one for one in stage.stages() if not one.upstream]
+        # Some other library's object may have such a method, and change in place.
+        is_guess = (
+            all(one.stage == UNSEEN_SOURCE for one in first) and len(list(stage.stages())) == 2
+        )
+        yield Problem(
+            stage.made,
+            ONCE.doubted(is_guess or program.is_in_test(stage.made)),
+            f"`{stage.stage}` returns a new data set, which is dropped, so this has no effect",
+            "assign the result",
+        )
+
+
+def _is_dropped(made: Event) -> bool:
+    unit, statement, node = made.site
+    if not isinstance(statement, ir.Evaluate) or statement.values != [node]:
+        return False
+    if unit.text(statement).startswith(("assert", "raise")):
+        return False
+    body, cell = unit.module.body, unit.place(statement.start)[0]
+    if cell is None or statement not in body:
+        return True
+    return any(
+        unit.place(later.start)[0] == cell for later in body[body.index(statement) + 1 :][:1]
+    )

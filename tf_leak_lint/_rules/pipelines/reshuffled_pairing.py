@@ -1,0 +1,75 @@
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from tf_leak_lint._analysis.domain.events import Event
+from tf_leak_lint._analysis.domain.values import SHAPE, Number, String, Value
+from tf_leak_lint._analysis.queries import datasets
+from tf_leak_lint._analysis.queries.program import Program, entry_of
+from tf_leak_lint._analysis.queries.repetition import ONCE
+from tf_leak_lint._libraries.keras.events import Predicts, PredictsGenerator
+from tf_leak_lint._rules.problem import Problem, called
+from tf_leak_lint._rules.registry import rule
+
+
+@rule("TFL503", "reshuffled-pairing", wrong_result=True)
+def reshuffled_pairing(program: Program) -> Iterator[Problem]:
+    """Two passes over data that is shuffled anew on each are paired, row by row.
+
+    `predict(ds)` goes through the data in one order, and the labels come from another pass or from
+    `.classes`, so even a perfect model scores at chance. Two branches of one shuffled data set that
+    are zipped do not line up either.
+
+    Data with `shuffle=False`, cached data and predictions that are never paired are not reported.
+
+    Instead: do not shuffle what is scored, or take inputs and labels from the same pass. Shuffle
+    after `zip`.
+    """
+    pipelines = program.ask(datasets.Pipelines)
+    for call in program.events(Predicts, PredictsGenerator):
+        dataset = datasets.dataset_of(call.arguments.get(0, "x", "generator"))
+        shuffle = dataset and datasets.reshuffler(dataset, call)
+        if dataset is None or shuffle is None or not datasets.always_reshuffles(dataset):
+            continue
+        if program.heap.value(shuffle, "shuffle") is not None:  # `flow.shuffle = False`
+            continue
+        labels = {event.result for event in pipelines.passes_over(shuffle)}
+        if _is_paired(program, call, labels):
+            yield Problem(
+                call,
+                ONCE,
+                f"{called(call)} sees the rows in another order than their labels are in",
+                "make this data set with `shuffle=False`, or take inputs and labels from one pass",
+                related=((shuffle.made.site, "gives another order on each pass"),)
+                if shuffle.made
+                else (),
+            )
+    for zipped, zipping in pipelines.named("tf.data.Dataset.zip"):
+        shuffles = [datasets.reshuffler(branch, zipping) for branch in zipped.upstream]
+        if any(shuffle and shuffles.count(shuffle) > 1 for shuffle in shuffles):
+            yield Problem(
+                zipping,
+                ONCE,
+                "each branch of this `zip` shuffles the data anew, so their rows do not line up",
+                "shuffle after `zip`, or with `reshuffle_each_iteration=False`",
+                case="zip",
+            )
+
+
+def _is_paired(program: Program, call: Event, labels: set[Value]) -> bool:
+    """Whether some value is made from the predictions and, apart from them, from the labels."""
+
+    def holds(value: Value, wanted: set[Value]) -> bool:
+        made_from = program.ancestry(
+            [value], lambda part: part is not call.result and part.operator not in (SHAPE, "len")
+        )
+        return any(part in wanted for part in made_from)
+
+    entry = entry_of(call)
+    for time, _, value in program.record.results if labels and entry else ():
+        if entry and call.time <= time <= entry.end and len(value.sources) > 1:
+            sides = [side for side in value.sources if not isinstance(side.base, (Number, String))]
+            predicted = [side for side in sides if holds(side, {call.result})]
+            if predicted and any(side not in predicted and holds(side, labels) for side in sides):
+                return True
+    return False

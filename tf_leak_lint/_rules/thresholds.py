@@ -1,9 +1,0 @@
-"""From how many passes, or distinct values, each kind of cost is worth a finding."""
-
-ITERATORS = 2
-GRAPH_NODES = 5
-KEPT = 10  # traces, models and optimizers
-HOT = 50  # rules that only cost time
-UNROLLED = 100
-OFTEN = 200  # once per epoch, on a small sample
-ENDLESS_REPEAT = 1000  # on the very same input

@@ -1,0 +1,1 @@
+"""TFL1xx: what `tf.function` traces too often, or bakes in."""

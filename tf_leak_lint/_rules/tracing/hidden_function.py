@@ -1,0 +1,31 @@
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from tf_leak_lint._analysis.queries import steps
+from tf_leak_lint._analysis.queries.program import Program
+from tf_leak_lint._analysis.queries.thresholds import HOT
+from tf_leak_lint._libraries.tensorflow.events import TracesItself
+from tf_leak_lint._rules.problem import Problem, called
+from tf_leak_lint._rules.registry import rule
+
+
+@rule("TFL108", "hidden-function", run_kinds=("functions", "traces"))
+def hidden_function(program: Program) -> Iterator[Problem]:
+    """`tape.jacobian` or `tf.vectorized_map` is called eagerly in a hot loop.
+
+    Each eager call wraps its work in a new `tf.function`, traces it, runs it once and drops it.
+
+    Instead: put the call, with its tape, in a `tf.function` that is made once.
+    """
+    for call in program.events(TracesItself):
+        uses_pfor = call.arguments.get(None, "experimental_use_pfor")
+        if not program.is_eager(call) or (uses_pfor is not None and not uses_pfor.constant):
+            continue
+        if repeats := program.repeats(call, at_least=HOT, for_time=True):
+            yield Problem(
+                call,
+                repeats.doubted(steps.may_have_a_traced_caller(repeats)),
+                f"{called(call)} traces a new `tf.function` on every eager call",
+                "move it, with its tape, into a `tf.function` that is made once",
+            )

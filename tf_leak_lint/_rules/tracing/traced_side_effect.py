@@ -1,0 +1,64 @@
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from tf_leak_lint._analysis.domain.heap import Change, Write
+from tf_leak_lint._analysis.queries import effects, traces
+from tf_leak_lint._analysis.queries.program import Program
+from tf_leak_lint._rules.problem import Problem, quote
+from tf_leak_lint._rules.registry import rule
+
+_COUNTS_TRACES = re.compile("trac(e|ing)|compil", re.IGNORECASE)
+_WHAT = {
+    Change.BIND: ("counts only while tracing", "keep it in a `tf.Variable` and `assign_add` to it"),
+    Change.INSERT: ("adds an item only while tracing", "return the value, and keep it outside"),
+    Change.ADVANCE: (
+        "takes an item only while tracing, and every call reuses it",
+        "take the item outside and pass it in, or use a `tf.data` iterator",
+    ),
+}
+
+
+@rule("TFL109", "traced-side-effect", wrong_result=True, supersedes=("stale-capture",))
+def traced_side_effect(program: Program) -> Iterator[Problem]:
+    """Traced code that runs many times changes Python state that outlives it.
+
+    Python runs only while tracing. A counter stays at its first value, an outer list gets one
+    symbolic tensor, and `next` on a Python iterator gives every call the same item.
+
+    Local lists, a `tf.Variable`, a `tf.data` iterator, lazy set-up, a counter of traces and `print`
+    are not reported.
+
+    Instead: count in a `tf.Variable`, return what is to be kept, and pass in the next item.
+    """
+    for write in effects.traced_writes(program):
+        trace = write.context.trace
+        if trace is None or not effects.piles_up(program, write) or _is_meant(write, trace.start):
+            continue
+        fresh = partial(program.recurs, write.cell.born)
+        repeats = traces.replays(program, write, where=lambda loop: not fresh(loop))  # noqa: B023
+        if repeats is not None:
+            what, advice = _WHAT[write.change]
+            is_doubtful = program.is_in_test(write)  # tests count traces this way
+            yield Problem(
+                write, repeats.doubted(is_doubtful), f"{quote(write.site.text)} {what}", advice
+            )
+
+
+def _is_meant(write: Write, trace_start: int) -> bool:
+    """Set-up, a count of traces, or working state that each run starts afresh."""
+    if effects.is_lazy_set_up(write, trace_start) or traces.is_in_set_up(write):
+        return True
+    if _COUNTS_TRACES.search(write.site.text.partition("(")[0]):
+        return True
+    others = [
+        other for other in write.cell.writes if other.time >= trace_start and other is not write
+    ]
+    return any(
+        other.context.trace is write.context.trace
+        and (other.change is Change.REMOVE or other.value.constant is not None)
+        and other.change is not Change.INSERT
+        for other in others
+    )

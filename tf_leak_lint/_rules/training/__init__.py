@@ -1,0 +1,1 @@
+"""TFL6xx: training that silently learns the wrong thing."""

@@ -1,0 +1,66 @@
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from tf_leak_lint._analysis.domain.events import Event
+from tf_leak_lint._analysis.domain.paths import CallStep, calls_around, conditions_on
+from tf_leak_lint._analysis.queries import lifetimes
+from tf_leak_lint._analysis.queries.program import Program
+from tf_leak_lint._analysis.queries.repetition import ONCE
+from tf_leak_lint._analysis.queries.timeline import during
+from tf_leak_lint._libraries.keras import parts
+from tf_leak_lint._libraries.keras.events import MakesLayer, RunsForward
+from tf_leak_lint._libraries.keras.layers import FORWARD
+from tf_leak_lint._libraries.keras.values import Layer
+from tf_leak_lint._libraries.tensorflow.values import is_symbolic
+from tf_leak_lint._rules.problem import Problem, called
+from tf_leak_lint._rules.registry import rule
+
+
+@rule("TFL605", "layer-in-call", wrong_result=True)
+def layer_in_call(program: Program) -> Iterator[Problem]:
+    """A layer with weights is made in `call`, or in one of its helpers.
+
+    Each call gets new random weights, which the model does not track, train or save.
+
+    Layers with no weights, lazy set-up and a `call` that only wires a functional model are not
+    reported.
+
+    Instead: make the layer in `__init__` or `build`, and keep it on `self`.
+    """
+    forwards = program.events(RunsForward)
+    used = {call.subject.base for call in forwards}
+    for made in program.events(MakesLayer):
+        forward = _forward_pass_around(made)
+        if forward is None or made.result not in used or _is_set_up(program, made, forward):
+            continue
+        # `Model(inputs, self.call(inputs))` builds a functional model, which owns the layers.
+        is_direct = not any(call.holds(forward.start) for call in forwards)
+        if is_direct and is_symbolic(forward.parameters.values()):
+            continue
+        if any(map(parts.has_weights, parts.layers_of(program.heap, made.result))):
+            yield Problem(
+                made,
+                ONCE,
+                f"{called(made)} gets new weights on every call, and they are never trained",
+                "make it in `__init__` or `build`, and keep it on `self`",
+            )
+
+
+def _forward_pass_around(made: Event) -> CallStep | None:
+    for step in calls_around(made.path):
+        if step.function.name in ("__init__", "build"):
+            return None
+        is_of_layer = step.receiver is not None and isinstance(step.receiver.base, Layer)
+        if step.function.name == FORWARD and is_of_layer:
+            return step
+    return None
+
+
+def _is_set_up(program: Program, made: Event, forward: CallStep) -> bool:
+    """It is made under a test, and kept."""
+    is_tested = bool(conditions_on(made.path, forward.start))
+    return is_tested and any(
+        write.cell.born < forward.start and lifetimes.holds(program, write.value, made.result)
+        for write in during(program.writes, made.time, forward.end)
+    )

@@ -1,0 +1,78 @@
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from tf_leak_lint._analysis.domain.events import CallsUnknown, Event
+from tf_leak_lint._analysis.domain.join import options
+from tf_leak_lint._analysis.domain.paths import Loop, loops_around
+from tf_leak_lint._analysis.domain.values import Value
+from tf_leak_lint._analysis.queries import lifetimes, steps
+from tf_leak_lint._analysis.queries.program import Program
+from tf_leak_lint._libraries.keras.events import (
+    Evaluates,
+    Fits,
+    ReadsMetric,
+    ResetsMetric,
+    UpdatesMetric,
+)
+from tf_leak_lint._libraries.keras.layers import TRACER
+from tf_leak_lint._libraries.keras.values import Metric
+from tf_leak_lint._rules.problem import Problem, receiver_text
+from tf_leak_lint._rules.registry import rule
+
+
+@rule("TFL602", "metric-not-reset", wrong_result=True)
+def metric_not_reset(program: Program) -> Iterator[Problem]:
+    """A metric is updated and read in each epoch, and never reset.
+
+    It keeps a running total, so what is reported for an epoch is the mean of all epochs so far. It
+    lags far behind the model, and misleads early stopping and the choice of a checkpoint.
+
+    A metric that is made for each epoch, one that `fit` owns and one that is read only at the end
+    are not reported.
+
+    Instead: call `reset_state()` at the start of each epoch.
+    """
+    updates: dict[Value, list[Event]] = {}
+    for update in program.events(UpdatesMetric):
+        trace = update.context.trace
+        if trace is None or trace.tracer != TRACER:
+            updates.setdefault(update.subject.base, []).append(update)
+    for read in program.events(ReadsMetric):
+        own, around = updates.get(read.subject.base, []), loops_around(read.path)
+        if not around or not any(_is_epoch_of(around[0], update) for update in own):
+            continue
+        epochs = around[0]
+        repeats = program.repeats_at_all(read, read.subject, where=[epochs].__contains__)
+        if repeats is not None and not _may_be_reset(program, read.subject.base, epochs):
+            del updates[read.subject.base]
+            yield Problem(
+                read,
+                repeats.doubted(not steps.is_epoch_loop(program, epochs)),
+                f"`{receiver_text(read)}` is never reset, so this is the mean of all epochs so far",
+                f"call `{receiver_text(read)}.reset_state()` at the start of each epoch",
+            )
+
+
+def _is_epoch_of(loop: Loop, update: Event) -> bool:
+    """Whether each pass of the loop has a loop of its own that makes the update."""
+    return loop in loops_around(update.path)[1:]
+
+
+def _may_be_reset(program: Program, metric: Value, loop: Loop) -> bool:
+    resets = [
+        option.base
+        for event in program.within(loop, ResetsMetric)
+        for option in options(event.subject)
+    ]
+    if any(reset is metric or not isinstance(reset, Metric) for reset in resets):
+        return True
+    given = [
+        value for call in program.within(loop, CallsUnknown) for value in call.arguments.values()
+    ]
+    is_handed_over = any(lifetimes.holds(program, value, metric) for value in given)
+    return (
+        is_handed_over
+        or bool(program.within(loop, Fits, Evaluates))
+        or program.may_hide(loop, "reset_state")
+    )
