@@ -6,6 +6,7 @@ set-up is kept: constructors, functions that set globals, and a framework's star
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -29,6 +30,7 @@ from tf_leak_lint._source import ir
 
 _DECLARED_HOT = Invocation(Mode.EAGER, "the `hot-functions` setting names it")
 _TRACED = Invocation(None, "a traced function is made to be run many times")
+_RUNS_OF_A_HANDLER = 2  # for each place that registers it: handlers register each other in circles
 _MAX_STAND_INS = 2  # deep: a stand-in's constructor has annotated parameters too
 
 
@@ -50,6 +52,7 @@ class _Explorer:
         self._explored: set[ir.Node] = set()
         self._budget = budget.FOR_A_TEST if is_test_module(m.unit) else budget.FOR_A_FUNCTION
         self._stand_in_depth = 0
+        self._handler_runs: Counter[object] = Counter()
 
     def run(self) -> None:
         agenda = self._agenda
@@ -96,6 +99,10 @@ class _Explorer:
         for function, invocation, site in sorted(handlers, key=lambda h: not h[1].is_start_up):
             defined = definition_of(function)
             self._explored.update([defined.definition] if defined else [])
+            key = (defined.definition if defined else None, site.node, invocation)
+            self._handler_runs[key] += 1
+            if self._handler_runs[key] > _RUNS_OF_A_HANDLER:
+                continue
             self._run(function, invocation, site, UNSEEN_ARGUMENTS, invocation.is_start_up)
 
     def _run_methods(self, defined: Class, is_next: Callable[[ir.Function], bool]) -> None:
