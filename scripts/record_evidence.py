@@ -94,7 +94,7 @@ def figures(verdict: Verdict, program: Measurement | None, is_example: bool) -> 
     return {name: getattr(program, name) for name in names} | {"ms": verdict.ms_of(program)}
 
 
-def as_result(runtime: str, verdict: Verdict) -> Result:
+def as_result(runtime: str, installation: Installation, verdict: Verdict) -> Result:
     fixture = verdict.fixture
     is_example = fixture == next(each for each in all_fixtures() if each.rule == fixture.rule)
     return Result(
@@ -109,6 +109,7 @@ def as_result(runtime: str, verdict: Verdict) -> Result:
         uses_keras=fixture.mentions("keras"),
         programs=fingerprint(fixture),
         machine=machines().index(machine()),
+        keras=installation.keras,
     )
 
 
@@ -129,7 +130,7 @@ def is_sound(verdict: Verdict) -> bool:
 def store(runtime: str, installation: Installation, verdict: Verdict) -> None:
     """Add a result to the file, and drop those that no fixture stands behind any more."""
     recorded.cache_clear()
-    new = [as_result(runtime, verdict)] if is_sound(verdict) else []
+    new = [as_result(runtime, installation, verdict)] if is_sound(verdict) else []
     known = {(each.rule, each.case, each.runtime): each for each in (*recorded().results, *new)}
     results = [
         known[key]._replace(condition=fixture.condition)

@@ -28,7 +28,7 @@ GROUPS = {
     ),
 }
 TITLES = ["Code", "Rule", "What it finds"]
-WORDS = {"wrong": "wrong result", "retraces": "slower", None: "no fault"}
+WORDS = {"wrong": "wrong result", "retraces": "slower"}
 FIXED_STYLE = {"color": "#888888", "linestyle": "--", "linewidth": 0.8}
 
 
@@ -82,9 +82,11 @@ def table(titles: list[str], rows: list[list[str]]) -> list[str]:
 def shown(rule: Rule) -> str:
     worst = {r.runtime: r.worst for r in recorded().of_rule(rule.name) if not r.condition}
     among = [name for name in recorded().runtimes if name in worst]
-    alike: dict[str | None, list[str]] = {}
+    nothing = "no fault" if "wrong" in worst.values() else "no marked cost"
+    alike: dict[str, list[str]] = {}
     for name in among:
-        alike.setdefault(WORDS.get(worst[name], worst[name]), []).append(name)
+        effect = worst[name] or nothing
+        alike.setdefault(WORDS.get(effect, effect), []).append(name)
     return "; ".join(f"{word} on {runtime_names(names, among)}" for word, names in alike.items())
 
 

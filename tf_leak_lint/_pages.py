@@ -59,7 +59,8 @@ def _bad_source(fixture: Fixture) -> str:
 def _severities(rule: Rule, results: list[Result]) -> str:
     measured = [name for name in recorded().runtimes if any(r.runtime == name for r in results)]
     verdicts = {name: assess(rule.name, runtime_named(name)) for name in measured}
-    usual = assess(rule.name, Runtime()).severity
+    anywhere = assess(rule.name, Runtime())
+    usual = anywhere.severity
     holding = {name: verdict.severity for name, verdict in verdicts.items() if verdict.holds}
     unusual = [name for name, severity in holding.items() if severity != usual]
     text = f"Severity: {usual}."
@@ -67,7 +68,8 @@ def _severities(rule: Rule, results: list[Result]) -> str:
         where = runtime_names(unusual, measured)
         text = f"Severity: {holding[unusual[0]]} on {where}, otherwise {usual}."
     if absent := [name for name in measured if name not in holding]:
-        text += f" The example shows no such fault on {runtime_names(absent, measured)}."
+        fault = "wrong result" if anywhere.consequence == "wrong" else "marked cost"
+        text += f" The example shows no {fault} on {runtime_names(absent, measured)}."
     return text
 
 
@@ -98,7 +100,8 @@ def _case(fixture: Fixture, results: list[Result], show_change: bool) -> list[st
 def _row(result: Result, is_about_results: bool) -> dict[str, str]:
     bad, fixed = result.bad, result.fixed
     effects = [e for e in result.effects if e in GRAVE or not is_about_results]
-    shows = ", ".join(_WORDS.get(effect, effect) for effect in effects) or "no fault"
+    nothing = "no fault" if is_about_results else "no marked cost"
+    shows = ", ".join(_WORDS.get(effect, effect) for effect in effects) or nothing
     row = {"Runtime": runtime_title(result.runtime), "Shows": shows}
     if not bad:
         return row

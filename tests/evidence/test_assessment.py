@@ -12,8 +12,8 @@ from tf_leak_lint._evidence.record import Result
 
 
 def result(runtime, *effects, case="plain", condition="", kib=0, ms=1, uses_keras=True, **more):
-    bad = {"growth_kib": kib, "output": "score 0.5", "ms": ms, **more}
-    fixed = {"output": "score 1.0", "ms": 1}
+    bad = {"growth_kib": kib, "output": "score 0.5", "ms": ms, "calls": 10, **more}
+    fixed = {"output": "score 1.0", "ms": 1, "calls": 10}
     return Result("rule", case, condition, runtime, list(effects), "calls", bad, fixed, uses_keras)
 
 
@@ -97,6 +97,25 @@ def test_a_wrong_result_follows_keras_where_tensorflow_was_not_measured(runtime,
     assert verdict(WRONG_ON_KERAS_3, *runtime) == expected
 
 
+@pytest.mark.parametrize(
+    ("runtime", "leaks"),
+    [
+        (("2.19",), False),
+        (("2.19", "3.8"), False),
+        (("2.19", "3.16"), None),
+        (("2.21", "3.16"), True),
+        (("2.21", "3.10"), None),
+    ],
+)
+def test_the_nearest_keras_3_has_a_say_beside_the_tensorflow(runtime, leaks):
+    results = [
+        result("2.19")._replace(keras="3.10.0"),
+        result("2.21", "leaks")._replace(keras="3.16.0"),
+        result("2.22")._replace(keras="3.16.0"),
+    ]
+    assert weigh(results, Runtime(*runtime)).leaks is leaks
+
+
 def test_a_silent_fault_does_not_hold_where_it_raises_an_error():
     results = [result("2.12", "wrong"), result("2.21", "crashes")]
     assert weigh(results, Runtime("2.21")).holds is False
@@ -137,6 +156,13 @@ def test_the_cost_is_an_amount_with_the_runtimes_that_it_was_measured_on(runtime
     assert measured(COSTLY, *runtime) == text
 
 
+def test_a_slight_cost_is_quoted_only_if_the_count_bears_it_out():
+    assert measured([result("2.15", ms=5, calls=25)]) == "loses 4 ms a pass on TF 2.15"
+    assert measured([result("2.15", ms=5)]) == "shows no fault on TF 2.15"
+    right = [result("2.15", ms=5, calls=25), result("2.21", "wrong")]
+    assert measured(right, "2.15") == "shows no fault on TF 2.15"
+
+
 def test_a_range_of_versions_skips_none_that_differs():
     results = [result(name, "leaks", kib=40) for name in ("2.10", "2.12", "2.15", "2.19")]
     results[1] = result("2.12")
@@ -161,7 +187,9 @@ XLA = {"case": "xla", "condition": "with XLA", "kib": 900}
 def test_a_leak_in_one_form_only_is_named_and_is_an_error_only_for_that_form():
     results = [*COSTLY, result("2.21", "leaks", **XLA)]
     assert verdict(results, "2.21") == ("warning", True, None, "time")
-    assert measured(results, "2.21").endswith("; keeps 900 KiB a pass on TF 2.21 with XLA")
+    assert measured(results, "2.21").endswith("; with XLA, it keeps 900 KiB a pass on TF 2.21")
+    own = weigh(results, Runtime("2.21"), "xla").measured
+    assert own == "our small example, with XLA, keeps 900 KiB a pass on TF 2.21"
     assert verdict(results, "2.21", case="xla") == LEAK
 
 
@@ -196,6 +224,8 @@ def test_a_rule_with_no_evidence_claims_nothing():
         ("keras3", Runtime(backend="torch"), Runtime("2.21", "2.21")),
         ("keras2", Runtime("1.15"), Runtime("2.16")),
         ("tf_keras", Runtime("2.21", "2.21"), Runtime("2.15", "2.15")),
+        ("2 keras3", Runtime("2.21"), Runtime("2.21", "2")),
+        ("2 keras3", Runtime("2.21"), Runtime(backend="jax")),
         ("jax", Runtime(backend="jax"), Runtime(backend="torch")),
     ],
 )

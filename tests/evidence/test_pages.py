@@ -31,7 +31,7 @@ def test_a_page_gives_the_example_the_cure_and_the_figures_with_their_runtime():
     result = next(each for each in recorded().of_rule("predict-in-loop") if each.runtime == "2.12")
     row = next(line for line in rest.splitlines() if line.startswith("| TF 2.12"))
     assert "leaks" in row and size(result.bad["growth_kib"]) in row
-    assert "Severity: error on TF 2.12, otherwise warning." in rest
+    assert "Severity: error on TF 2.10 and 2.12, otherwise warning." in rest
 
 
 def test_a_rule_about_the_file_has_no_measurements():

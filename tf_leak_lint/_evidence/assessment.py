@@ -48,19 +48,17 @@ def weigh(results: list[Result], runtime: Runtime, case: str | None = None) -> A
         return Assessment("warning", None, absent, "time", absent)
     (form, own), others = shown[0], [found for _, found in shown[1:]]
     effects = {result.worst for result in own}
+    is_cost = not is_about_results(form)
     is_grave = effects <= set(GRAVE)
     # Where the usual form only costs time, name one that does worse.
     worse = [grave for found in others if (grave := [r for r in found if r.worst in GRAVE])]
     every = own if is_grave else [result for _, found in shown for result in found]
     return Assessment(
         severity="error" if is_grave else "warning",
-        measured=describe(own, *(worse[:1] if effects.isdisjoint(GRAVE) else [])),
+        measured=describe(own, *(worse[:1] if effects.isdisjoint(GRAVE) else []), is_cost=is_cost),
         leaks=_unanimous("leaks" in result.effects for result in every),
         consequence=_consequence(effects),
-        holds=_unanimous(
-            result.worst == "wrong" if is_about_results(form) else bool(result.worst)
-            for result in own
-        ),
+        holds=_unanimous(bool(effect) if is_cost else effect == "wrong" for effect in effects),
         needs_collection=_unanimous(
             result.bad["garbage_kib"] >= _GARBAGE_FLOOR_KIB
             for result in own

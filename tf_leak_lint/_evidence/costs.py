@@ -9,9 +9,15 @@ from tf_leak_lint._evidence.figures import duration, listed, size
 from tf_leak_lint._evidence.record import Result
 from tf_leak_lint._evidence.runtime import OTHER_BACKENDS
 
+_NO_FAULT = "shows no fault"
 
-def describe(*forms: list[Result]) -> str:
-    return f"our small example {'; '.join(_form_cost(results) for results in forms)}"
+
+def describe(*forms: list[Result], is_cost: bool) -> str:
+    """Of one form of a fault, and then of any others, which have a condition."""
+    own, *others = forms
+    subject = f"our small example, {own[0].condition}," if own[0].condition else "our small example"
+    more = [f"; {form[0].condition}, it {_form_cost(form, is_cost)}" for form in others]
+    return f"{subject} {_form_cost(own, is_cost)}{''.join(more)}"
 
 
 def runtime_title(name: str) -> str:
@@ -27,15 +33,26 @@ def runtime_names(names: list[str], among: list[str]) -> str:
     return listed(words + [runtime_title(name) for name in names if name not in versions])
 
 
-def _form_cost(results: list[Result]) -> str:
+def _form_cost(results: list[Result], is_cost: bool) -> str:
     among = [result.runtime for result in results]
     clauses = []
     for effects, cost in _COSTS.items():
         if alike := [result for result in results if result.worst in effects]:
             names = runtime_names([result.runtime for result in alike], among)
             clauses.append(f"{cost(alike)} on {names}")
-    text = ", and ".join(clauses) or f"shows no fault on {runtime_names(among, among)}"
-    return f"{text} {results[0].condition}".rstrip()
+    if not clauses:
+        clauses = [f"{_slight(results) if is_cost else _NO_FAULT} on {runtime_names(among, among)}"]
+    return ", and ".join(clauses)
+
+
+def _slight(results: list[Result]) -> str:
+    """What is too little to count as `slower` is still a cost, if count and clock agree on it."""
+    is_lost = all(
+        each.bad[figure] > each.fixed[figure]
+        for each in results
+        for figure in (each.slower_by, "ms")
+    )
+    return _lost(results) if is_lost else _NO_FAULT
 
 
 def _wrong(results: list[Result]) -> str:

@@ -28,6 +28,7 @@ class Result(NamedTuple):
     uses_keras: bool = True
     programs: str = ""  # the fingerprint of the pair that was run
     machine: int = 0  # its place in `Evidence.machines`
+    keras: str | None = None  # the version, since Keras 3 is released apart from TensorFlow
 
     @property
     def ran_on(self) -> Runtime:

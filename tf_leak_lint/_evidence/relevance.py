@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from tf_leak_lint._evidence.record import Result
-from tf_leak_lint._evidence.runtime import Runtime, Series
+from tf_leak_lint._evidence.runtime import Runtime, Series, series_of
 
 
 def is_about_results(form: list[Result]) -> bool:
@@ -30,7 +30,24 @@ def relevant(form: list[Result], runtime: Runtime) -> list[Result]:
     ]
     # Costs are TensorFlow's and carry across the step to Keras 3. What Keras computes does not.
     keras_decides = is_about_results(form) or runtime.has_legacy_keras or len(runtime.series) < 2
-    return _nearest(same_keras if keras_decides or not same_keras else results, runtime.series)
+    found = _nearest(same_keras if keras_decides or not same_keras else results, runtime.series)
+    witness = _nearest_in_keras(same_keras, runtime)
+    return [result for result in results if result in found or result is witness]
+
+
+def _nearest_in_keras(results: list[Result], runtime: Runtime) -> Result | None:
+    """Any Keras 3 goes with any TensorFlow, and either may be the cause of a fault."""
+    keras = series_of(runtime.keras)
+    if runtime.keras_major != 3 or len(keras) < 2 or len(runtime.series) < 2:
+        return None
+    return min(
+        (result for result in results if result.keras),
+        key=lambda result: (
+            abs(series_of(result.keras)[1] - keras[1]),
+            abs(result.ran_on.series[1] - runtime.series[1]),
+        ),
+        default=None,
+    )
 
 
 def _nearest(results: list[Result], series: Series) -> list[Result]:

@@ -19,7 +19,7 @@ def series_of(version: str | None) -> Series:
 
 
 def is_selector(text: object) -> bool:
-    return isinstance(text, str) and bool(_SELECTOR.fullmatch(text))
+    return isinstance(text, str) and all(map(_SELECTOR.fullmatch, text.split(" ")))
 
 
 class Runtime(NamedTuple):
@@ -61,6 +61,9 @@ class Runtime(NamedTuple):
 
     def matches(self, selector: str) -> bool:
         """`docs/verify.md` lists the selectors, which the fixtures' claims are written in."""
+        return all(map(self._is, selector.split(" ")))
+
+    def _is(self, selector: str) -> bool:
         if selector in OTHER_BACKENDS:
             return self.backend == selector
         if selector == "tf_keras":

@@ -104,4 +104,5 @@ def _summary(verdict: Verdict) -> str:
     shown = list(verdict.effects)
     if verdict.bad and verdict.bad.trend == "plateau":
         shown.append("memory levels off")
-    return f"{verdict.status}: {', '.join(shown) or 'no cost seen'}"
+    nothing = "no marked cost" if verdict.fixture.answer is None else "no fault"
+    return f"{verdict.status}: {', '.join(shown) or nothing}"
