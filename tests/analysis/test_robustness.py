@@ -57,11 +57,15 @@ def test_whatever_cpython_compiles_is_checked(name, tmp_path):
 
 
 @pytest.mark.parametrize("name", TOO_DEEP)
-@pytest.mark.parametrize("head", [HEAD, ""], ids=["keras", "plain"])
-def test_code_past_the_limits_is_refused(name, head, tmp_path):
-    [found] = diagnose(tmp_path, {"main.py": head + TOO_DEEP[name]})
+def test_code_past_the_limits_is_refused(name, tmp_path):
+    [found] = diagnose(tmp_path, {"main.py": HEAD + TOO_DEEP[name]})
     assert found.code == "TFL001"
     assert "more deeply than CPython compiles" in found.message
+
+
+@pytest.mark.parametrize("broken", ["def (:\n", *TOO_DEEP.values()], ids=["syntax", *TOO_DEEP])
+def test_a_broken_file_that_cannot_reach_tensorflow_is_passed_over(broken, tmp_path):
+    assert not diagnose(tmp_path, {"main.py": broken})
 
 
 def test_syntax_newer_than_the_running_python_is_checked(tmp_path):
@@ -104,7 +108,7 @@ def test_a_diamond_of_calls_costs_linear_work(tmp_path, monkeypatch):
 
 def notes(root, code):
     path = root / "main.py"
-    report = Engine(Sources({path: code})).check(path, Options())
+    report = Engine(Sources({path: code})).check(path, Options(with_notes=True))
     return [(note.span.line, note.text) for note in report.notes]
 
 

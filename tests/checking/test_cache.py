@@ -8,11 +8,12 @@ import subprocess
 import pytest
 
 from tests.scratch import AGENT, CLEAN, COMMAND, LEAK, TRAIN, notebook
-from tf_leak_lint._checking import cache
-from tf_leak_lint._checking.analysis_task import Analysed
-from tf_leak_lint._checking.cache_codec import from_data, to_data
 from tf_leak_lint._checking.linter import Linter
-from tf_leak_lint._engine.report import Options, Report
+from tf_leak_lint._engine.cache.report_codec import from_data, to_data
+from tf_leak_lint._engine.engine import Engine
+from tf_leak_lint._engine.report import Options
+from tf_leak_lint._project import cache_folder
+from tf_leak_lint._project.cache_folder import FOLDER_NAME, CacheFolder
 from tf_leak_lint._project.sources import Sources
 from tf_leak_lint._settings.resolver import SettingsResolver
 
@@ -44,12 +45,16 @@ CONTENTS = {
 }
 
 
-def shelves(project):
-    return [path for path in (project.root / cache.FOLDER_NAME).iterdir() if len(path.name) == 32]
+def records(project):
+    return sorted((project.root / FOLDER_NAME).glob("*/*"))
+
+
+def recalled(project, path):
+    return Engine(Sources(), CacheFolder(project.root / FOLDER_NAME)).recall(path, Options())
 
 
 @pytest.mark.parametrize("seed", range(6))
-def test_cached_equals_uncached_after_any_edits(project, seed):
+def test_cached_equals_uncached_as_files_come_and_go(project, seed):
     choose = random.Random(seed)
     project.write("train.py", TRAIN)
     project.write("agent.py", AGENT)
@@ -70,13 +75,13 @@ def test_cached_equals_uncached_after_any_edits(project, seed):
     assert len(answers) > 3
 
 
-def test_a_cached_run_imports_neither_the_parser_nor_the_engine(project):
+def test_a_cached_run_imports_neither_the_parser_nor_the_analysis(project):
     project.write("train.py", TRAIN)
     project.write("agent.py", AGENT)
     command = [COMMAND[0], "-v", *COMMAND[1:], "--format", "concise"]
     cold, warm = (subprocess.run(command, capture_output=True, text=True) for _ in "12")
     assert warm.stdout == cold.stdout != ""
-    for module in ("import 'tf_leak_lint._source.parser", "import 'tf_leak_lint._engine.engine"):
+    for module in ("import 'tf_leak_lint._source.parser", "import 'tf_leak_lint._engine.checker"):
         assert module in cold.stderr
         assert module not in warm.stderr
 
@@ -91,21 +96,20 @@ def test_a_report_comes_back_whole(project):
 def test_another_build_of_the_tool_does_not_share_entries(project, monkeypatch):
     path = project.write("train.py", LEAK)
     project.run()
-    folder = project.root / cache.FOLDER_NAME
-    assert cache.Cache(folder, Sources()).get(path, Options()) is not None
-    monkeypatch.setattr(cache, "_tool_digest", lambda: "another")
-    assert cache.Cache(folder, Sources()).get(path, Options()) is None
+    assert recalled(project, path) is not None
+    monkeypatch.setattr(cache_folder, "_tool_digest", lambda: "another")
+    assert recalled(project, path) is None
 
 
-def test_a_file_that_changed_during_the_run_is_not_stored(project):
+@pytest.mark.parametrize("last", [CLEAN, LEAK])
+def test_a_file_that_changed_during_the_run_is_not_stored(project, last):
     path = project.write("train.py", CLEAN)
     sources = Sources()
     sources.state(path)
     path.write_text(LEAK)
-    sources.document(path)
-    store = cache.Cache(project.root / "cache", sources)
-    store.put(path, Options(), Analysed(Report((), ()), {str(path): sources.state(path)}))
-    assert store.get(path, Options()) is None
+    Engine(sources, CacheFolder(project.root / FOLDER_NAME)).check(path, Options())
+    path.write_text(last)
+    assert recalled(project, path) is None
 
 
 @pytest.mark.parametrize(
@@ -120,20 +124,33 @@ def test_a_file_that_changed_during_the_run_is_not_stored(project):
 def test_a_corrupt_cache_is_ignored_and_mended(project, spoil):
     project.write("train.py", LEAK)
     project.run()
-    (shelf,) = shelves(project)
-    sound = shelf.read_bytes()
-    shelf.write_bytes(spoil(sound))
+    sound = {record: record.read_bytes() for record in records(project)}
+    for record, data in sound.items():
+        record.write_bytes(spoil(data))
     assert project.sites() == FOUND
-    assert json.loads(shelf.read_bytes().partition(b"\n")[2])
+    assert {record: record.read_bytes() for record in records(project)} == sound
 
 
-def test_a_cache_that_cannot_be_written_costs_only_a_warning(project):
-    project.write("train.py", CLEAN)
-    project.run()
-    shelves(project)[0].chmod(0o444)
+def test_the_records_of_a_deleted_file_go(project):
     project.write("train.py", LEAK)
+    project.run()
+    count = len(records(project))
+    os.rename("train.py", "study.py")
+    project.run()
+    assert len(records(project)) == count
+
+
+@pytest.mark.parametrize("jobs", ["1", "2"])
+def test_a_cache_that_cannot_be_written_costs_only_a_warning(project, jobs):
+    project.write("train.py", CLEAN)
+    project.write("other.py", CLEAN)
+    project.run()
+    for record in records(project):
+        record.chmod(0o444)
+    project.write("train.py", LEAK)
+    project.write("other.py", CLEAN + "done = True\n")
     assert project.sites() == FOUND
-    assert "the cache was not saved" in project.run().err
+    assert "the cache was not saved" in project.run("--jobs", jobs).err
     assert project.sites("--cache-dir", "train.py/cache") == FOUND
 
 
@@ -147,7 +164,7 @@ def test_a_full_disk_leaves_no_half_written_cache(project):
     )
     assert (done.returncode, "TFL203" in done.stdout) == (1, True)
     assert "the cache was not saved" in done.stderr
-    assert sorted(os.listdir(cache.FOLDER_NAME)) == [".gitignore", "CACHEDIR.TAG"]
+    assert records(project) == []
 
 
 def test_runs_may_share_a_cache_at_the_same_time(project):
@@ -160,7 +177,7 @@ def test_runs_may_share_a_cache_at_the_same_time(project):
 def test_a_link_in_the_place_of_the_cache_is_not_followed(project, tmp_path):
     project.write("train.py", LEAK)
     (tmp_path / "elsewhere").mkdir()
-    os.symlink(tmp_path / "elsewhere", cache.FOLDER_NAME)
+    os.symlink(tmp_path / "elsewhere", FOLDER_NAME)
     assert project.sites() == FOUND
     assert os.listdir(tmp_path / "elsewhere") == []
 
@@ -169,6 +186,29 @@ def test_git_does_not_see_the_cache_and_no_cache_makes_none(project):
     project.git("init")
     project.write("train.py", LEAK)
     project.run("--no-cache")
-    assert not os.path.exists(cache.FOLDER_NAME)
+    assert not os.path.exists(FOLDER_NAME)
     project.run()
     assert project.git("status", "--porcelain") == b"?? train.py\n"
+
+
+@pytest.mark.parametrize(
+    "host",
+    [
+        ["tf_leak_lint"],
+        ["flake8", "--select=TFL"],
+        ["pylint", "--load-plugins=tf_leak_lint.pylint_plugin", "--disable=C,E", "train.py"],
+    ],
+    ids=lambda host: host[0],
+)
+def test_every_host_uses_the_cache_unless_the_environment_says_otherwise(project, host):
+    project.write("train.py", LEAK)
+
+    def parses(**variables):
+        done = project.tool(*host, env={**os.environ, "PYTHONVERBOSE": "1", **variables})
+        assert "train.py:6" in done.stdout
+        return "import 'tf_leak_lint._source.parser" in done.stderr
+
+    assert parses(TF_LEAK_LINT_NO_CACHE="1") and parses(TF_LEAK_LINT_CACHE_DIR="moved")
+    assert sorted(os.listdir()) == [".git", "moved", "train.py"]
+    project.run()
+    assert not parses()

@@ -74,7 +74,8 @@ match command.split():
 def dump(node):
     """Nested lists that are equal only for equal trees."""
     if dataclasses.is_dataclass(node):
-        names = [field.name.lstrip("_") for field in dataclasses.fields(node) if field.compare]
+        getattr(node, "body", None)  # one from the cache is built when it is read
+        names = [field.name for field in dataclasses.fields(node) if field.compare]
         return [type(node).__name__, *(dump(getattr(node, name)) for name in names)]
     if isinstance(node, list | tuple):
         return [type(node).__name__, *map(dump, node)]

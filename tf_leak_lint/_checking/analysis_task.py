@@ -10,11 +10,6 @@ from tf_leak_lint._engine.report import Report
 from tf_leak_lint._errors import describe_fault
 
 
-class Analysed(NamedTuple):
-    report: Report
-    inputs: dict[str, str]  # the state of each path that the report depends on
-
-
 class Failure(NamedTuple):
     """Why a path was not dealt with. The run goes on, and exits 2."""
 
@@ -29,11 +24,16 @@ class Failure(NamedTuple):
         return cls(path, describe_fault(error), "".join(traceback.format_exception(error)))
 
 
-def analyse(linter: Linter, path: Path, *, with_inputs: bool) -> Analysed | Failure:
+def recall(linter: Linter, path: Path) -> Report | Failure | None:
+    options = linter.settings.for_path(path).options  # a wrong setting ends the run
     try:
-        report = linter.report(path)
-        options = linter.settings.for_path(path).options
-        inputs = linter.engine.dependencies(path, options) if with_inputs else ()
-        return Analysed(report, {str(at): linter.sources.state(at) for at in inputs})
+        return linter.engine.recall(path, options)
+    except Exception as error:
+        return Failure.of_fault(path, error)
+
+
+def analyse(linter: Linter, path: Path) -> Report | Failure:
+    try:
+        return linter.report(path)
     except Exception as error:
         return Failure.of_fault(path, error)

@@ -13,9 +13,9 @@ from tf_leak_lint._checking.edits import apply_edits
 from tf_leak_lint._checking.fixes import Fixes
 from tf_leak_lint._checking.linter import Linter
 from tf_leak_lint._engine.report import Diagnosis, Edit, Fix, Span
-from tf_leak_lint._engine.unreadable import compiles
 from tf_leak_lint._project.sources import CHANGED_MEANWHILE, Sources
 from tf_leak_lint._project.writing import write_atomically
+from tf_leak_lint._source.compiling import compiles
 from tf_leak_lint._source.document import Document, Unreadable, read_document
 
 _MAX_PASSES = 100
@@ -156,7 +156,7 @@ def _tally(by_file: Iterable[list[Diagnosis]]) -> Counter[tuple[str, Path]]:
 
 def _broken_cells(document: Document) -> set[int | None]:
     cells = document.cells
-    return {cell.number for cell in cells if not compiles(Document(document.path, (cell,)))}
+    return {cell.number for cell in cells if not compiles(cell.code)}
 
 
 def _compatible(fixes: list[Fix]) -> list[Fix]:

@@ -4,23 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from tf_leak_lint._checking.baseline import Baseline
 from tf_leak_lint._checking.file_diagnoses import unused_suppression
 from tf_leak_lint._checking.places import far_cause, place
 from tf_leak_lint._checking.redundancy import is_redundant, one_per_cause
 from tf_leak_lint._checking.suppression import Suppressions
+from tf_leak_lint._engine.engine import Engine
 from tf_leak_lint._engine.report import Diagnosis, Report
+from tf_leak_lint._project.cache_folder import CacheFolder
 from tf_leak_lint._project.discovery import files_under
 from tf_leak_lint._project.paths import project_root
 from tf_leak_lint._project.sources import Sources
 from tf_leak_lint._settings.model import Settings
 from tf_leak_lint._settings.resolver import SettingsResolver
 from tf_leak_lint._settings.selectors import UNREADABLE_FILE, UNUSED_SUPPRESSION
-
-if TYPE_CHECKING:
-    from tf_leak_lint._engine.engine import Engine
 
 
 class Triage(NamedTuple):
@@ -34,9 +33,12 @@ class Triage(NamedTuple):
 class Linter:
     """The engine, with the user's settings and suppressions applied to what it reports."""
 
-    def __init__(self, sources: Sources, settings: SettingsResolver) -> None:
+    def __init__(
+        self, sources: Sources, settings: SettingsResolver, cache: CacheFolder | None = None
+    ) -> None:
         self.settings = settings
-        self._engine: Engine | None = None
+        self.cache = cache
+        self.engine = Engine(sources, cache)
         self.refresh(sources)
 
     def refresh(self, sources: Sources) -> None:
@@ -45,17 +47,7 @@ class Linter:
         self._suppressions = Suppressions(sources)
         self._baselines: dict[Path, Baseline] = {}
         self._files_by_root: dict[Path, list[Path]] = {}
-        if self._engine is not None:
-            self._engine.refresh(sources)
-
-    @property
-    def engine(self) -> Engine:
-        if self._engine is None:
-            # A run that the cache answers never gets here.
-            from tf_leak_lint._engine.engine import Engine
-
-            self._engine = Engine(self.sources)
-        return self._engine
+        self.engine.refresh(sources)
 
     def check(self, path: Path) -> list[Diagnosis]:
         return self.findings(path, self.report(path))
@@ -116,7 +108,8 @@ class Linter:
         return [
             path
             for path in candidates
-            if path not in targets and not targets.isdisjoint(self.imports(path))
+            if path not in targets
+            and self.engine.imports_any(path, self.settings.for_path(path).options, targets)
         ]
 
     def files_under(self, folder: Path, on_error: Callable[[Path, OSError], None]) -> list[Path]:

@@ -17,17 +17,20 @@ from collections.abc import Iterator, Sequence
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
 
-from tf_leak_lint._checking.analysis_task import Analysed, Failure, analyse
+from tf_leak_lint._checking.analysis_task import Failure, analyse
 from tf_leak_lint._checking.linter import Linter
+from tf_leak_lint._engine.report import Report
+from tf_leak_lint._project.cache_folder import CacheFolder
 from tf_leak_lint._project.sources import Sources
+from tf_leak_lint._settings.model import Overrides
 from tf_leak_lint._settings.resolver import SettingsResolver
 
 _FORKS = sys.platform == "linux"
 
 
 def analyse_in_pool(
-    shares: Sequence[Sequence[Path]], *, with_inputs: bool
-) -> Iterator[tuple[Path, Analysed | Failure]]:
+    linter: Linter, shares: Sequence[Sequence[Path]]
+) -> Iterator[tuple[Path, Report | Failure]]:
     """One worker starts on each share. Closing the iterator ends the workers."""
     queues = [deque(share) for share in shares]
     busy: dict[Connection, _Worker] = {}
@@ -36,7 +39,7 @@ def analyse_in_pool(
     def start(queue: deque[Path]) -> None:
         if queue or _take_over(queue, queues):
             with _ctrl_c_deferred():
-                worker = _Worker(queue, list(busy), with_inputs)
+                worker = _Worker(queue, list(busy), linter)
                 busy[worker.pipe] = worker
             worker.send_next()
 
@@ -50,7 +53,7 @@ def analyse_in_pool(
             for worker in [worker for pipe, worker in busy.items() if pipe in ready]:
                 path = worker.current
                 try:
-                    result = worker.pipe.recv()
+                    result, cache_error = worker.pipe.recv()
                 except (EOFError, OSError):
                     status = busy.pop(worker.pipe).stop()
                     if path in retried:
@@ -60,6 +63,8 @@ def analyse_in_pool(
                         worker.queue.appendleft(path)
                     start(worker.queue)
                     continue
+                if cache_error and linter.cache:
+                    linter.cache.error = cache_error
                 if worker.queue or _take_over(worker.queue, queues):
                     worker.send_next()
                 else:
@@ -102,7 +107,7 @@ def _take_over(empty: deque[Path], queues: list[deque[Path]]) -> bool:
 
 
 class _Worker:
-    def __init__(self, queue: deque[Path], others: list[Connection], with_inputs: bool) -> None:
+    def __init__(self, queue: deque[Path], others: list[Connection], linter: Linter) -> None:
         self.queue = queue
         self.current = queue[0]
         context = (
@@ -110,8 +115,10 @@ class _Worker:
         )
         self.pipe, far_end = context.Pipe()
         inherited = [self.pipe, *others] if _FORKS else []
+        # A forked worker starts with all that is known of the imports.
+        setup = linter if _FORKS else (linter.settings.overrides.verbose, linter.cache)
         self._process = context.Process(
-            target=_serve, args=(far_end, inherited, os.getcwd(), with_inputs), daemon=True
+            target=_serve, args=(far_end, inherited, os.getcwd(), setup), daemon=True
         )
         with contextlib.nullcontext() if _FORKS else _away_from_the_project():
             self._process.start()
@@ -130,13 +137,21 @@ class _Worker:
         return f"signal {-code}" if code < 0 else f"exit code {code}"
 
 
-def _serve(pipe: Connection, inherited: list[Connection], folder: str, with_inputs: bool) -> None:
+def _serve(
+    pipe: Connection,
+    inherited: list[Connection],
+    folder: str,
+    setup: Linter | tuple[bool, CacheFolder | None],
+) -> None:
     os.chdir(folder)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Ctrl-C the parent ends us
     for parents_end in inherited:
         parents_end.close()  # or a parent that is killed would leave us waiting
-    # No flag changes what the engine is given, so the settings files are enough.
-    linter = Linter(Sources(), SettingsResolver())
+    if isinstance(setup, Linter):
+        linter = setup
+    else:  # no other flag changes what the engine is given
+        verbose, cache = setup
+        linter = Linter(Sources(), SettingsResolver(Overrides(verbose=verbose)), cache)
     with contextlib.suppress(EOFError, OSError):
         while True:
-            pipe.send(analyse(linter, pipe.recv(), with_inputs=with_inputs))
+            pipe.send((analyse(linter, pipe.recv()), linter.cache and linter.cache.error))

@@ -11,6 +11,7 @@ from tf_leak_lint._analysis.domain.paths import calls_around, conditions_on
 from tf_leak_lint._analysis.interpreter.workspace import Workspace
 from tf_leak_lint._analysis.queries.program import Program
 from tf_leak_lint._engine import placement
+from tf_leak_lint._engine.cache.units import Units
 from tf_leak_lint._engine.reach import needs_analysis
 from tf_leak_lint._engine.report import Diagnosis, Note, Options, Report
 from tf_leak_lint._engine.silences import explain_silences
@@ -18,11 +19,10 @@ from tf_leak_lint._engine.surroundings import Surroundings
 from tf_leak_lint._engine.unreadable import unreadable
 from tf_leak_lint._evidence import Runtime
 from tf_leak_lint._libraries import registry
-from tf_leak_lint._project.modules import Modules
-from tf_leak_lint._project.sources import Sources
+from tf_leak_lint._project.import_graph import ImportGraph
 from tf_leak_lint._rules.problem import Problem
 from tf_leak_lint._rules.registry import Rule, all_rules
-from tf_leak_lint._source.document import Unreadable
+from tf_leak_lint._source.reads import CODE, TEXT, Reads
 from tf_leak_lint._source.unit import Unit
 
 Cause = tuple[Path, int]  # a statement, by its file and its start
@@ -50,18 +50,15 @@ class _Candidates(NamedTuple):
 
 
 class Checker:
-    def __init__(
-        self, sources: Sources, modules: Modules, units: dict[Path, Unit], options: Options
-    ) -> None:
-        self._sources = sources
-        self._modules = modules
+    def __init__(self, units: Units, graph: ImportGraph, options: Options) -> None:
         self._units = units
+        self._graph = graph
         self._options = options
-        self._workspace = Workspace(Surroundings(sources, modules, self._unit, options), registry())
-        self._candidates: dict[Path, _Candidates] = {}
+        self._workspace = Workspace(Surroundings(units, graph, options), registry())
+        self._candidates: dict[Path, tuple[_Candidates, Reads]] = {}
 
     def check(self, path: Path) -> Report:
-        unit = self._unit(path)
+        unit = self._units.get(path)
         assert unit is not None
         candidates = self._candidates_of(unit)
         diagnoses = [unreadable(path, cell.number, error) for cell, error in unit.errors]
@@ -77,26 +74,23 @@ class Checker:
         return Report(tuple(diagnoses), candidates.notes)
 
     def _reports(self, path: Path, cause: Cause, candidate: _Candidate) -> bool:
-        unit = self._unit(path)
+        unit = self._units.get(path)
         rivals = self._candidates_of(unit).by_cause.get(cause, {}) if unit else {}
         own = rivals.get(candidate.rule.code)
         return own is not None and own.is_for_importers and own.is_high >= candidate.is_high
 
-    def _unit(self, path: Path) -> Unit | None:
-        try:
-            document = self._sources.document(path)
-        except Unreadable:
-            return None
-        unit = self._units.get(path)
-        if unit is None or (unit.document is not document and unit.document != document):
-            unit = self._units[path] = Unit(document)
-        return unit
-
     def _candidates_of(self, unit: Unit) -> _Candidates:
+        log = self._units.log
         if unit.path not in self._candidates:
-            reaches = needs_analysis(self._modules, unit.path, self._options)
-            self._candidates[unit.path] = self._analyse(unit) if reaches else _Candidates({}, ())
-        return self._candidates[unit.path]
+            with log.apart() as reads:
+                log.add((str(unit.path), TEXT if unit.errors else CODE))
+                log.add((str(unit.path), "reaches_framework"))
+                reaches = needs_analysis(self._graph, unit.path, self._options)
+                found = self._analyse(unit) if reaches else _Candidates({}, ())
+            self._candidates[unit.path] = found, reads
+        found, reads = self._candidates[unit.path]
+        log.include(reads)
+        return found
 
     def _analyse(self, unit: Unit) -> _Candidates:
         options = self._options
@@ -113,7 +107,7 @@ class Checker:
                 if diagnosis := placement.diagnose(program, rule, problem):
                     files = _files_that_may_report(problem, unit)
                     rivals[rule.code] = _Candidate(rule, diagnosis, files, is_for_importers)
-        return _Candidates(by_cause, explain_silences(program))
+        return _Candidates(by_cause, explain_silences(program) if options.with_notes else ())
 
 
 def _problems(program: Program) -> Iterator[tuple[Rule, Problem]]:

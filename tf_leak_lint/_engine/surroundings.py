@@ -1,35 +1,26 @@
-"""What the evaluator may see of the project: one file's imports, and nothing else."""
+"""What the evaluator may see of the project: one file's imports, and nothing else.
+
+Each question goes into the log, by the name of the graph's method that answers it.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from fnmatch import fnmatchcase
-from functools import cache
 from pathlib import Path
 
 from tf_leak_lint._analysis.interpreter.project import Declared
+from tf_leak_lint._engine.cache.units import Units
 from tf_leak_lint._engine.report import Options
-from tf_leak_lint._project.modules import Modules, Scan
-from tf_leak_lint._project.sources import Sources
-from tf_leak_lint._source.document import Unreadable
+from tf_leak_lint._project.import_graph import ImportGraph
 from tf_leak_lint._source.location import Location
 from tf_leak_lint._source.unit import Unit
 
 
 class Surroundings:
-    def __init__(
-        self,
-        sources: Sources,
-        modules: Modules,
-        load: Callable[[Path], Unit | None],
-        options: Options,
-    ) -> None:
-        self._sources = sources
-        self._modules = modules
-        self._load = load
-        self._closure = cache(modules.closure)
-        self._libraries = cache(self._libraries_of)
-        self._mentions = cache(self._file_mentions)
+    def __init__(self, units: Units, graph: ImportGraph, options: Options) -> None:
+        self._units = units
+        self._graph = graph
+        self.log = units.log
         self._declarations = [
             (pattern, meaning)
             for meaning, patterns in (
@@ -41,42 +32,35 @@ class Surroundings:
         ]
 
     def unit(self, path: Path) -> Unit | None:
-        return self._load(path)
+        return self._units.get(path)
 
     def locate(self, importer: Path, dotted: str) -> Location | None:
-        return self._modules.scan(importer).modules.get(dotted)
+        self.log.add((str(importer), "locate", dotted))
+        return self._graph.locate(importer, dotted)
 
     def locate_in(self, importer: Path, folder: Path, name: str) -> Location | None:
-        closure: dict[Path, Scan] = self._closure(importer)
-        package, file = folder / name, folder / f"{name}.py"
-        if package / "__init__.py" in closure:
-            return Location(package / "__init__.py", package)
-        if file in closure:
-            return Location(file, None)
-        bare = Location(None, package)
-        return bare if any(bare in scan.modules.values() for scan in closure.values()) else None
+        self.log.add((str(importer), "locate_in", str(folder), name))
+        return self._graph.locate_in(importer, folder, name)
+
+    def imports_offering(self, importer: Path, name: str) -> tuple[Path, ...]:
+        self.log.add((str(importer), "imports_offering", name))
+        return self._graph.imports_offering(importer, name)
 
     def imports_any(self, path: Path, roots: frozenset[str]) -> bool:
-        return not roots.isdisjoint(self._libraries(path))
-
-    def _libraries_of(self, path: Path) -> frozenset[str]:
-        return frozenset().union(*[scan.libraries for scan in self._closure(path).values()])
+        self.log.add((str(path), "imports_any", *sorted(roots)))
+        return self._graph.imports_any(path, *roots)
 
     def mentions_framework(self, path: Path) -> bool:
-        return self._modules.scan(path).mentions_framework
+        self.log.add((str(path), "mentions_framework"))
+        return self._graph.mentions_framework(path)
 
     def mentions_any(self, path: Path, words: frozenset[str]) -> bool:
-        return any(self._mentions(file, words) for file in self._closure(path))
-
-    def _file_mentions(self, path: Path, words: frozenset[str]) -> bool:
-        try:
-            cells = self._sources.document(path).cells
-        except Unreadable:
-            return False
-        return any(word in cell.code for cell in cells for word in words)
+        self.log.add((str(path), "mentions_any", *sorted(words)))
+        return self._graph.mentions_any(path, *sorted(words))
 
     def may_switch_mode(self, path: Path) -> bool:
-        return self._modules.scan(path).may_switch_mode
+        self.log.add((str(path), "may_switch_mode"))
+        return self._graph.may_switch_mode(path)
 
     def declared(self, name: str, path: Path | None = None) -> Declared | None:
         """A pattern may leave out leading parts: `Agent.act` is `pkg.agent.Agent.act` too."""

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import symtable
-import warnings
 from pathlib import Path
 
 from tf_leak_lint._engine.report import Diagnosis, Span, Statement
-from tf_leak_lint._source.document import Document, Unreadable
+from tf_leak_lint._source.document import Unreadable
 
 
 def unreadable(path: Path, cell: int | None, error: Unreadable) -> Diagnosis:
@@ -28,15 +26,3 @@ def unreadable(path: Path, cell: int | None, error: Unreadable) -> Diagnosis:
         trace=(),
         fix=None,
     )
-
-
-def compiles(document: Document) -> bool:
-    """The cheapest way to ask CPython. If it says no, libcst has the last word."""
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            for cell in document.cells:
-                symtable.symtable(cell.code, "<source>", "exec")
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return False
-    return True

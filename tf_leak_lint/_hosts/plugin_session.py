@@ -8,6 +8,7 @@ from tf_leak_lint._checking.file_diagnoses import not_checked
 from tf_leak_lint._checking.linter import Linter
 from tf_leak_lint._engine.report import Diagnosis
 from tf_leak_lint._errors import UsageError, describe_fault
+from tf_leak_lint._hosts.cache_location import LinkedCache, open_cache
 from tf_leak_lint._output.escaping import printable
 from tf_leak_lint._output.wording import one_line
 from tf_leak_lint._project.paths import absolute
@@ -20,7 +21,11 @@ from tf_leak_lint._source.document import Unreadable, is_notebook, read_document
 class PluginSession:
     def __init__(self, overrides: Overrides | None = None) -> None:
         self._disk = Sources()
-        self.linter = Linter(self._disk, SettingsResolver(overrides))
+        try:
+            cache = open_cache()
+        except (LinkedCache, OSError):
+            cache = None
+        self.linter = Linter(self._disk, SettingsResolver(overrides), cache)
 
     def check(self, filename: str, source: str | bytes) -> list[tuple[Diagnosis, str]]:
         """Each finding with its line of text. Never raises: that would end the host's run."""
@@ -39,6 +44,8 @@ class PluginSession:
         if is_notebook(path):  # an editor sends one cell's code under the notebook's name
             path = path.with_name(path.name + ".py")
         sources = self._disk if self._is_on_disk(path, source) else Sources({path: source})
+        if self.linter.cache is not None:  # unsaved text is not worth a record, nor ours to keep
+            self.linter.cache.is_read_only = sources is not self._disk
         if sources is not self.linter.sources:
             self.linter.refresh(sources)
         return self.linter.check(path)

@@ -5,15 +5,16 @@ from __future__ import annotations
 import os
 import sys
 import tempfile
-from functools import cache
+from collections.abc import Iterator
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
-from tf_leak_lint._project.import_lines import imported_names, path_edits
+from tf_leak_lint._project.cache_folder import CacheFolder
+from tf_leak_lint._project.mentions import code_of, mentions_of
 from tf_leak_lint._project.sources import Sources
-from tf_leak_lint._project.subprojects import MANIFESTS, SURVEY
-from tf_leak_lint._project.words import NEVER_LOCAL, may_switch_mode, mentions_framework
-from tf_leak_lint._source.document import Unreadable
+from tf_leak_lint._project.subprojects import MANIFESTS
+from tf_leak_lint._project.words import NEVER_LOCAL
 from tf_leak_lint._source.location import Location
 
 _REPOSITORY_MARKERS = (".git", ".hg")
@@ -27,201 +28,152 @@ class Scan(NamedTuple):
     modules: dict[str, Location]  # by the name as written, with any leading dots
     libraries: frozenset[str]  # top-level names that are not the project's
     files: frozenset[Path]
-    probed: frozenset[Path]  # every path that was looked at to tell
-    mentions_framework: bool
-    may_switch_mode: bool
 
 
 class Modules:
-    def __init__(self, sources: Sources, roots: tuple[Path, ...]) -> None:
+    def __init__(
+        self, sources: Sources, roots: tuple[Path, ...], folder: CacheFolder | None = None
+    ) -> None:
         self._sources = sources
         self._roots = roots
-        self._scans: dict[Path, Scan] = {}
-        self._search_paths: dict[Path, tuple[list[Path], frozenset[Path]]] = {}
-        self._subprojects: dict[Path, tuple[dict[str, list[Path]], frozenset[Path]]] = {}
-        self._children: dict[tuple[Path, str], tuple[Location | None, tuple[Path, ...]]] = {}
+        self.mentions = cache(partial(mentions_of, sources, folder))
+        self.code = partial(code_of, sources)
+        self.scan = cache(self._scan)
+        self._resolved = cache(self._resolve)
+        self._child = cache(self._look_for_child)
+        self._search_path = cache(self._find_search_path)
+        self._subproject_roots = cache(self._find_subproject_roots)
 
-    def closure(self, path: Path) -> dict[Path, Scan]:
-        """The file and all that it imports, directly or not."""
-        found = {path: self.scan(path)}
-        pending = [path]
-        while pending:
-            for file in found[pending.pop()].files:
-                if file not in found:
-                    found[file] = self.scan(file)
-                    pending.append(file)
-        return found
+    def child(self, folder: Path, name: str) -> Location | None:
+        """The module or package of this name in a folder."""
+        # Windows and macOS would find `Model.py` where there is a `model.py`; `import` does not.
+        names = self._sources.names_in(folder)
+        return self._child(folder, name) if name in names or f"{name}.py" in names else None
 
-    def scan(self, path: Path) -> Scan:
-        if path not in self._scans:
-            try:
-                code = "\n".join(cell.code for cell in self._sources.document(path).cells)
-            except Unreadable:
-                code = ""
-            self._scans[path] = self._scan_code(path, code.replace("\\\n", " "))
-        return self._scans[path]
-
-    def _scan_code(self, path: Path, code: str) -> Scan:
+    def _scan(self, path: Path) -> Scan:
+        mentions, folder = self.mentions(path), path.parent
+        added = tuple(self._added_to_path(folder, mentions.path_edits))
         modules: dict[str, Location] = {}
-        libraries, probed = set(), {path}
-        added = self._added_to_path(path.parent, code, probed) if "sys.path" in code else []
-        for dotted in imported_names(code):
-            found = self._resolve(path.parent, dotted, added, probed)
+        libraries = set()
+        for dotted in mentions.imports:
+            root = dotted.partition(".")[0]
+            found = {} if root in NEVER_LOCAL else self._resolved(folder, dotted, added)
             modules.update(found)
             if not found:
-                libraries.add(dotted.partition(".")[0])
+                libraries.add(root)
         files = frozenset(location.file for location in modules.values() if location.file)
-        return Scan(
-            modules,
-            frozenset(libraries),
-            files,
-            frozenset(probed),
-            mentions_framework(code),
-            may_switch_mode(code),
-        )
+        return Scan(modules, frozenset(libraries), files)
 
-    def _resolve(
-        self, folder: Path, dotted: str, added: list[Path], probed: set[Path]
-    ) -> dict[str, Location]:
+    def _resolve(self, folder: Path, dotted: str, added: tuple[Path, ...]) -> dict[str, Location]:
         """Each leading part of the name that is a module of the project."""
         parts = [part for part in dotted.split(".") if part]
         dots = len(dotted) - len(dotted.lstrip("."))
         if dots:
-            package = [folder, *folder.parents][min(dots - 1, len(folder.parents))]
-            start = package / "__init__.py"
-            probed.add(start)
-            found = {"." * dots: Location(start if self._sources.is_file(start) else None, package)}
-            return found | self._descend(package, "." * dots, parts, probed)
-        if not parts or parts[0] in NEVER_LOCAL:
-            return {}
-        roots, markers = self._search_path(folder)
-        probed |= markers
+            package = folder
+            for _ in range(dots - 1):
+                package = package.parent
+            found = {"." * dots: Location(self._start_of(package), package)}
+            return found | self._descend(package, "." * dots, parts)
+        roots = self._search_path(folder)
         if parts[0] in sys.stdlib_module_names:  # only a script's own folder can hide one
             roots = [folder] if roots[len(self._roots)] == folder else []
         best: dict[str, Location] = {}
         for root in [*added, *roots]:
-            found = self._descend(root, "", parts, probed)
-            if any(location.file for location in found.values()):
+            found = self._descend(root, "", parts)
+            if found and any(location.file for location in found.values()):
                 return found
             best = best or found
         if parts[0] not in sys.stdlib_module_names and (
-            found := self._in_subproject(folder, parts, probed)
+            found := self._in_subproject(folder, parts)
         ):
             return found
         # A bare folder that holds none of what is asked for is no package: `data/`, `models/`.
         return best if len(parts) == 1 else {}
 
-    def _in_subproject(
-        self, folder: Path, parts: list[str], probed: set[Path]
-    ) -> dict[str, Location]:
+    def _in_subproject(self, folder: Path, parts: list[str]) -> dict[str, Location]:
         """A module of a package that the repository installs from elsewhere, if only one has it."""
-        roots, surveyed = self._subproject_roots(folder)
-        probed |= surveyed
         candidates = [
             found
-            for root in roots.get(parts[0], ())
-            for found in [self._descend(root, "", parts, probed)]
+            for root in self._subproject_roots(folder).get(parts[0], ())
+            for found in [self._descend(root, "", parts)]
             if any(location.file for location in found.values())
         ]
         return candidates[0] if len(candidates) == 1 else {}
 
-    def _subproject_roots(self, folder: Path) -> tuple[dict[str, list[Path]], frozenset[Path]]:
+    def _find_subproject_roots(self, folder: Path) -> dict[str, list[Path]]:
         """For each package of the sub-projects around a folder, the nearest that hold it."""
-        if folder not in self._subprojects:
-            roots: dict[str, list[Path]] = {}
-            probed: set[Path] = set()
-            for ancestor in self._repository_around(folder, probed):
-                probed.add(ancestor / SURVEY)
-                roots = self._sources.survey(ancestor).roots | roots
-            self._subprojects[folder] = roots, frozenset(probed)
-        return self._subprojects[folder]
+        roots: dict[str, list[Path]] = {}
+        for ancestor in self._repository_around(folder):
+            roots = self._sources.survey(ancestor).roots | roots
+        return roots
 
-    def _repository_around(self, folder: Path, probed: set[Path]) -> list[Path]:
+    def _repository_around(self, folder: Path) -> list[Path]:
         """The folder and those above it that belong to one repository, packages left out."""
         plain: list[Path] = []
         for ancestor in (folder, *folder.parents):
             if ancestor in _shared_folders() or ancestor == ancestor.parent:
                 break
-            start, marks = ancestor / "__init__.py", [ancestor / n for n in _REPOSITORY_MARKERS]
-            probed.update([start, *marks])
-            if any(map(self._exists, marks)):
+            if self._holds_any(ancestor, _REPOSITORY_MARKERS):
                 return [*plain, ancestor]
-            if not self._sources.is_file(start):
+            if self._start_of(ancestor) is None:
                 plain.append(ancestor)
         # Nothing says where an unpacked archive ends, so stop short of its neighbours.
         for level, ancestor in enumerate(plain[:_MAX_LEVELS_UP]):
-            probed.add(ancestor / SURVEY)
             if self._sources.survey(ancestor).is_crowded:
                 return plain[:level]
         return plain[:_MAX_LEVELS_UP]
 
-    def _added_to_path(self, folder: Path, code: str, probed: set[Path]) -> list[Path]:
+    def _added_to_path(self, folder: Path, edits: list[list[str]]) -> Iterator[Path]:
         """The folders of `sys.path.append("../lib")`, however the path is put together.
 
         What it starts from (the file, a parent, the working directory) is not worked out:
         it is taken to be the nearest folder in which the written part exists.
         """
-        added = []
-        for parts in path_edits(code):
+        for parts in edits:
             for start in (folder, *folder.parents[:_MAX_LEVELS_UP]):
                 candidate = Path(os.path.normpath(start.joinpath(*parts)))
-                probed.add(candidate)
                 if self._sources.is_dir(candidate):
-                    added.append(candidate)
+                    yield candidate
                     break
-        return added
 
-    def _exists(self, path: Path) -> bool:
-        return self._sources.is_file(path) or self._sources.is_dir(path)
+    def _holds_any(self, folder: Path, names: tuple[str, ...]) -> bool:
+        return not self._sources.names_in(folder).isdisjoint(names)
 
-    def _descend(
-        self, root: Path, prefix: str, parts: list[str], probed: set[Path]
-    ) -> dict[str, Location]:
+    def _start_of(self, package: Path) -> Path | None:
+        found = self.child(package, "__init__")
+        return found.file if found and found.folder is None else None
+
+    def _descend(self, root: Path, prefix: str, parts: list[str]) -> dict[str, Location]:
         found = {}
         folder: Path | None = root
         for depth, part in enumerate(parts):
-            if folder is None:
-                break
-            location, looked_at = self._child(folder, part)
-            probed.update(looked_at)
-            if location is None:
+            if folder is None or (location := self.child(folder, part)) is None:
                 break
             found[prefix + ".".join(parts[: depth + 1])] = location
             folder = location.folder
         return found
 
-    def _child(self, folder: Path, name: str) -> tuple[Location | None, tuple[Path, ...]]:
-        if (folder, name) not in self._children:
-            package, file = folder / name, folder / f"{name}.py"
-            location = Location(file, None) if self._sources.is_file(file) else None
-            looked_at: tuple[Path, ...] = (package, file)
-            if self._sources.is_dir(package):
-                start = package / "__init__.py"
-                looked_at += (start,)
-                if self._sources.is_file(start):
-                    location = Location(start, package)
-                location = location or Location(None, package)
-            self._children[folder, name] = location, looked_at
-        return self._children[folder, name]
+    def _look_for_child(self, folder: Path, name: str) -> Location | None:
+        names, package, file = self._sources.names_in(folder), folder / name, folder / f"{name}.py"
+        is_folder = name in names and self._sources.is_dir(package)
+        if is_folder and name != "__init__" and (start := self._start_of(package)):
+            return Location(start, package)
+        if file.name in names and self._sources.is_file(file):
+            return Location(file, None)
+        return Location(None, package) if is_folder else None
 
-    def _search_path(self, folder: Path) -> tuple[list[Path], frozenset[Path]]:
-        """Where `import x` may look, from a file in this folder, and the markers that say so."""
-        if folder not in self._search_paths:
-            plain: list[Path] = []
-            packages: list[Path] = []
-            markers = set()
-            for candidate in (folder, *folder.parents):
-                start = candidate / "__init__.py"
-                marks = [candidate / name for name in _ROOT_MARKERS]
-                markers.update([start, *marks])
-                (packages if self._sources.is_file(start) else plain).append(candidate)
-                if (plain and any(map(self._exists, marks))) or len(plain) > _MAX_LEVELS_UP:
-                    break
-            # A script inside a package still imports its siblings by their bare names.
-            roots = [*self._roots, *plain[:1], *packages, *plain[1:]]
-            roots += [root / "src" for root in plain[-1:] + plain[:-1]]
-            self._search_paths[folder] = roots, frozenset(markers)
-        return self._search_paths[folder]
+    def _find_search_path(self, folder: Path) -> list[Path]:
+        """Where `import x` may look, from a file in this folder."""
+        plain: list[Path] = []
+        packages: list[Path] = []
+        for candidate in (folder, *folder.parents):
+            (packages if self._start_of(candidate) else plain).append(candidate)
+            if (plain and self._holds_any(candidate, _ROOT_MARKERS)) or len(plain) > _MAX_LEVELS_UP:
+                break
+        # A script inside a package still imports its siblings by their bare names.
+        roots = [*self._roots, *plain[:1], *packages, *plain[1:]]
+        above = plain[-1:] + plain[:-1]
+        return roots + [root / "src" for root in above if self._holds_any(root, ("src",))]
 
 
 @cache

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
 import hashlib
 import os
 import stat
-import sys
 from collections.abc import Mapping
 from pathlib import Path
 
-from tf_leak_lint._project.subprojects import SURVEY, Survey, Surveyor
+from tf_leak_lint._project.subprojects import Survey, Surveyor
 from tf_leak_lint._source.document import (
     MAX_BYTES,
     Document,
@@ -21,7 +21,6 @@ from tf_leak_lint._source.document import (
 _FILE, _DIRECTORY, _SPECIAL, _MISSING = "file", "directory", "special", "missing"
 _UNREADABLE = "unreadable"
 CHANGED_MEANWHILE = "changed"
-_MAY_IGNORE_CASE = sys.platform != "linux"
 
 
 class Sources:
@@ -31,6 +30,7 @@ class Sources:
         self._buffers = dict(buffers or {})
         self._kinds = {folder: _DIRECTORY for path in self._buffers for folder in path.parents}
         self._kinds.update(dict.fromkeys(self._buffers, _FILE))
+        self._unsaved = list(self._kinds)
         self._documents: dict[Path, Document | Unreadable] = {}
         self._digests: dict[Path, str] = {}
         self._listings: dict[Path, set[str]] = {}
@@ -42,16 +42,14 @@ class Sources:
     def is_dir(self, path: Path) -> bool:
         return self._kind(path) == _DIRECTORY
 
-    def is_spelt_as_stored(self, path: Path) -> bool:
-        """Windows and macOS find `Model.py` where there is a `model.py`, but `import` does not."""
-        if not _MAY_IGNORE_CASE or path in self._buffers:
-            return True
-        if path.parent not in self._listings:
-            try:
-                self._listings[path.parent] = set(os.listdir(path.parent))
-            except (OSError, ValueError):
-                self._listings[path.parent] = set()
-        return path.name in self._listings[path.parent] or not os.path.lexists(path)
+    def names_in(self, folder: Path) -> set[str]:
+        names = self._listings.get(folder)
+        if names is None:
+            names = {path.name for path in self._unsaved if path.parent == folder}
+            with contextlib.suppress(OSError, ValueError):
+                names.update(os.listdir(folder))
+            self._listings[folder] = names
+        return names
 
     def document(self, path: Path) -> Document:
         """The decoded file. Raises `Unreadable`."""
@@ -82,8 +80,6 @@ class Sources:
 
     def state(self, path: Path) -> str:
         """A token that is equal in two runs only if they saw the same thing at `path`."""
-        if path.name == SURVEY:
-            return digest(repr(self.survey(path.parent)))
         kind = self._kind(path)
         if kind != _FILE:
             return kind

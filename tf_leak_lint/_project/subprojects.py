@@ -9,8 +9,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg")
-# `folder / SURVEY` stands for the folder's survey among the paths that a report depends on.
-SURVEY = "**"
 
 _MAX_ENTRIES = 2000  # a larger folder holds data
 _MAX_UNMARKED_FOLDERS = 12

@@ -12,6 +12,10 @@ _SWITCHES = ("able_eager_execution", "able_v2_behavior", "run_functions_eagerly"
 _MENTION = re.compile(r"tensorflow|keras|tf_agents|transformers")
 _USES_TF = re.compile(r"tf\.(?<![\w.]tf\.)")
 _BINDS_TF = re.compile(r"\b(?:as|for|def \w+\(.*?) *tf\b|\btf *[=,)]")
+ANY_NAME = "*"
+_BINDS_ANY_NAME = re.compile(r"import[\s\\]*\*|globals\(|vars\(\)|locals\(\)|sys\.modules")
+# A word may be bound, unless it is an attribute or is being called.
+_MAY_BE_BOUND = re.compile(r"(?<![.\w])(?:(?:def|class)[\s\\]+(\w+)|(\w+)\b(?!\())")
 
 
 def mentions_framework(code: str) -> bool:
@@ -22,3 +26,10 @@ def mentions_framework(code: str) -> bool:
 def may_switch_mode(code: str) -> bool:
     """Whether importing the file may switch eager execution, or pick Keras's back end."""
     return any(word in code for word in _SWITCHES)
+
+
+def possible_globals(code: str) -> set[str]:
+    """Every name that the module binds, and more."""
+    if _BINDS_ANY_NAME.search(code):
+        return {ANY_NAME}
+    return {defined or word for defined, word in _MAY_BE_BOUND.findall(code)}

@@ -63,9 +63,11 @@ class Overrides(NamedTuple):
     baseline: Path | None = None
     no_baseline: bool = False
     disable_noqa: bool = False
+    verbose: bool = False
 
     def apply(self, settings: Settings) -> Settings:
         return settings._replace(
+            options=settings.options._replace(with_notes=self.verbose),
             selections=(*settings.selections, self.selection),
             excludes=(*settings.excludes, self.exclude) if self.exclude else settings.excludes,
             force_exclude=settings.force_exclude or self.force_exclude,

@@ -6,12 +6,17 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-_STRING_OR_COMMENT = re.compile(
-    r"(#[^\n]*)"
-    r"|'''[^\\']*(?:(?:\\.|'(?!''))[^\\']*)*(?:''')?"
+_STRING = (
+    r"'''[^\\']*(?:(?:\\.|'(?!''))[^\\']*)*(?:''')?"
     r'|"""[^\\"]*(?:(?:\\.|"(?!""))[^\\"]*)*(?:""")?'
     r"|'[^\\'\n]*(?:\\.[^\\'\n]*)*'?"
-    r'|"[^\\"\n]*(?:\\.[^\\"\n]*)*"?',
+    r'|"[^\\"\n]*(?:\\.[^\\"\n]*)*"?'
+)
+_STRING_OR_COMMENT = re.compile(rf"(#[^\n]*)|{_STRING}", re.DOTALL)
+# The groups are what stays. A `#` with a quote after it may be in an f-string's nested string.
+_FILLER = re.compile(
+    r"""(?<![ \t])[ \t]*(?:#[^\n'"\0]*)?(\n)(?:[ \t]*(?:#[^\n\0]*)?\n)*"""
+    rf"|({_STRING}|#[^\n]*|\\\s*#?)",
     re.DOTALL,
 )
 
@@ -34,3 +39,8 @@ def comments(code: str) -> Iterator[Comment]:
 
 def without_comments(code: str) -> str:
     return _STRING_OR_COMMENT.sub(lambda match: "" if match[1] else match[0], code)
+
+
+def without_filler(code: str) -> str:
+    """Without blank lines, and without all the comments that surely are comments."""
+    return "".join(filter(None, _FILLER.split(f"\n{code}\n")))

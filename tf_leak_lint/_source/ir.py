@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 
@@ -138,12 +139,19 @@ class Function(Node):
     star: str | None = None
     double_star: str | None = None
     returns: Node | None = None
-    body: list[Statement] = field(default_factory=list)
+    statements: list[Statement] = field(default_factory=list)  # read them through `body`
     locals: set[str] = field(default_factory=set)
     globals: set[str] = field(default_factory=set)
     stored_attributes: set[str] = field(default_factory=set)
     is_generator: bool = False
     has_loop: bool = False
+    before_reading: Callable[[Function], None] | None = field(default=None, compare=False)
+
+    @property
+    def body(self) -> list[Statement]:
+        if self.before_reading is not None:
+            self.before_reading(self)
+        return self.statements
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -243,3 +251,4 @@ class Module:
     shared_names: set[str] = field(default_factory=set)  # declared `global` or `nonlocal`
     rebound_attributes: set[str] = field(default_factory=set)  # stored outside any `__init__`
     referenced: set[str] = field(default_factory=set)  # every name and attribute that is read
+    is_python2: bool = False

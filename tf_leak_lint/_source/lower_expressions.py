@@ -331,7 +331,7 @@ class ExpressionLowering(Cursor):
         body = self.expression(node.body)
         self.function = outer
         function.end = self.position
-        function.body = [ir.Jump(body.start, body.end, "return", body, block=-1)]
+        function.statements = [ir.Jump(body.start, body.end, "return", body, block=-1)]
         return function
 
     def parameters(self, node: Any, function: ir.Function) -> None:

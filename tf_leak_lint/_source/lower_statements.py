@@ -307,7 +307,7 @@ class StatementLowering(ExpressionLowering):
         outer = self.function, self.assigned, self._nonlocals, self._scope
         self.function, self.assigned, self._nonlocals = function, [], set()
         self._scope = function.qualified_name
-        function.body = self._suite(node.body)
+        function.statements = self._suite(node.body)
         function.locals |= set(self.assigned) - function.globals - self._nonlocals
         self.function, self.assigned, self._nonlocals, self._scope = outer
         start = start if first is None else first

@@ -9,13 +9,13 @@ from __future__ import annotations
 
 import importlib.machinery
 import importlib.util
-import re
 import sys
 import threading
 from functools import cache
-from pathlib import Path
 from types import ModuleType, SimpleNamespace
 from typing import Any
+
+from tf_leak_lint._source.libcst_release import libcst_folder, libcst_release
 
 # This is no public interface, so any other release is used in the ordinary way.
 _TESTED_RELEASES = ("1.8", "1.9", "1.10")
@@ -57,28 +57,10 @@ def parse_module(code: str) -> Any:
 
 
 @cache
-def libcst_release() -> str:
-    """Such as "1.10.0", without importing it. Empty if that cannot be told."""
-    try:
-        text = (_libcst_folder() / "_version.py").read_text(encoding="utf-8")
-    except OSError:
-        return ""
-    found = re.search(r"""__version__ = (?:version = )?["']([^"']+)""", text)
-    return found[1] if found else ""
-
-
-def _libcst_folder() -> Path:
-    spec = importlib.util.find_spec("libcst")
-    if spec is None or spec.origin is None:
-        raise FileNotFoundError("libcst")
-    return Path(spec.origin).parent
-
-
-@cache
 def _native() -> ModuleType | None:
     if libcst_release().rpartition(".")[0] not in _TESTED_RELEASES:
         return None
-    spec = importlib.machinery.PathFinder.find_spec("libcst.native", [str(_libcst_folder())])
+    spec = importlib.machinery.PathFinder.find_spec("libcst.native", [str(libcst_folder())])
     if spec is None or spec.loader is None:
         return None
     native = importlib.util.module_from_spec(spec)

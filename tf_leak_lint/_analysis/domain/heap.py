@@ -13,6 +13,7 @@ from typing import NamedTuple, Protocol
 from tf_leak_lint._analysis.domain.collections import Collection, Contents
 from tf_leak_lint._analysis.domain.events import Context
 from tf_leak_lint._analysis.domain.join import join
+from tf_leak_lint._analysis.domain.objects import Frame
 from tf_leak_lint._analysis.domain.paths import Site, Step
 from tf_leak_lint._analysis.domain.values import Value
 from tf_leak_lint._source import ir
@@ -98,6 +99,8 @@ class Heap:
         self._trail_start = 0
 
     def find(self, holder: Holder, name: str) -> Cell | None:
+        if type(holder) is Frame and holder.is_imported:
+            holder.unit.note_global(name)
         cells = self._cells.get(holder)
         if cells is not None and name in cells:
             return cells[name]
@@ -115,6 +118,10 @@ class Heap:
             initial = holder.initial if isinstance(holder, Collection) else None
             cell = self._add(holder, name, initial if name == CONTENTS else None)
         return cell
+
+    def cell_to_define(self, module: Frame, name: str) -> Cell:
+        """For a `def` at this heap's own top level, which binds a name without reading it."""
+        return self._cells.get(module, {}).get(name) or self._add(module, name, None)
 
     def _add(self, holder: Holder, name: str, value: Value | None) -> Cell:
         is_own = holder.born // ERA == self._era
@@ -138,6 +145,8 @@ class Heap:
         return held if isinstance(held, Contents) else collection.initial
 
     def cells(self, holder: Holder) -> list[Cell]:
+        if type(holder) is Frame and holder.is_imported:
+            holder.unit.note_global(None)
         owner = self._others.get(holder.born // ERA, self)
         names = {**owner._cells.get(holder, {}), **self._cells.get(holder, {})}
         return [self.cell(holder, name) for name in names]

@@ -34,6 +34,9 @@ class Frame:
         self.parent = parent
         self.module: Frame = parent.module if parent else self
         self.born = born
+        self.is_imported = (
+            parent is None and born < 0
+        )  # the globals of another than the checked file
         self.function = function
         self.returned: list[Value] = []
         self.yielded: list[tuple[Value, Cardinality, Context]] = []

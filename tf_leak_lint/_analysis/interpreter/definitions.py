@@ -43,7 +43,10 @@ def define_function(m: Machine, statement: ir.Define) -> None:
         if isinstance(node, ir.Attribute) and node.name in ("setter", "deleter"):
             return
         value = _decorate(m, value, function, node)
-    names.store(m, function.name, value)
+    if m.frame is m.module:
+        m.write(m.heap.cell_to_define(m.module, function.name), value)
+    else:
+        names.store(m, function.name, value)
     if m.frame.defining is not None:
         m.frame.defining.methods[function.name] = function
     elif m.frame.unit is m.unit and not m.in_prologue:

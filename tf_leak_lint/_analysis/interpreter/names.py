@@ -179,8 +179,11 @@ def _from_stars(m: Machine, frame: Frame, name: str, seen: set[Frame]) -> Value 
     if frame in seen:
         return None
     seen.add(frame)
-    for star in reversed(frame.stars):
-        if isinstance(star, Module) and (found := member(m, star, name, None, seen)):
+    modules = [star for star in reversed(frame.stars) if isinstance(star, Module)]
+    offering = m.project.imports_offering(frame.unit.path, name) if modules else ()
+    for star in modules:
+        may_offer = star.location.folder is not None or star.location.file in offering
+        if may_offer and (found := member(m, star, name, None, seen)):
             return found
     if name in _BUILTINS or name in m.registry.unbound_names:
         return None

@@ -10,6 +10,7 @@ from tf_leak_lint._analysis.interpreter import entry_points
 from tf_leak_lint._analysis.interpreter.evaluation import Evaluation
 from tf_leak_lint._analysis.interpreter.project import Project
 from tf_leak_lint._analysis.interpreter.registry import Registry
+from tf_leak_lint._source.reads import OUTLINE, Reads
 from tf_leak_lint._source.unit import Unit
 
 _TIMELESS = -1  # when a library's names were made: in an era that no heap owns
@@ -28,6 +29,7 @@ class Workspace:
         self._externals: dict[str, External] = {}
         self._heaps: dict[int, Heap] = {}
         self._finished: dict[Path, Evaluation] = {}
+        self._reads: dict[Evaluation, Reads] = {}
         # Those that are running, and those that are finished but needed one that still is.
         self._unsettled: dict[Path, Evaluation] = {}
 
@@ -51,6 +53,7 @@ class Workspace:
             return self._unsettled[path]
         known = self._finished.get(path)
         if known is not None and self._unsettled.keys().isdisjoint(known.imports):
+            self.project.log.include(self._reads[known])
             return known
         unit = self.project.unit(path)
         return self._run(unit) if unit else None
@@ -61,9 +64,13 @@ class Workspace:
         evaluation = Evaluation(unit, era, self._heaps[era], self)
         before = len(self._unsettled)
         self._unsettled[unit.path] = evaluation
-        entry_points.run_top_level(evaluation)
+        with self.project.log.apart() as reads:
+            self.project.log.add((str(unit.path), OUTLINE))
+            entry_points.run_top_level(evaluation)
         earlier = list(self._unsettled)[:before]
         if evaluation.imports.keys().isdisjoint(earlier):
             self._unsettled = {path: self._unsettled[path] for path in earlier}
             self._finished[unit.path] = evaluation
+            self._reads[evaluation], reads.module = reads, str(unit.path)
+        self.project.log.include(reads)
         return evaluation

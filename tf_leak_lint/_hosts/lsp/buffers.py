@@ -56,9 +56,7 @@ class Buffers:
         if is_notebook(path) and is_typing:  # a half-typed cell hides no other
             findings = [finding for finding in findings if finding.code != UNREADABLE_FILE]
         checked = Checked(text, findings, sources)
-        if is_notebook(path) or not any(
-            diagnosis.code == UNREADABLE_FILE for diagnosis in report.diagnoses
-        ):
+        if is_notebook(path) or self._linter.engine.parses(path):
             self.last_good[path] = checked
             return checked
         if path not in self.last_good:

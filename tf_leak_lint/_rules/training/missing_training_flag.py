@@ -28,7 +28,7 @@ def missing_training_flag(program: Program) -> Iterator[Problem]:
 
     Instead: call `model(x, training=True)` in the training step.
     """
-    if "set_learning_phase" in program.unit.code:
+    if "set_learning_phase" in program.unit.module.referenced:
         return
     for tape in program.events(OpensTape):
         calls = _outermost(program.within(tape, RunsForward))

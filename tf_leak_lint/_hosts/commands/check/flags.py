@@ -47,6 +47,7 @@ def overrides_from(flags: argparse.Namespace) -> Overrides:
         ignore=tuple(map(code_prefix, flags.ignore or ())),
     )
     return Overrides(
+        verbose=flags.verbose,
         selection=selection,
         exclude=exclude,
         force_exclude=flags.force_exclude,

@@ -9,17 +9,18 @@ from pathlib import Path
 
 from tf_leak_lint._checking.analysis_task import Failure
 from tf_leak_lint._checking.batch import reports
-from tf_leak_lint._checking.cache import FOLDER_NAME, Cache
 from tf_leak_lint._checking.linter import Linter, Triage
 from tf_leak_lint._checking.suppression import waypoints
 from tf_leak_lint._checking.targets import files_named, path_order
 from tf_leak_lint._engine.report import Diagnosis, Note, Report
+from tf_leak_lint._hosts.cache_location import LinkedCache, open_cache
 from tf_leak_lint._hosts.commands.check import reporting
 from tf_leak_lint._hosts.commands.check.flags import overrides_from
 from tf_leak_lint._hosts.terminal import Progress, tell
 from tf_leak_lint._output.formats import FOR_PEOPLE
 from tf_leak_lint._output.results import Results
-from tf_leak_lint._project.paths import absolute, project_root, relative
+from tf_leak_lint._project.cache_folder import CacheFolder
+from tf_leak_lint._project.paths import absolute
 from tf_leak_lint._project.sources import Sources
 from tf_leak_lint._settings.resolver import SettingsResolver
 
@@ -33,7 +34,7 @@ class Session:
         self._buffers: dict[Path, bytes] = {}
         if flags.stdin:
             self._buffers[absolute(flags.stdin_filename or "-")] = sys.stdin.buffer.read()
-        self._linter = Linter(Sources(self._buffers), settings)
+        self._linter = Linter(Sources(self._buffers), settings, self._open_cache())
         if flags.baseline:  # a broken one is refused before any work is done
             self._linter.baseline(flags.baseline)
 
@@ -47,11 +48,14 @@ class Session:
         if flags.fix or flags.diff:
             from tf_leak_lint._hosts.commands.check.fixing import Fixer
 
-            fixer = Fixer(linter, self._buffers, flags.unsafe_fixes, self._fail)
+            # An edit must not rest on a cache that came with the code.
+            afresh = Linter(linter.sources, linter.settings)
+            fixer = Fixer(afresh, self._buffers, flags.unsafe_fixes, self._fail)
             fixed = fixer.fix(named, triage.shown)
             if flags.diff:
                 return self._finish(has_failed=fixer.print_patch(fixed))
             if fixer.save(fixed):
+                linter.refresh(afresh.sources)
                 triage = self._triage(named, importers)
         results = Results(triage.shown, len(named) + len(importers), linter.sources)
         reporting.warn(flaw for found in triage.shown for flaw in linter.flawed_comments(found))
@@ -66,11 +70,10 @@ class Session:
     def _triage(self, named: list[Path], importers: list[Path]) -> Triage:
         files = sorted([*named, *importers], key=path_order)
         found: dict[Path, Triage] = {}
-        cache = self._open_cache()
         jobs = 1 if self._buffers else self._flags.jobs  # workers see only the disk
         with (
             contextlib.closing(Progress(len(files))) as progress,
-            contextlib.closing(reports(self._linter, files, cache, jobs)) as results,
+            contextlib.closing(reports(self._linter, files, jobs)) as results,
         ):
             for path, result in results:
                 progress.advance()
@@ -79,23 +82,16 @@ class Session:
                     found[path] = self._linter.triage(path, result)
                 else:
                     self._fail(result)
-        if cache is not None:
-            try:
-                cache.save()
-            except OSError as error:
-                tell(f"tf-leak-lint: warning: the cache was not saved: {error.strerror}")
         return _through(set(named), [found[path] for path in files if path in found])
 
-    def _open_cache(self) -> Cache | None:
+    def _open_cache(self) -> CacheFolder | None:
         if self._flags.no_cache or self._buffers:
             return None
-        folder = self._flags.cache_dir
-        if folder is None:
-            folder = project_root(Path.cwd()) / FOLDER_NAME
-            if folder.is_symlink():  # a cloned repository must not choose where we write
-                tell(f"tf-leak-lint: warning: {relative(folder)} is a link, and is not used")
-                return None
-        return Cache(folder, self._linter.sources)
+        try:
+            return open_cache(self._flags.cache_dir)
+        except LinkedCache as refusal:
+            tell(f"tf-leak-lint: warning: {refusal}")
+            return None
 
     def _fails(self, finding: Diagnosis) -> bool:
         return self._linter.settings.for_path(finding.span.path).fails_on(finding.severity)
@@ -107,6 +103,8 @@ class Session:
         self._fail(Failure(folder, f"the folder cannot be listed: {error.strerror}"))
 
     def _finish(self, *, has_failed: bool) -> int:
+        if (cache := self._linter.cache) and cache.error:
+            tell(f"tf-leak-lint: warning: the cache was not saved: {cache.error}")
         if self._flags.verbose:
             reporting.tell_notes(self._notes)
         reporting.tell_failures(self._failures, verbose=self._flags.verbose)

@@ -1,0 +1,1 @@
+"""Keeps lowered files and reports from run to run."""
