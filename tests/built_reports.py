@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from tf_leak_lint._checking.linter import Linter
+from tf_leak_lint._engine.engine import Engine
 from tf_leak_lint._engine.report import Diagnosis, Note, Report, Span, Statement, Waypoint
 from tf_leak_lint._rules.registry import all_rules
 
@@ -46,9 +46,9 @@ def engine_reports(monkeypatch, *diagnoses):
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_text(SOURCE)
     monkeypatch.setattr(
-        Linter,
-        "report",
-        lambda self, path: Report(tuple(d for d in diagnoses if d.span.path == path), ()),
+        Engine,
+        "recall",
+        lambda self, path, options: Report(tuple(d for d in diagnoses if d.span.path == path), ()),
     )
 
 
