@@ -24,7 +24,7 @@ LEAK = (
     HEADER
     + """\
 while True:
-    state = observe()
+    state = observe()[None]
     values = model.predict(state)
 """
 )
@@ -46,7 +46,7 @@ from agent import Agent
 
 agent = Agent()
 while True:
-    state = observe()
+    state = observe()[None]
     agent.answer(state)
 """
 

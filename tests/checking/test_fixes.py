@@ -6,8 +6,7 @@ import pytest
 
 from tests.scratch import CLEAN, LEAK, ROOT, notebook
 from tf_leak_lint._checking.drafts import FixedFile, FixRefused
-from tf_leak_lint._checking.linter import Linter
-from tf_leak_lint._engine.report import Report
+from tf_leak_lint._fixes.rewriter import Rewriter
 
 FIX = ("--fix", "--unsafe-fixes")
 
@@ -46,10 +45,10 @@ def test_a_fix_that_would_move_a_magic_is_not_offered(project):
         loop = f"for i in range(1000):\n{function}    f(tf.ones(2))\n"
         return notebook("import tensorflow as tf", loop)
 
-    plain = project.write("plain.ipynb", book("print()"))
+    plain = project.write("plain.ipynb", book("pass"))
     magic = project.write("magic.ipynb", book("!echo hello"))
     assert project.sites(*FIX) == [("magic.ipynb", 2, "TFL102")]
-    assert plain.read_text() != book("print()")
+    assert plain.read_text() != book("pass")
     assert magic.read_text() == book("!echo hello")
 
 
@@ -59,7 +58,7 @@ def test_every_fixture_is_fixed_alike_however_it_is_saved(project):
         project.write(f"plain{index}.py", text)
         project.write(f"windows{index}.py", as_windows_saves(text))
         project.write(f"book{index}.ipynb", notebook(text))
-    assert "Fixed " in project.run("--fix").err
+    assert "Fixed " in project.run("--fix", "--correcting-fixes").err
     assert "Fixed " in project.run(*FIX).err
     assert project.run("--diff", "--unsafe-fixes")[:2] == (0, b"")
     for index in range(len(texts)):
@@ -120,17 +119,12 @@ def test_a_file_that_changed_meanwhile_is_not_overwritten(project):
 
 
 def test_a_fix_whose_result_does_not_parse_is_refused(project, monkeypatch):
-    report = Linter.report
-
-    def spoil(diagnosis):
-        fix = diagnosis.fix
-        edits = fix and tuple(edit._replace(text="(") for edit in fix.edits)
-        return diagnosis._replace(fix=fix and fix._replace(edits=edits))
+    edits = Rewriter.edits
 
     def spoilt(*arguments):
-        return Report(tuple(map(spoil, report(*arguments).diagnoses)), ())
+        return [edit._replace(text="(") for edit in edits(*arguments)]
 
-    monkeypatch.setattr(Linter, "report", spoilt)
+    monkeypatch.setattr(Rewriter, "edits", spoilt)
     path = project.write("train.py", LEAK)
     outcome = project.run(*FIX)
     assert (outcome.status, path.read_text()) == (2, LEAK)

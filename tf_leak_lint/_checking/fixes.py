@@ -5,9 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tf_leak_lint._checking.notebook_fixes import sparing_magics
 from tf_leak_lint._engine.report import Diagnosis, Edit, Fix, Span
-from tf_leak_lint._fixes.plans import Plan
 from tf_leak_lint._project.sources import Sources
 from tf_leak_lint._source.deep_stack import on_deep_stack
 from tf_leak_lint._source.document import Unreadable
@@ -26,8 +24,8 @@ class Fixes:
     def of(self, finding: Diagnosis) -> Fix | None:
         """None if it has no plan, or if the code as it is written does not allow that."""
         plan = finding.fix
-        if not isinstance(plan, Plan):
-            return plan if sparing_magics(finding, self._sources).fix else None
+        if plan is None:
+            return None
         from tf_leak_lint._fixes.rewriter import Declined, Rewriter  # libcst is slow to import
 
         try:
@@ -37,4 +35,4 @@ class Fixes:
         except (Declined, Unreadable):
             return None
         placed = (Edit(Span(plan.path, *edit[:5]), edit.text) for edit in edits)
-        return Fix(plan.title, plan.safe, tuple(placed))
+        return Fix(plan.title, plan.safe, tuple(placed), plan.changes_results)

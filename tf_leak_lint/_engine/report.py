@@ -62,6 +62,7 @@ class Fix(NamedTuple):
     title: str
     safe: bool
     edits: tuple[Edit, ...]  # all in the file of the cause, in order, not overlapping
+    changes_results: bool = False
 
 
 class Diagnosis(NamedTuple):
@@ -78,7 +79,7 @@ class Diagnosis(NamedTuple):
     cause: Span
     cause_statement: Statement
     trace: tuple[Note, ...]  # from the loop down to the cause
-    fix: Plan | Fix | None
+    fix: Plan | None
     confidence: str = "high"  # or "low"
     consequence: str = "time"  # "wrong", "leak" or "time"
     heat: float = 1  # an estimate of how often the cause runs

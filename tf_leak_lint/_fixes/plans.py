@@ -133,3 +133,4 @@ class Plan(NamedTuple):
     path: Path  # the file to edit, which need not be the checked one
     change: Change
     safe: bool = False
+    changes_results: bool = False  # on purpose: they were wrong

@@ -28,4 +28,9 @@ def _fix(fix: Fix | None) -> dict[str, Any] | None:
     edits = [
         {**span._asdict(), "path": relative(span.path), "text": text} for span, text in fix.edits
     ]
-    return {"title": fix.title, "safe": fix.safe, "edits": edits}
+    return {
+        "title": fix.title,
+        "safe": fix.safe,
+        "changes_results": fix.changes_results,
+        "edits": edits,
+    }

@@ -8,16 +8,17 @@ from typing import NamedTuple
 from tf_leak_lint._analysis.domain.collections import Collection, Stream
 from tf_leak_lint._analysis.domain.conditions import Differs, FirstPasses, Fixed, StillSet, Unset
 from tf_leak_lint._analysis.domain.events import Event
-from tf_leak_lint._analysis.domain.heap import Change, Read, Write
+from tf_leak_lint._analysis.domain.heap import Cell, Change, Read, Write
+from tf_leak_lint._analysis.domain.objects import Frame
 from tf_leak_lint._analysis.domain.paths import CallStep, conditions_on
 from tf_leak_lint._analysis.domain.values import Number
 from tf_leak_lint._analysis.queries import variance
 from tf_leak_lint._analysis.queries.program import Program
-from tf_leak_lint._analysis.queries.timeline import Moment, Stretch, during
+from tf_leak_lint._analysis.queries.timeline import Moment, Stretch, Timeline, during
 
 
 class Summary(NamedTuple):
-    """Reads and writes are those of places that are older than the stretch, and outlive it."""
+    """Reads and writes are those of places that were there when the stretch began."""
 
     reads: list[Read]  # only in code that a loop or a tracer runs
     writes: list[Write]
@@ -25,12 +26,17 @@ class Summary(NamedTuple):
     events: list[Event]  # of libraries
 
 
-def summary(program: Program, stretch: Stretch) -> Summary:
+def summary(program: Timeline, stretch: Stretch) -> Summary:
     start, end = stretch.start, stretch.end
+    calls = program.record.calls
+
+    def is_older(cell: Cell) -> bool:
+        return cell.born < start or (cell.born == start and isinstance(cell.holder, Frame))
+
     return Summary(
-        [read for read in during(program.reads, start, end) if read.cell.born < start],
-        [write for write in during(program.writes, start, end) if write.cell.born < start],
-        [call for call in program.record.calls if start <= call.start <= end],
+        [read for read in during(program.reads, start, end) if is_older(read.cell)],
+        [write for write in during(program.writes, start, end) if is_older(write.cell)],
+        [call for call in calls if start < call.start <= end],
         program.within(stretch, Event),
     )
 

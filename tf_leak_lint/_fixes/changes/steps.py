@@ -110,7 +110,8 @@ class _Extraction:
     def _wanted_name(self) -> str:
         """`train_step`; or where several models are trained side by side, `critic_step`."""
         own = self._trained_in(self._step.run)
-        is_one_of_several = len(own) == 1 and len(self._trained_in([self._place])) > 1
+        around = [self._tree.parent(self._place)]
+        is_one_of_several = len(own) == 1 and len(self._trained_in(around)) > 1
         name = f"{own.pop().strip('_')}_step" if is_one_of_several else "train_step"
         return f"_{name}" if self._receiver else name
 

@@ -56,7 +56,8 @@ class Translation:
             if not (span.line - 1 <= wanted.end.line and wanted.start.line <= span.end_line - 1):
                 continue
             if finding.cause.path not in half_typed and (fix := fixes.of(finding)):
-                title = fix.title[:1].upper() + fix.title[1:] + ("" if fix.safe else " (unsafe)")
+                warning = " (changes results)" if fix.changes_results else " (unsafe)"
+                title = fix.title + ("" if fix.safe else warning)
                 yield self._action(title, finding, fix.edits, is_preferred=fix.safe)
             if edit := self._suppression(finding):
                 yield self._action(f"Ignore {finding.rule} here", finding, (edit,))

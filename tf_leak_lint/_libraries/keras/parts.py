@@ -16,6 +16,10 @@ _WITH_WEIGHTS = re.compile(
     r"(Einsum)?Dense|(Separable|Depthwise)?Conv(olution|LSTM)?\dD(Transpose)?|Embedding|PReLU"
     r"|(Batch|Layer|Group|RMS)Normalization|(LSTM|GRU|SimpleRNN)(Cell)?|MultiHeadAttention"
 )
+_STATELESS = re.compile(
+    r"Activation|(Leaky)?ReLU|Softmax|Flatten|Reshape|Permute|Concatenate|Add|Multiply"
+    r"|(Global)?(Max|Average|Avg)Pool(ing)?\dD|(UpSampling|ZeroPadding|Cropping)\dD"
+)
 _TRAINS_OTHERWISE = re.compile(r"(Sync)?BatchNormalization|\w*Dropout(\dD)?")
 # Of `keras.applications`, these have neither.
 _PLAIN_APPLICATIONS = ("VGG", "ConvNeXt")
@@ -42,6 +46,11 @@ def layers_of(heap: Heap, model: Value) -> list[Layer]:
 
 def has_weights(layer: Layer) -> bool:
     return layer.of_class is None and bool(_WITH_WEIGHTS.fullmatch(layer.class_name))
+
+
+def has_no_state(layer: Layer) -> bool:
+    """So it may be made anew for each call, even in a graph."""
+    return layer.of_class is None and bool(_STATELESS.fullmatch(layer.class_name))
 
 
 def depends_on_training(layer: Layer) -> bool:

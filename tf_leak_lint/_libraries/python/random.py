@@ -47,7 +47,10 @@ def _choice(call: Call) -> Value:
 @library.function("random.{sample,choices}")
 def _sample(call: Call) -> Value:
     choice = call.unknown(SAMPLE, fresh=True)
-    item = call.machine.unknown(choice)
+    m, among = call.machine, call.argument(0, "population")
+    item: Value = m.unknown(choice)
+    if among is not None and isinstance(among.base, Series):
+        item = Picked(m.now, containers.any_item(m, among, call.node), choice)
     contents = alike(call.now, item, Cardinality(call.number(1, "k")))
     return drawn(call, Series(call.now, (choice,), contents, SAMPLE))
 

@@ -6,18 +6,18 @@ from tf_leak_lint._analysis.domain.events import CallsUnknown, Event, Mode
 from tf_leak_lint._analysis.domain.join import options
 from tf_leak_lint._analysis.domain.paths import CallStep, Guard, calls_around, loops_around, outward
 from tf_leak_lint._analysis.queries import batches, steps, tapes
-from tf_leak_lint._analysis.queries.distinct import Distinct
 from tf_leak_lint._analysis.queries.program import Program
 from tf_leak_lint._analysis.queries.repetition import Repetition
-from tf_leak_lint._analysis.queries.thresholds import HOT, MANY
+from tf_leak_lint._analysis.queries.thresholds import HOT
 from tf_leak_lint._libraries.events import Trains, Waits
 from tf_leak_lint._libraries.foreign import is_foreign_tensor
 from tf_leak_lint._libraries.keras.events import CallsLayer, CallsModel
 from tf_leak_lint._libraries.keras.values import Model
 from tf_leak_lint._libraries.tensorflow.events import OpensTape, open_tapes
 from tf_leak_lint._libraries.tensorflow.values import is_symbolic
-from tf_leak_lint._rules.problem import Problem, called, callee_text
+from tf_leak_lint._rules.problem import Problem, called
 from tf_leak_lint._rules.registry import rule
+from tf_leak_lint._rules.repairs import model_call
 
 _LAYERS_OF_A_PASS = 2  # with fewer, tracing saves next to nothing
 
@@ -33,7 +33,8 @@ def eager_model_call(program: Program) -> Iterator[Problem]:
     It is not reported where `run_eagerly` or `run_functions_eagerly` is on, for Keras 3 on another
     back end, or under the tape of a training step, which has to be compiled whole.
 
-    Instead: make `tf.function(model)` once, before the loop, and call that.
+    Instead: make `tf.function(model)` once, where the model is made, and call that. Made in a
+    helper that runs again and again, it is traced each time, and is slower than the eager call.
     """
     if program.may_leave_tensorflow and not program.events(OpensTape):
         return
@@ -48,15 +49,11 @@ def eager_model_call(program: Program) -> Iterator[Problem]:
             continue
         if steps.is_meant_to_be_eager(program, call) or _waits_for_a_person(program, repeats):
             continue
-        grows = any(
-            Distinct(program, repeats.loops).shapes(v) >= MANY for v in call.arguments.values()
-        )
-        option = ", reduce_retracing=True" if grows else ""
         yield Problem(
             call,
             repeats.doubted(steps.may_have_a_traced_caller(repeats)),
             f"{called(call)} runs eagerly, one op at a time, on every pass",
-            f"make `tf.function({callee_text(call)}{option})` once, before the loop, and call that",
+            *model_call.compile_model(program, call),
         )
 
 

@@ -9,6 +9,7 @@ from tf_leak_lint._analysis.queries.thresholds import HOT
 from tf_leak_lint._libraries.tensorflow.events import OpensTape, open_tapes
 from tf_leak_lint._rules.problem import Problem
 from tf_leak_lint._rules.registry import rule
+from tf_leak_lint._rules.repairs import train_step
 
 
 @rule("TFL402", "eager-train-step", general=True)
@@ -39,5 +40,5 @@ def eager_train_step(program: Program) -> Iterator[Problem]:
                 tape,
                 repeats.doubted(steps.may_have_a_traced_caller(repeats)),
                 "this training step runs eagerly, one op at a time, on every pass",
-                "move the tape and the update into one function under `@tf.function`",
+                *train_step.compile_step(program, tape),
             )

@@ -7,6 +7,7 @@ from tf_leak_lint._analysis.queries.thresholds import MANY
 from tf_leak_lint._libraries.keras.events import Compiles
 from tf_leak_lint._rules.problem import Problem, receiver_text
 from tf_leak_lint._rules.registry import rule
+from tf_leak_lint._rules.repairs import hoists
 
 
 @rule("TFL205", "compile-in-loop", run_kinds=("compiles", "optimizers"))
@@ -25,5 +26,5 @@ def compile_in_loop(program: Program) -> Iterator[Problem]:
                 call,
                 repeats,
                 f"`{receiver_text(call)}` is compiled, and so traced, again on every pass",
-                "compile once, and keep what changes, such as the learning rate, in a variable",
+                *hoists.compile_once(program, call, repeats),
             )

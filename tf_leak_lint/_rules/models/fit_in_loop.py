@@ -6,8 +6,9 @@ from tf_leak_lint._analysis.queries import steps
 from tf_leak_lint._analysis.queries.program import Program
 from tf_leak_lint._analysis.queries.thresholds import HOT
 from tf_leak_lint._libraries.keras.events import Fits
-from tf_leak_lint._rules.problem import Problem, receiver_text
+from tf_leak_lint._rules.problem import Problem
 from tf_leak_lint._rules.registry import rule
+from tf_leak_lint._rules.repairs import single_batches
 
 
 @rule("TFL204", "fit-in-loop", run_kinds=("pipelines",))
@@ -31,5 +32,5 @@ def fit_in_loop(program: Program) -> Iterator[Problem]:
                 call,
                 repeats,
                 "`fit` sets up a new input pipeline for every minibatch",
-                f"call `{receiver_text(call)}.train_on_batch(...)`",
+                *single_batches.train_on_batch(program, call),
             )

@@ -17,6 +17,8 @@ from tf_leak_lint._libraries.keras.events import ClearsSession, LoadsModel, Make
 from tf_leak_lint._libraries.tensorflow.events import ResetsGraph, entered_graph
 from tf_leak_lint._rules.problem import Problem
 from tf_leak_lint._rules.registry import rule
+from tf_leak_lint._rules.repairs import hoists
+from tf_leak_lint._rules.repairs.remedy import Remedy
 
 _NAME = "model-in-loop"
 
@@ -63,12 +65,13 @@ def model_in_loop(program: Program) -> Iterator[Problem]:
             advice += ", or call `keras.backend.clear_session()` and `gc.collect()` on each pass"
         elif not is_same:
             advice += ", or give each pass a process of its own"
+        remedy = hoists.load_once(program, made, repeats, advice) if is_same else Remedy(advice)
         is_needed = not is_same and lifetimes.serves_hot_loop(program, made.time, own)
         yield Problem(
             made,
             repeats.doubted(is_needed),
             f"a model is {verb} and dropped on every pass",
-            advice,
+            *remedy,
             case=("cleared" if is_cleared else None) if is_trained else "candidates",
         )
 

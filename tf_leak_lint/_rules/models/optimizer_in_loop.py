@@ -16,6 +16,7 @@ from tf_leak_lint._libraries.tensorflow.events import AppliesGradients
 from tf_leak_lint._libraries.tensorflow.values import Tensor, Variable
 from tf_leak_lint._rules.problem import Problem
 from tf_leak_lint._rules.registry import rule
+from tf_leak_lint._rules.repairs import hoists
 
 
 @rule("TFL206", "optimizer-in-loop", run_kinds=("optimizers", "retraces", "traces"))
@@ -42,7 +43,7 @@ def optimizer_in_loop(program: Program) -> Iterator[Problem]:
                 made,
                 repeats,
                 "a new optimizer is made for every update of the same variables",
-                "make it once, beside the model; `assign` to its `learning_rate` to change that",
+                *hoists.make_optimizer_once(program, made, repeats),
             )
 
 

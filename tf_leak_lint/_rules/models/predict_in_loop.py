@@ -10,8 +10,9 @@ from tf_leak_lint._analysis.queries.repetition import Repetition
 from tf_leak_lint._analysis.queries.thresholds import HOT, VERY_OFTEN
 from tf_leak_lint._libraries.events import Trains
 from tf_leak_lint._libraries.keras.events import Evaluates, Predicts
-from tf_leak_lint._rules.problem import Problem, receiver_text
+from tf_leak_lint._rules.problem import Problem
 from tf_leak_lint._rules.registry import rule
+from tf_leak_lint._rules.repairs import single_batches
 
 
 @rule("TFL203", "predict-in-loop", run_kinds=("pipelines",))
@@ -38,12 +39,11 @@ def predict_in_loop(program: Program) -> Iterator[Problem]:
         if not (repeats and repeats.is_established):
             repeats = _per_item(program, call, given) or repeats
         if repeats is not None:
-            method = "predict_on_batch" if isinstance(call, Predicts) else "test_on_batch"
             yield Problem(
                 call,
                 repeats,
                 f"`{call.name}` sets up a new input pipeline for every call",
-                f"call `{receiver_text(call)}.{method}(...)` for a single batch",
+                *single_batches.predict_on_batch(program, call),
             )
 
 

@@ -9,6 +9,7 @@ from tf_leak_lint._analysis.queries.repetition import ONCE
 from tf_leak_lint._libraries.tensorflow.values import UNSEEN_SOURCE
 from tf_leak_lint._rules.problem import Problem
 from tf_leak_lint._rules.registry import rule
+from tf_leak_lint._rules.repairs import corrections
 from tf_leak_lint._source import ir
 
 
@@ -37,6 +38,7 @@ def discarded_dataset(program: Program) -> Iterator[Problem]:
             ONCE.doubted(is_guess or program.is_in_test(stage.made)),
             f"`{stage.stage}` returns a new data set, which is dropped, so this has no effect",
             "assign the result",
+            corrections.assign_result(stage.made),
         )
 
 

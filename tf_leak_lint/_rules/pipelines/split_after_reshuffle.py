@@ -10,6 +10,7 @@ from tf_leak_lint._analysis.queries.program import Program
 from tf_leak_lint._analysis.queries.repetition import ONCE
 from tf_leak_lint._rules.problem import Problem
 from tf_leak_lint._rules.registry import rule
+from tf_leak_lint._rules.repairs import corrections
 
 
 @rule("TFL501", "split-after-reshuffle", wrong_result=True)
@@ -41,6 +42,7 @@ def split_after_reshuffle(program: Program) -> Iterator[Problem]:
                 "the parts from `take` and `skip` overlap: the data is shuffled anew for each",
                 "shuffle with `reshuffle_each_iteration=False` before the split, and shuffle the "
                 "training part again after it",
+                corrections.shuffle_once(shuffle, skipping),
                 related=((shuffle.made.site, "gives another order on each pass"),),
             )
 

@@ -23,6 +23,7 @@ from tf_leak_lint._libraries.tensorflow.events import (
 from tf_leak_lint._libraries.tensorflow.values import Variable
 from tf_leak_lint._rules.problem import Problem
 from tf_leak_lint._rules.registry import rule
+from tf_leak_lint._rules.repairs import kept_traces
 
 _STATE = (Variable, Model, Optimizer)
 
@@ -58,7 +59,7 @@ def function_in_loop(program: Program) -> Iterator[Problem]:
                 made,
                 repeats.doubted(lifetimes.serves_hot_loop(program, made.time, own)),
                 f"this `tf.function` is made and traced anew on every {repeats.unit}",
-                "make it once, outside the loop, and pass what changes as tensor arguments",
+                *kept_traces.make_once(program, made, repeats),
                 case="train_step" if trains else None,
             )
 

@@ -9,8 +9,9 @@ from tf_leak_lint._analysis.domain.values import Value
 from tf_leak_lint._analysis.queries import traces
 from tf_leak_lint._analysis.queries.distinct import Distinct
 from tf_leak_lint._analysis.queries.program import Program
-from tf_leak_lint._rules.problem import Problem, argument_name, called, quote
+from tf_leak_lint._rules.problem import Problem, argument_name, called
 from tf_leak_lint._rules.registry import rule
+from tf_leak_lint._rules.repairs import kept_traces
 
 
 @rule("TFL101", "python-arg-retrace", run_kinds=("retraces", "traces"))
@@ -32,13 +33,12 @@ def python_arg_retrace(program: Program) -> Iterator[Problem]:
         for value, node in traces.written_arguments(call):
             varied = traces.varied(program, repeats, partial(Distinct.python_values, value=value))
             if varied and not _is_small_index(program, call, value):
-                written = "value" if node is None else call.site.unit.text(node)
                 yield Problem(
                     call,
                     varied,
                     f"{called(call)} is traced again for each value of "
                     f"{argument_name(call, node)}, which is a Python value",
-                    f"pass a tensor: {quote(f'tf.constant({written})')}",
+                    *kept_traces.pass_tensors(program, call, value, node),
                 )
 
 

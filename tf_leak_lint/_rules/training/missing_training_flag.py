@@ -13,6 +13,7 @@ from tf_leak_lint._libraries.tensorflow.events import OpensTape
 from tf_leak_lint._libraries.tensorflow.values import is_symbolic
 from tf_leak_lint._rules.problem import Problem, called
 from tf_leak_lint._rules.registry import rule
+from tf_leak_lint._rules.repairs import corrections
 
 
 @rule("TFL601", "missing-training-flag", wrong_result=True)
@@ -53,6 +54,7 @@ def missing_training_flag(program: Program) -> Iterator[Problem]:
                     f"{called(call)} is trained without `training=True`, so its "
                     f"`{layer.class_name}` runs as it does for inference",
                     "pass `training=True`",
+                    corrections.pass_training(program, call),
                 )
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import argparse
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -22,12 +23,12 @@ class Fixer:
         self,
         linter: Linter,
         buffers: dict[Path, bytes],
-        unsafe: bool,
+        flags: argparse.Namespace,
         fail: Callable[[Failure], None],
     ) -> None:
         self._linter = linter
         self._buffers = buffers
-        self._unsafe = unsafe
+        self._flags = flags
         self._fail = fail
 
     def fix(self, named: list[Path], findings: list[Diagnosis]) -> list[FixedFile]:
@@ -72,7 +73,10 @@ class Fixer:
     def _is_wanted(self, finding: Diagnosis) -> bool:
         if self._buffers and finding.cause.path not in self._buffers:
             return False  # whoever pipes a buffer through expects no file to change
-        return finding.fix is not None and (finding.fix.safe or self._unsafe)
+        plan, flags = finding.fix, self._flags
+        if plan is None or plan.safe:
+            return plan is not None
+        return bool(flags.correcting_fixes if plan.changes_results else flags.unsafe_fixes)
 
 
 def _extent(fixed: list[FixedFile]) -> str:

@@ -98,7 +98,8 @@ def _parser() -> Parser:
     add("--write-baseline", type=_report_file, metavar="FILE", help="record today's findings")
     switch("--fix", "apply the safe fixes")
     switch("--diff", "print the fixes as a patch and change nothing")
-    switch("--unsafe-fixes", "include fixes that may change what the program does")
+    switch("--unsafe-fixes", "include fixes after which rounding or random numbers may differ")
+    switch("--correcting-fixes", "include fixes that correct wrong training, and so change results")
 
     add = parser.add_argument_group("speed").add_argument
     add("-j", "--jobs", type=_positive, metavar="N", help="processes (default: by cores and work)")

@@ -79,12 +79,15 @@ def tell_summary(triage: Triage, files_checked: int, flags: argparse.Namespace) 
     summary = counted(len(findings), noun) if findings else f"No {noun}s"
     summary += f" in {counted(files_checked, 'file')}"
     summary += f" ({len(known)} in the baseline)." if known else "."
-    fixes = [finding.fix for finding in findings if finding.fix]
+    plans = [finding.fix for finding in findings if finding.fix]
+    fixes = [plan for plan in plans if not plan.changes_results]
     safe = sum(fix.safe for fix in fixes)
     if safe and not flags.fix:
         summary += f" --fix mends {safe}."
     if len(fixes) > safe and not (flags.fix and flags.unsafe_fixes):
         summary += f" --fix --unsafe-fixes mends {len(fixes)}."
+    if len(plans) > len(fixes) and not (flags.fix and flags.correcting_fixes):
+        summary += f" --fix --correcting-fixes corrects {len(plans) - len(fixes)}."
     if hidden:
         summary += f" --confidence low shows {len(hidden)} more."
     tell(summary)

@@ -50,7 +50,7 @@ class Session:
 
             # An edit must not rest on a cache that came with the code.
             afresh = Linter(linter.sources, linter.settings)
-            fixer = Fixer(afresh, self._buffers, flags.unsafe_fixes, self._fail)
+            fixer = Fixer(afresh, self._buffers, flags, self._fail)
             fixed = fixer.fix(named, triage.shown)
             if flags.diff:
                 return self._finish(has_failed=fixer.print_patch(fixed))

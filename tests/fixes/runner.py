@@ -1,0 +1,33 @@
+"""Runs programs one after another, importing TensorFlow once: runner.py RESULTS PROGRAM...
+
+The results are a JSON list with the last line that each printed, or its error.
+"""
+
+import contextlib
+import io
+import json
+import os
+import runpy
+import sys
+import traceback
+
+
+def last_line(program):
+    import tensorflow as tf
+
+    tf.keras.backend.clear_session()
+    tf.keras.backend.set_floatx("float32")
+    tf.keras.mixed_precision.set_global_policy("float32")
+    os.chdir(os.path.dirname(program))
+    printed = io.StringIO()
+    try:
+        with contextlib.redirect_stdout(printed):
+            runpy.run_path(program, run_name="__main__")
+    except Exception:
+        return {"error": traceback.format_exc(limit=-3)}
+    return {"line": printed.getvalue().splitlines()[-1]}
+
+
+if __name__ == "__main__":
+    with open(sys.argv[1], "w", encoding="utf-8") as results:
+        json.dump([last_line(program) for program in sys.argv[2:]], results)

@@ -1,0 +1,103 @@
+"""The dtype of a tensor, where it is a float and the code shows which."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+
+from tf_leak_lint._analysis.domain.objects import External
+from tf_leak_lint._analysis.domain.values import INDEXED, JOINED, SLICED, UNPACKED, Value
+from tf_leak_lint._analysis.queries.tracing.results import Result, Results
+from tf_leak_lint._libraries.keras.values import Layer, Loss
+from tf_leak_lint._libraries.tensorflow import in_graphs
+from tf_leak_lint._libraries.tensorflow.values import Tensor
+from tf_leak_lint._source import ir
+
+FLOATS = ("float32", "float64")
+ARITHMETIC = frozenset(
+    {"Add", "Subtract", "Multiply", "Divide", "Power", "Minus", "MatrixMultiply"}
+)
+_KEEP_DTYPE = ARITHMETIC | {INDEXED, SLICED, UNPACKED, JOINED}
+_SETS_FLOATX = re.compile(r"set_floatx\(\s*(?:['\"](\w+)['\"])?")
+_OTHER_POLICY = re.compile(r"mixed_precision|dtype_policy|b?float16")
+_LAYER_IN_FLOAT64 = re.compile(
+    r"[A-Z]\w*\([^()]*(\([^()]*\)[^()]*)*dtype\s*=\s*\S*(float64|double)"
+)
+
+
+def keras_float(codes: Iterable[str]) -> str | None:
+    """What the layers of a program compute in."""
+    chosen = set()
+    for code in codes:
+        if _OTHER_POLICY.search(code):
+            return None
+        chosen |= set(_SETS_FLOATX.findall(code))
+        if ("float64" in code or "double" in code) and _LAYER_IN_FLOAT64.search(code):
+            chosen |= set(FLOATS)
+    dtype = chosen.pop() if chosen else "float32"
+    return dtype if dtype in FLOATS and not chosen else None
+
+
+class Dtypes:
+    def __init__(self, results: Results, of_layers: str | None) -> None:
+        self._results = results
+        self.of_layers = of_layers
+        self._known: dict[Value, str | None] = {}
+
+    def of(self, value: Value) -> str | None:
+        base = value.base
+        if base not in self._known:
+            self._known[base] = None
+            self._known[base] = self._anew(base) if isinstance(base, Tensor) else None
+        return self._known[base]
+
+    def unify(self, operands: Sequence[Value]) -> None:
+        """Tensors in one arithmetic operation have one dtype, or it would have raised."""
+        dtype, pending = self._first(operands), list(operands)
+        for value in pending if dtype else ():
+            if isinstance(base := value.base, Tensor) and self.of(base) is None:
+                self._known[base] = dtype
+                pending += base.sources if base.operator in ARITHMETIC - {"Divide"} else ()
+
+    def _anew(self, tensor: Tensor) -> str | None:
+        maker = tensor.sources[0].base if tensor.sources else None
+        if isinstance(maker, Layer):
+            return self.of_layers
+        if tensor.operator in _KEEP_DTYPE:
+            is_part = tensor.operator in (INDEXED, SLICED)
+            return self._first(tensor.sources[:1] if is_part else tensor.sources)
+        if isinstance(maker, Loss):
+            return self.of_layers if self._first(tensor.sources[2:3]) == self.of_layers else None
+        made = self._results.origin(tensor)
+        name = made and self._results.library_name(made)
+        return self._of_op(made, name, tensor) if made and name else None
+
+    def _of_op(self, made: Result, name: str, tensor: Tensor) -> str | None:
+        assert isinstance(made.node, ir.Call)
+        given, named = made.node.arguments, dict(made.node.keywords)
+        takes_dtype = in_graphs.casts(name) or in_graphs.converts(name) or name in _DTYPE_SECOND
+        dtype = named.get("dtype") or (given[1] if takes_dtype and len(given) > 1 else None)
+        if dtype is not None:
+            return _named(self._results.value(made, dtype))
+        if in_graphs.defaults_to_float32(name):
+            return "float32" if len(given) <= 2 and "on_value" not in named else None
+        if in_graphs.matches_dtypes(name):
+            return self._first(tensor.sources)
+        if in_graphs.is_loss(name) or "cross_entropy" in name:
+            predictions = named.get("logits") or named.get("y_pred") or next(iter(given[1:]), None)
+            value = self._results.value(made, predictions)
+            return self.of(value) if value else None
+        return self._first(tensor.sources[:1]) if in_graphs.keeps_dtype(name) else None
+
+    def _first(self, values: Iterable[Value]) -> str | None:
+        return next(filter(None, map(self.of, values)), None)
+
+
+_DTYPE_SECOND = ("tf.ones", "tf.zeros")
+
+
+def _named(dtype: Value | None) -> str | None:
+    if dtype is None:
+        return None
+    name = dtype.base.name if isinstance(dtype.base, External) else str(dtype.constant)
+    return next((each for each in FLOATS if name.rpartition(".")[2] == each), None)

@@ -1,0 +1,192 @@
+"""One compiled function: the runs that it would serve, and what changes between them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from tf_leak_lint._analysis.domain.cardinality import Over
+from tf_leak_lint._analysis.domain.collections import Collection
+from tf_leak_lint._analysis.domain.events import CallsLibrary, CallsUnknown, Event, NotFollowed
+from tf_leak_lint._analysis.domain.heap import CONTENTS, Cell, Write
+from tf_leak_lint._analysis.domain.objects import Object
+from tf_leak_lint._analysis.domain.paths import (
+    Entry,
+    Loop,
+    Step,
+    calls_around,
+    loops_around,
+    outward,
+)
+from tf_leak_lint._analysis.domain.values import INDEXED, SLICED, Member, Unknown, Value
+from tf_leak_lint._analysis.queries.program import Program, entry_of
+from tf_leak_lint._analysis.queries.thresholds import HOT, MANY
+from tf_leak_lint._analysis.queries.timeline import Moment
+from tf_leak_lint._analysis.queries.tracing.runs import Run
+from tf_leak_lint._libraries.keras.values import Layer, Loss, Metric, Optimizer
+from tf_leak_lint._libraries.numpy import Array
+from tf_leak_lint._libraries.tensorflow import in_graphs
+from tf_leak_lint._source import ir
+
+KERAS_OBJECTS = (Layer, Optimizer, Metric, Loss)
+_SET_UP = ("__init__", "__post_init__", "build")
+_ASSIGNED_IN_PLACE = ("learning_rate", "lr")  # an optimizer keeps these in a variable
+_LONG = (Over.BATCHES, Over.RECORDS, Over.ENDLESS)
+_FEW = (Over.FOLDS, Over.SETTINGS)
+
+
+class Lifetime:
+    def __init__(
+        self, program: Program, runs: Sequence[Run], since: int, *, ends_with: Step | None = None
+    ) -> None:
+        """It is made at `since`. Unless it ends with a loop, any other function may run between."""
+        self._program = program
+        self.runs = runs
+        self.since = since
+        self._ends_with = ends_with
+        around = {loop: None for run in runs for loop in loops_around(run.path)}
+        self.loops = [loop for loop in around if loop.start >= since]
+        self._remade_by = [loop for loop in around if loop.start < since and loop.holds(since)]
+        self.entries = {s for run in runs for s in outward(run.path) if isinstance(s, Entry)}
+
+    def without(self, nodes: Sequence[ir.Node]) -> Lifetime:
+        if not nodes:
+            return self
+        runs = [run.without(nodes) for run in self.runs]
+        return Lifetime(self._program, runs, self.since, ends_with=self._ends_with)
+
+    @property
+    def is_remade(self) -> bool:
+        return bool(self._remade_by)
+
+    @property
+    def pays_off(self) -> bool:
+        """Whether it is called often enough, each time that it is made, to repay its trace."""
+        remade = self._remade_by
+        if not self.loops:
+            return not remade
+        if all(loop.over in _FEW or (loop.known and loop.passes <= MANY) for loop in remade):
+            return True
+        counted = math.prod(loop.passes for loop in self.loops if loop.known)
+        return counted >= HOT or any(loop.over in _LONG for loop in self.loops)
+
+    def is_between(self, moment: Moment) -> bool:
+        """Whether it may happen after one of the runs and before another."""
+        time = moment.time
+        if self.runs[0].start < time < self.runs[-1].start:
+            return True
+        if any(loop.holds(time) for loop in self.loops):
+            return True
+        entry = entry_of(moment)
+        if self._ends_with or entry is None or entry.function is None or entry in self.entries:
+            return False
+        return not any(call.function.name in _SET_UP for call in calls_around(moment.path))
+
+    def is_same(self, values: Sequence[Value]) -> bool:
+        """Whether all the runs have one object, even if their function is called again."""
+        recalled = [e for e in self.entries if e.function and e.function.name != "main"]
+        born = values[0].base.born
+        return (
+            len({value.base for value in values}) == 1
+            and all(self._program.outlives(value, x) for value in values for x in self.loops)
+            and not any(entry.start >= self.since and entry.holds(born) for entry in recalled)
+        )
+
+    def varies(self, values: Sequence[Value]) -> bool:
+        if len({v.base if v.constant is None else v.constant for v in values}) > 1:
+            return True
+        return any(self._program.varies(value, loop) for value in values for loop in self.loops)
+
+    def change_of(self, what: Cell | Value) -> Moment | bool:
+        """What changes it, or True if something may do so out of sight."""
+        if isinstance(what, Value):
+            return self._changed_in_place.get(what) or False
+        return next(iter(self.rewrites(what)), None) or self._has_unseen_setter(what)
+
+    def rewrites(self, cell: Cell) -> list[Write]:
+        return [write for write in cell.writes if self.is_between(write)]
+
+    def _has_unseen_setter(self, cell: Cell) -> bool:
+        holder, loop = cell.holder, self._ends_with
+        if not isinstance(holder, Object) or holder.of_class is None:
+            return False
+        if loop is not None and not self._program.within(loop, NotFollowed):
+            return False
+        ran = {write.statement.scope for write in cell.writes}
+        return any(
+            setter.name not in _SET_UP and setter.qualified_name not in ran
+            for setter in holder.of_class.setters.get(cell.name, ())
+        )
+
+    @cached_property
+    def _writes(self) -> list[Write]:
+        return [write for write in self._program.writes if self.is_between(write)]
+
+    @cached_property
+    def _changed_in_place(self) -> dict[Value, Moment]:
+        found: dict[Value, Moment] = {}
+        changed: list[tuple[Value, Moment]] = [
+            (write.cell.holder, write)
+            for write in self._writes
+            if write.cell.name == CONTENTS and isinstance(write.cell.holder, Value)
+        ]
+        for event in self._program.events(CallsLibrary, CallsUnknown):
+            if (given := _may_change(event)) and self.is_between(event):
+                changed += [(value, event) for value in given]
+        for value, moment in changed:
+            for whole in viewed_by(value.base):
+                found.setdefault(whole, moment)
+        return found
+
+    @cached_property
+    def change_of_keras_objects(self) -> Write | None:
+        """A layer is added or frozen, or a setting is changed. A graph would not notice."""
+        for write in self._writes:
+            holder, name = write.cell.holder, write.cell.name
+            if not isinstance(holder, Value) or name in _ASSIGNED_IN_PLACE or name[0] == "<":
+                continue
+            if name == "trainable":
+                return write
+            owner = [*viewed_by(holder)][-1]
+            is_keras_own = isinstance(owner, KERAS_OBJECTS) and owner.of_class is None
+            is_added = isinstance(holder, Layer) and name == CONTENTS
+            if (is_keras_own or is_added) and not self._is_new_each_time(owner):
+                return write
+        return None
+
+    def _is_new_each_time(self, value: Value) -> bool:
+        return value.born > self.runs[0].start or any(x.holds(value.born) for x in self.loops)
+
+
+def _may_change(event: Event) -> list[Value]:
+    """The arrays that a function may fill or reorder."""
+    given = list(event.arguments.positional)
+    if isinstance(event, CallsUnknown):
+        method = event.subject.base
+        given = [method.sources[0]] if isinstance(method, Member) else given
+        return [value for value in given if isinstance(value.base, Array)]
+    output = event.arguments.get(None, "out")
+    return [output] if output else given[:1] if in_graphs.changes_in_place(event.name) else []
+
+
+def viewed_by(value: Value) -> Iterator[Value]:
+    """The value, and what it is a slice, an item or an unknown attribute of."""
+    yield value
+    while value.sources and (
+        value.operator in (INDEXED, SLICED)
+        or isinstance(value, Member)
+        or (isinstance(value, Unknown) and not value.operator and len(value.sources) == 1)
+        or _is_list_of_parts(value)
+    ):
+        value = value.sources[0].base
+        yield value
+
+
+def _is_list_of_parts(value: Value) -> bool:
+    return isinstance(value, Collection) and isinstance(value.sources[0].base, Layer)
+
+
+def innermost(path: Step | None, node: ir.Node) -> Loop | None:
+    """The run of this loop statement that the path is in."""
+    return next((s for s in outward(path) if isinstance(s, Loop) and s.site.node is node), None)

@@ -1,0 +1,104 @@
+"""Where each node of some statements stands, and what Python asks of its value."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import fields
+from enum import Enum, auto
+from typing import NamedTuple
+
+from tf_leak_lint._analysis.domain.paths import Site
+from tf_leak_lint._source import ir
+from tf_leak_lint._source.unit import Unit
+
+
+class Role(Enum):
+    VALUE = auto()
+    TESTED = auto()
+    ITERATED = auto()
+    UNPACKED = auto()
+
+
+class Place(NamedTuple):
+    site: Site
+    parent: ir.Node | None
+    is_conditional: bool  # it may be skipped when the statements run
+
+    @property
+    def role(self) -> Role:
+        node, parent = self.site.node, self.parent
+        match parent:
+            case ir.If(test=test) | ir.Conditional(test=test) if test is node:
+                return Role.TESTED
+            case ir.Test(operator="And" | "Or" | "Not"):
+                return Role.TESTED
+            case ir.Loop(subject=subject, target=target) if subject is node:
+                return Role.TESTED if target is None else Role.ITERATED
+            case ir.Clause(iterable=iterable):
+                return Role.ITERATED if iterable is node else Role.TESTED
+            case ir.Starred():
+                return Role.ITERATED
+            case ir.Assign(targets=[ir.Display(), *_], value=value) if value is node:
+                return Role.UNPACKED
+            case ir.Evaluate() if is_assertion(self.site):
+                return Role.TESTED
+        return Role.VALUE
+
+
+def is_assertion(site: Site) -> bool:
+    statement = site.statement
+    return isinstance(statement, ir.Evaluate) and site.unit.text(statement)[:7] in _ASSERT
+
+
+_ASSERT = ("assert ", "assert(")
+_READ_AS = {"statements": "body"}
+_PARTS = {
+    kind: tuple([_READ_AS.get(field.name, field.name) for field in fields(kind)])
+    for kind in vars(ir).values()
+    if isinstance(kind, type) and issubclass(kind, ir.Node)
+}
+_BRANCHING = (ir.If, ir.Loop, ir.Try, ir.Conditional, ir.Comprehension, ir.Function)
+
+
+def places(unit: Unit, statements: Iterable[ir.Statement]) -> dict[ir.Node, Place]:
+    """Of every node in the statements, in source order."""
+    found: dict[ir.Node, Place] = {}
+    pending = [Place(Site(unit, each, each), None, False) for each in statements][::-1]
+    while pending:
+        place = pending.pop()
+        _, statement, node = place.site
+        found[node] = place
+        branches = isinstance(node, _BRANCHING) or getattr(node, "operator", "") in ("And", "Or")
+        for child in reversed(children(node)):
+            site = Site(unit, child if isinstance(child, ir.Statement) else statement, child)
+            pending.append(Place(site, node, place.is_conditional or branches))
+    return found
+
+
+def children(node: ir.Node) -> list[ir.Node]:
+    return list(_nodes_in([getattr(node, name) for name in _PARTS[type(node)]]))
+
+
+def walk(node: ir.Node) -> Iterator[ir.Node]:
+    pending = [node]
+    while pending:
+        yield (inner := pending.pop())
+        pending += reversed(children(inner))
+
+
+def end_of(statement: ir.Node) -> int:
+    """With its body."""
+    return max(node.end for node in walk(statement))
+
+
+def blocks_of(statement: ir.Node) -> list[list[ir.Statement]]:
+    own = [getattr(statement, name, []) for name in ("body", "otherwise", "final")]
+    return [*own, *getattr(statement, "handlers", ())]
+
+
+def _nodes_in(items: Iterable[object]) -> Iterator[ir.Node]:
+    for item in items:
+        if isinstance(item, ir.Node):
+            yield item
+        elif isinstance(item, (list, tuple)):
+            yield from _nodes_in(item)

@@ -1,0 +1,35 @@
+"""Judges calls as if their callee were one compiled function."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from tf_leak_lint._analysis.domain.events import Event
+from tf_leak_lint._analysis.queries.tracing.runs import Run
+from tf_leak_lint._analysis.queries.tracing.tracer import Tracer
+from tf_leak_lint._source import ir
+
+_MAX_PATHS = 24
+
+
+def arguments_of(call: ir.Call) -> list[ir.Node]:
+    return [*call.arguments, *[value for _, value in call.keywords]]
+
+
+def is_spread(call: ir.Call) -> bool:
+    has_star = any(isinstance(each, ir.Starred) for each in call.arguments)
+    return has_star or any(keyword is None for keyword, _ in call.keywords)
+
+
+def on_every_path(tracer: Tracer, event: Event) -> list[Event]:
+    """The same event each time that its expression is evaluated, or nothing if that is not so."""
+    node = event.site.node
+    same = [each for each in tracer.program.events(type(event)) if each.site.node is node]
+    evaluated = [tracer.results.since(each.time, node) for each in same]
+    return same if set(evaluated) == set(tracer.results.of(node)) else []
+
+
+def runs_of(tracer: Tracer, events: Sequence[Event]) -> dict[Event, Run]:
+    """Nothing, unless there is one for each."""
+    found = {event: run for event in events[:_MAX_PATHS] if (run := tracer.run_of_call(event))}
+    return found if len(found) == len(events) else {}

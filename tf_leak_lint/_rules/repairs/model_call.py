@@ -1,0 +1,301 @@
+"""Calls a model through a `tf.function` that is made once, where the model lives."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tf_leak_lint._analysis.domain.events import Event
+from tf_leak_lint._analysis.domain.heap import Write
+from tf_leak_lint._analysis.domain.objects import Class, Frame, class_of
+from tf_leak_lint._analysis.domain.paths import loops_around
+from tf_leak_lint._analysis.domain.values import Boolean, NoneValue, Number, String, Value
+from tf_leak_lint._analysis.queries.program import Program
+from tf_leak_lint._analysis.queries.thresholds import HOT
+from tf_leak_lint._analysis.queries.tracing import syntax
+from tf_leak_lint._analysis.queries.tracing.inputs import Input, is_hashable
+from tf_leak_lint._analysis.queries.tracing.lifetime import Lifetime
+from tf_leak_lint._analysis.queries.tracing.operands import is_tensors
+from tf_leak_lint._analysis.queries.tracing.runs import Obstacle, Run
+from tf_leak_lint._analysis.queries.tracing.tracer import Tracer, Verdict
+from tf_leak_lint._fixes import plans
+from tf_leak_lint._libraries.keras.events import CallsModel
+from tf_leak_lint._libraries.keras.values import Model
+from tf_leak_lint._rules.problem import shorten
+from tf_leak_lint._rules.repairs import calls, homes
+from tf_leak_lint._rules.repairs.remedy import (
+    Remedy,
+    extent,
+    in_the_way,
+    line_of,
+    listing,
+    once_per_site,
+    shape_option,
+)
+from tf_leak_lint._source import ir
+
+# A `tf.function` in an attribute can be neither copied nor pickled.
+_COPIES = re.compile(
+    r"deepcopy|copy\.copy|pickle\.dump|dill\.|joblib\.dump|multiprocessing|\bray\."
+)
+_IMPORTS_TENSORFLOW = re.compile(r"(import|from)\s+(tensorflow|tf_keras)")
+
+
+class _Home(NamedTuple):
+    lifetimes: list[Lifetime]
+    definitions: tuple[int, ...] = ()
+    loop: int | None = None
+
+
+@once_per_site
+def compile_model(program: Program, call: Event) -> Remedy:
+    tracer, node = program.ask(Tracer), call.site.node
+    assert isinstance(node, ir.Call)
+    if is_for_any_backend(tracer):
+        text = shorten(call.site.unit.text(node.function))
+        if not isinstance(call.subject.base, Model) or call not in program.events(CallsModel):
+            return Remedy("wrap the layers in a `keras.Model`, and call its `predict_on_batch`")
+        return Remedy(f"call `{text}.predict_on_batch(...)`, which is compiled and gives arrays")
+    same = calls.on_every_path(tracer, call)
+    if call not in program.events(type(call)):  # a method that runs the model's layers
+        same = [call] if len(tracer.results.of(node)) == 1 else []
+    return Planner(tracer, call, node.function, same).remedy()
+
+
+def is_for_any_backend(tracer: Tracer) -> bool:
+    program = tracer.program
+    uses_only_keras = program.runtime.keras_major != 2 and not tracer.mentions(_IMPORTS_TENSORFLOW)
+    return program.may_leave_tensorflow or uses_only_keras
+
+
+class Planner:
+    def __init__(self, tracer: Tracer, call: Event, model: ir.Node, events: list[Event]) -> None:
+        assert isinstance(call.site.node, ir.Call)
+        self._tracer, self._program = tracer, tracer.program
+        self._site, self._call, self._model = call.site, call.site.node, model
+        self._runs = calls.runs_of(tracer, events)
+        self._text = shorten(call.site.unit.text(model))
+
+    def remedy(self) -> Remedy:
+        blocked: list[Obstacle] = []
+        where = "where the model is made"
+        is_plain = all(isinstance(_model_of(event).base, Model) for event in self._runs)
+        is_plain &= self._tracer.has_tf_function and not calls.is_spread(self._call)
+        for home in self._homes() if self._runs and is_plain else ():
+            if not all(lifetime.pays_off for lifetime in home.lifetimes):
+                continue
+            verdict = self._judge(home)
+            if not verdict.obstacles:
+                return self._planned(home, verdict)
+            blocked, where = (blocked, where) if blocked else (verdict.obstacles, self._where(home))
+        text = f"make `tf.function({self._text})` once, {where}, and call that"
+        if blocked:
+            text += f", but first see to what cannot be traced: {in_the_way(blocked, self._site)}"
+        return Remedy(text)
+
+    def _planned(self, home: _Home, verdict: Verdict) -> Remedy:
+        option = shape_option(self._program) if verdict.relaxes_shapes else None
+        change = plans.CompileModel(
+            extent(self._call), extent(self._model), home.definitions, home.loop, option
+        )
+        made = f"`tf.function({self._text}{f', {option}=True' if option else ''})`"
+        text = f"make {made} once, {self._where(home)}, and call that"
+        if not home.definitions and home.loop is None:
+            text = (
+                "pass the model to a function at the top level that calls it under `@tf.function`"
+            )
+        return Remedy(
+            text, plans.Plan(f"Compile `{self._text}` once", self._site.unit.path, change)
+        )
+
+    def _where(self, home: _Home) -> str:
+        starts = home.definitions or ([] if home.loop is None else [home.loop])
+        lines = listing([line_of(self._site.unit, start, self._site) for start in starts])
+        if not starts:
+            return "where the model is made"
+        return f"after {lines}" if home.definitions else f"before the loop at {lines}"
+
+    def _judge(self, home: _Home) -> Verdict:
+        served = []
+        for lifetime in home.lifetimes:
+            inputs = {}
+            for node in calls.arguments_of(self._call):
+                given = [r.own_results[node].value for r in lifetime.runs if node in r.own_results]
+                is_setting = all(isinstance(v.base, (Number, String, NoneValue)) for v in given)
+                is_flag = all(isinstance(value.base, Boolean) for value in given)
+                if not is_flag and (not is_setting or lifetime.varies(given)):
+                    inputs[self._site.unit.text(node)] = Input([node])
+            settings = [
+                n for n in calls.arguments_of(self._call) if self._site.unit.text(n) not in inputs
+            ]
+            served.append((lifetime.without(settings), inputs))
+        verdict = self._tracer.judge(served, is_traced=isinstance(self._call.function, ir.Call))
+        for text in [text for text, conversion in verdict.conversions.items() if conversion]:
+            site = self._site._replace(node=served[0][1].get(text, Input([self._call])).nodes[0])
+            verdict.obstacles.append(Obstacle(site, "has to be made a tensor", site))
+        results = [run.own_results[self._call].value for run in self._runs.values()]
+        if not all(is_tensors(self._program, value, or_none=True) for value in results):
+            reason = "may give something other than tensors"
+            verdict.obstacles.append(Obstacle(self._site, reason, self._site))
+        return verdict
+
+    def _homes(self) -> Iterator[_Home]:
+        model = self._model
+        if (home := self._beside_definitions()) is not None:
+            yield home
+        runs = list(self._runs.values())
+        loops = [
+            loop.site.node
+            for loop in reversed(loops_around(runs[0].path))
+            if loop.site.unit is self._site.unit
+            and loop.site.statement.scope == self._site.statement.scope
+        ]
+        near = [
+            found
+            for loop in loops
+            if isinstance(loop, ir.Loop) and _is_dotted(model)
+            if (found := homes.before_loop(self._tracer, runs, loop))
+            if all(self._has_one_model(lifetime) for lifetime in found.lifetimes)
+        ]
+        once = [found for found in near if not any(each.is_remade for each in found.lifetimes)]
+        shared = Lifetime(self._program, runs, self._tracer.top_level.start + 1)
+        for found in once:
+            yield _Home(found.lifetimes, loop=found.loop_start)
+        if self._can_share(shared):
+            yield _Home([shared])
+        for found in near:
+            yield _Home(found.lifetimes, loop=found.loop_start)
+
+    def _models(self, lifetime: Lifetime) -> list[Value]:
+        return [_model_of(event) for event, run in self._runs.items() if run in lifetime.runs]
+
+    def _has_one_model(self, lifetime: Lifetime) -> bool:
+        return lifetime.is_same(self._models(lifetime))
+
+    def _can_share(self, lifetime: Lifetime) -> bool:
+        """Only the first trace of a function may make a model's variables."""
+        if any(run.calls for run in lifetime.runs) or self._model is not self._call.function:
+            return False
+        models = self._models(lifetime)
+        if not all(self._program.outlives(model, x) for model in models for x in lifetime.loops):
+            return False
+        return lifetime.is_same(models) or all(_is_built(model.base) for model in models)
+
+    def _beside_definitions(self) -> _Home | None:
+        groups: dict[Write, list[Run]] = {}
+        statements: set[ir.Statement] = set()
+        for event, run in self._runs.items():
+            found = self._definitions(event, run)
+            earlier = [write for write in found[1] if write.time <= event.time] if found else []
+            earlier = earlier[:1] + [w for w in earlier[1:] if self._is_frequent(w, event)]
+            if not found or not earlier:
+                return None
+            statements |= found[0]
+            groups.setdefault(earlier[-1], []).append(run)
+        lifetimes = [Lifetime(self._program, runs, made.time + 1) for made, runs in groups.items()]
+        return _Home(lifetimes, tuple(sorted(statement.start for statement in statements)))
+
+    def _is_frequent(self, write: Write, call: Event) -> bool:
+        """A model that is replaced now and then can be traced again each time."""
+        passes = self._program.count(write, for_time=True).passes
+        return passes * HOT > self._program.count(call, for_time=True).passes or passes >= HOT
+
+    def _definitions(self, event: Event, run: Run) -> tuple[set[ir.Statement], list[Write]] | None:
+        """Every statement that binds the model's name or attribute, and the times that they ran."""
+        model, unit, program = self._model, self._site.unit, self._program
+        if isinstance(model, ir.Name):
+            writes = [
+                w
+                for w in program.writes
+                if w.cell.name == model.id and w.value.base is _model_of(event).base
+            ]
+            cells = [w.cell for w in writes if self._is_seen_from_call(w)]
+            writes = cells[-1].writes if cells else []
+            statements = {write.statement for write in writes}
+        elif isinstance(model, ir.Attribute) and _is_dotted(model):
+            result = self._tracer.results.since(event.time, self._call)
+            holder = result and self._tracer.results.value(result, model.value)
+            owner = class_of(holder) if holder else None
+            cell = holder and program.heap.find(holder.base, model.name)
+            if not owner or not cell or not self._can_hold(owner):
+                return None
+            writes = cell.writes
+            statements = {*_stores(owner, model.name), *[write.statement for write in writes]}
+        else:
+            return None
+        is_own = all(
+            write.unit is unit and isinstance(write.statement, ir.Assign) for write in writes
+        )
+        are_models = all(isinstance(write.value.base, (Model, NoneValue)) for write in writes)
+        if not is_own or not are_models or not all(isinstance(s, ir.Assign) for s in statements):
+            return None
+        binding = {s for s in statements if isinstance(model, ir.Name) or not _sets_none(s)}
+        return (binding, writes) if not any(map(_sets_none, binding)) else None
+
+    def _is_seen_from_call(self, write: Write) -> bool:
+        """The variable is one of the function that has the call, or of a scope around that."""
+        holder, model = write.cell.holder, self._model
+        if not isinstance(holder, Frame) or holder.unit is not self._site.unit:
+            return False
+        scope = holder.function.qualified_name if holder.function else ""
+        if write.statement.scope != scope or not isinstance(model, ir.Name):
+            return False
+        around = self._functions_around
+        owner = next((each for each in around if model.id in each.locals), None)
+        return owner is holder.function and not _is_parameter(owner, model.id)
+
+    @property
+    def _functions_around(self) -> list[ir.Function]:
+        """Innermost first."""
+        scope = self._site.statement.scope
+        functions = {
+            call.function for call in self._program.record.calls if call.unit is self._site.unit
+        }
+        around = [
+            f
+            for f in functions
+            if f.name != "<lambda>" and f"{scope}.".startswith(f"{f.qualified_name}.")
+        ]
+        return sorted(around, key=lambda function: (-len(function.qualified_name), function.start))
+
+    def _can_hold(self, owner: Class) -> bool:
+        """Keras and `tf.Module` would track the attribute, and try to save it."""
+        is_tracked = any(base.startswith(("tf.", "keras.")) for base in owner.library_bases)
+        is_here = all(each.site.unit is self._site.unit for each in owner.order)
+        is_plain = is_hashable(owner) and not self._tracer.mentions(_COPIES)
+        return is_here and is_plain and not is_tracked
+
+
+def _model_of(event: Event) -> Value:
+    return getattr(event.subject.base, "function", event.subject)
+
+
+def _is_built(model: Value) -> bool:
+    return isinstance(model, Model) and model.of_class is None and model.class_name != "Sequential"
+
+
+def _is_dotted(node: ir.Node) -> bool:
+    return all(isinstance(part, (ir.Name, ir.Attribute)) for part in syntax.walk(node))
+
+
+def _is_parameter(function: ir.Function | None, name: str) -> bool:
+    parameters = [*function.positional, *function.keyword_only] if function else []
+    return any(parameter.name == name for parameter in parameters)
+
+
+def _sets_none(statement: ir.Statement) -> bool:
+    value = getattr(statement, "value", None)
+    return isinstance(value, ir.Constant) and value.value is None
+
+
+def _stores(owner: Class, attribute: str) -> Iterator[ir.Statement]:
+    """In the methods of the class, whether they were run or not."""
+    methods = [method for each in owner.order for method in each.methods.values()]
+    for node in (n for m in methods if attribute in m.stored_attributes for n in syntax.walk(m)):
+        targets = node.targets if isinstance(node, ir.Assign) else []
+        parts = [part for target in targets for part in getattr(target, "items", [target])]
+        if isinstance(node, ir.Statement) and any(
+            getattr(p, "name", "") == attribute for p in parts
+        ):
+            yield node

@@ -1,0 +1,89 @@
+"""What a planner gives, and the words that its advice is put in."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import wraps
+from typing import Concatenate, NamedTuple, ParamSpec, TypeVar
+
+from tf_leak_lint._analysis.domain.events import Event
+from tf_leak_lint._analysis.domain.paths import Site
+from tf_leak_lint._analysis.queries.program import Program
+from tf_leak_lint._analysis.queries.tracing.runs import Obstacle
+from tf_leak_lint._fixes.plans import Conversion, Extent, Plan
+from tf_leak_lint._rules.problem import quote
+from tf_leak_lint._source import ir
+from tf_leak_lint._source.unit import Unit
+
+_P = ParamSpec("_P")
+_E = TypeVar("_E", bound=Event)
+_MAX_OBSTACLES = 3
+_FIRST_WITH_REDUCE_RETRACING = (2, 9)
+
+
+class Remedy(NamedTuple):
+    help: str
+    fix: Plan | None = None
+
+
+def once_per_site(
+    planner: Callable[Concatenate[Program, _E, _P], Remedy],
+) -> Callable[Concatenate[Program, _E, _P], Remedy]:
+    """A planner looks at every path to its line, so gives one answer for them all."""
+
+    def new_answers(program: Program) -> dict[ir.Node, Remedy]:
+        return {}
+
+    @wraps(planner)
+    def plan(program: Program, event: _E, /, *more: _P.args, **named: _P.kwargs) -> Remedy:
+        answers = program.ask(new_answers)
+        if event.site.node not in answers:
+            answers[event.site.node] = planner(program, event, *more, **named)
+        return answers[event.site.node]
+
+    return plan
+
+
+def extent(node: ir.Node) -> Extent:
+    return Extent(node.start, node.end)
+
+
+def shape_option(program: Program) -> str:
+    """Of `tf.function`, with which one trace serves many shapes."""
+    series = program.runtime.series
+    is_old = len(series) > 1 and series < _FIRST_WITH_REDUCE_RETRACING
+    return "experimental_relax_shapes" if is_old else "reduce_retracing"
+
+
+def converted(text: str, conversion: Conversion | None) -> str:
+    if conversion is None:
+        return text
+    dtype = f", tf.{conversion.dtype}" if conversion.dtype else ""
+    return f"tf.{conversion.function}({text}{dtype})"
+
+
+def listing(words: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def line_of(unit: Unit, offset: int, here: Site) -> str:
+    """As seen from the cause."""
+    cell, line, _ = unit.place(offset)
+    if unit is not here.unit:
+        return f"{unit.path.name}:{line}"
+    is_near = cell == unit.place(here.node.start)[0]
+    return f"line {line}" if is_near else f"line {line} of cell {cell}"
+
+
+def in_the_way(obstacles: Sequence[Obstacle], here: Site) -> str:
+    """The first obstacle of each of the first few statements."""
+    by_statement: dict[tuple[Unit, int], Obstacle] = {}
+    for each in obstacles:
+        by_statement.setdefault((each.site.unit, each.site.statement.start), each)
+    told = []
+    for site, reason, _, elsewhere in list(by_statement.values())[:_MAX_OBSTACLES]:
+        code = quote(site.text.rstrip(":"))
+        cause = f", at {line_of(elsewhere.unit, elsewhere.node.start, here)}" if elsewhere else ""
+        told.append(f"{code} ({line_of(site.unit, site.node.start, here)}) {reason}{cause}")
+    more = len(by_statement) - len(told)
+    return "; ".join(told) + (f"; and {more} more" if more else "")

@@ -1,0 +1,207 @@
+"""`predict_on_batch` and `train_on_batch`, where they do what `predict` and `fit` did."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from tf_leak_lint._analysis.domain.cardinality import Over
+from tf_leak_lint._analysis.domain.events import Event
+from tf_leak_lint._analysis.domain.join import options
+from tf_leak_lint._analysis.domain.objects import definition_of
+from tf_leak_lint._analysis.domain.paths import Loop, loops_around
+from tf_leak_lint._analysis.domain.values import INDEXED, Rows, Value
+from tf_leak_lint._analysis.queries import batches
+from tf_leak_lint._analysis.queries.arrays import Arrays
+from tf_leak_lint._analysis.queries.program import Program, entry_of
+from tf_leak_lint._analysis.queries.thresholds import HOT
+from tf_leak_lint._analysis.queries.tracing import syntax
+from tf_leak_lint._analysis.queries.tracing.tracer import Tracer
+from tf_leak_lint._fixes import plans
+from tf_leak_lint._libraries.events import DrawsInput
+from tf_leak_lint._libraries.keras import parts
+from tf_leak_lint._libraries.keras.events import Evaluates
+from tf_leak_lint._libraries.keras.values import Model
+from tf_leak_lint._rules.problem import receiver_text
+from tf_leak_lint._rules.repairs import calls
+from tf_leak_lint._rules.repairs.remedy import Remedy, extent, line_of, once_per_site
+from tf_leak_lint._source import ir
+
+_DEFAULT_BATCH = 32
+_FIRST_TO_GIVE_ARRAYS = (2, 2)
+_OF_PREDICT = ("verbose", "batch_size")
+_OF_FIT = (*_OF_PREDICT, "epochs", "shuffle")
+_KEPT_BY_FIT = ("x", "y", "sample_weight", "class_weight")
+_MIXES_ROWS = re.compile(
+    r"reduce_|moments|\.(mean|sum|std|max|min)\(|axis\s*=\s*0|training\s*=\s*True"
+)
+
+
+def _arrays(program: Program) -> Arrays:
+    return Arrays(program, program.ask(Tracer).results)
+
+
+@once_per_site
+def predict_on_batch(program: Program, call: Event) -> Remedy:
+    model = receiver_text(call)
+    if isinstance(call, Evaluates):
+        advice = f"call `{model}.reset_metrics()` and then `{model}.test_on_batch(...)`"
+        return Remedy(f"{advice} on a single batch of arrays")
+    advice = _batching(program, call) or f"call `{model}.predict_on_batch(...)`"
+    doubt = _doubt(program, call, ("x",), _OF_PREDICT) or next(
+        _doubts_of_predict(program, call), None
+    )
+    if doubt is not None:
+        is_batched = "predict_on_batch" not in advice
+        return Remedy(advice if is_batched else f"{advice} if it gets one batch of arrays: {doubt}")
+    change = plans.CallInstead(extent(call.site.node), "predict_on_batch", _OF_PREDICT)
+    return Remedy(advice, plans.Plan("Call `predict_on_batch`", call.site.unit.path, change))
+
+
+@once_per_site
+def train_on_batch(program: Program, call: Event) -> Remedy:
+    advice = f"call `{receiver_text(call)}.train_on_batch(...)`"
+    doubt = _doubt(program, call, _KEPT_BY_FIT, _OF_FIT) or next(
+        _doubts_of_fit(program, call), None
+    )
+    if doubt is not None:
+        return Remedy(f"{advice}, which makes one update and returns the loss: {doubt}")
+    change = plans.CallInstead(extent(call.site.node), "train_on_batch", _OF_FIT)
+    return Remedy(advice, plans.Plan("Call `train_on_batch`", call.site.unit.path, change))
+
+
+def _doubt(
+    program: Program, call: Event, kept: tuple[str, ...], dropped: tuple[str, ...]
+) -> str | None:
+    tracer, node = program.ask(Tracer), call.site.node
+    if not isinstance(node, ir.Call) or getattr(node.function, "name", "") not in (
+        "predict",
+        "fit",
+    ):
+        return "here it is called in another way"
+    if calls.is_spread(node) or len(node.arguments) > min(len(kept), 2):
+        return "here it is given other arguments too"
+    for keyword, value in node.keywords:
+        has_effect = any(isinstance(part, ir.Call) for part in syntax.walk(value))
+        if keyword not in kept and (keyword not in dropped or has_effect):
+            return f"that takes no `{keyword}`"
+    assert isinstance(node.function, ir.Attribute)
+    receivers = [
+        tracer.results.value(each, node.function.value) for each in tracer.results.of(node)
+    ]
+    are_models = all(
+        v and isinstance(one.base, Model) for v in receivers for one in options(v or call.result)
+    )
+    if not are_models or not calls.on_every_path(tracer, call):
+        return f"`{receiver_text(call)}` is not known always to be a Keras model"
+    for event in calls.on_every_path(tracer, call):
+        data = [
+            *event.arguments.positional,
+            *filter(None, map(event.arguments.keywords.get, kept[:3])),
+        ]
+        if not all(map(program.ask(_arrays).are_arrays, data)):
+            return f"what it gets{_on_path(event, call)} is not known to be arrays"
+    return None
+
+
+def _on_path(event: Event, call: Event) -> str:
+    caller = getattr(event.path, "site", None)
+    is_call = caller is not None and isinstance(caller.node, ir.Call) and event is not call
+    return (
+        f" from {line_of(caller.unit, caller.node.start, call.site)}" if caller and is_call else ""
+    )
+
+
+def _fits_one_batch(program: Program, event: Event, given: Value) -> bool:
+    size = event.arguments.get(None, "batch_size")
+    limit = _DEFAULT_BATCH if size is None else size.constant
+    rows = program.ask(_arrays).most_rows(given)
+    return rows == 1 or (rows is not None and isinstance(limit, int) and rows <= limit)
+
+
+def _doubts_of_predict(program: Program, call: Event) -> Iterator[str]:
+    series = program.runtime.series
+    if (2, 0) <= series < _FIRST_TO_GIVE_ARRAYS:
+        yield "on this version it gives a tensor"
+    for event in calls.on_every_path(program.ask(Tracer), call):
+        given = event.arguments.get(0, "x")
+        if given is None or _fits_one_batch(program, event, given):
+            continue
+        if (size := event.arguments.get(None, "batch_size")) is not None:
+            if not _is_length_of(size, given):
+                yield "`batch_size` may split what it gets here"
+            continue
+        rows, entry = batches.rows_of(given), entry_of(event)
+        is_hot = program.count(event, for_time=True).passes >= HOT
+        is_small = batches.is_small(given) or (
+            is_hot and not (entry and batches.comes_from_caller(program, [given], entry))
+        )
+        if rows & {Rows.WHOLE, Rows.CHUNK} or not is_small:
+            yield f"what it gets{_on_path(event, call)} may be a whole data set"
+        elif _may_mix_rows(program, event.subject):
+            yield "the model may give other results for larger batches"
+
+
+def _is_length_of(size: Value, given: Value) -> bool:
+    return size.base.operator == "len" and size.base.sources[0].base is given.base
+
+
+def _may_mix_rows(program: Program, model: Value) -> bool:
+    for layer in parts.layers_of(program.heap, model):
+        owners = layer.of_class.order if layer.of_class else []
+        code = [
+            (owner.site.unit, owner.methods["call"]) for owner in owners if "call" in owner.methods
+        ]
+        given = filter(None, map(definition_of, layer.settings.values()))
+        code += [(function.frame.unit, function.definition) for function in given]
+        if any(_MIXES_ROWS.search(unit.code[f.start : syntax.end_of(f)]) for unit, f in code):
+            return True
+    return False
+
+
+def _doubts_of_fit(program: Program, call: Event) -> Iterator[str]:
+    tracer, (_, statement, node) = program.ask(Tracer), call.site
+    if not isinstance(statement, ir.Evaluate) or statement.values != [node]:
+        yield "the history that `fit` returns is used here"
+    events = calls.on_every_path(tracer, call)
+    models = {event.subject.base for event in events}
+    if any(holder.base in models for holder, _ in tracer.holders_of("history")):
+        yield "the model's `history` is read"
+    for event in events:
+        epochs, given = event.arguments.get(None, "epochs"), event.arguments.get(0, "x")
+        if epochs is not None and epochs.constant != 1:
+            yield "`fit` may make several here, one for each epoch"
+        if given is None or not _fits_one_batch(program, event, given):
+            size = "`batch_size`" if "batch_size" in event.arguments.keywords else _DEFAULT_BATCH
+            yield f"`fit` makes several if it gets more than {size} rows"
+
+
+def _batching(program: Program, call: Event) -> str | None:
+    """The better cure, where a loop goes through rows that are all at hand."""
+    loop, given = next(iter(loops_around(call.path)), None), call.arguments.get(0, "x")
+    if loop is None or given is None or not batches.is_one_row(given):
+        return None
+    if not _goes_through_rows(program, loop, given) or batches.is_fed_back(
+        program, given, call.result, loop
+    ):
+        return None
+    where = line_of(loop.site.unit, loop.site.node.start, call.site)
+    once = f"`{call.name}`"
+    return f"the loop at {where} has all its rows at hand: stack them, and call {once} once on all"
+
+
+def _goes_through_rows(program: Program, loop: Loop, given: Value) -> bool:
+    if loop.iterable is None or loop.over in (Over.BATCHES, Over.FRAMEWORK, Over.ENDLESS):
+        return False
+    if program.within(loop, DrawsInput):
+        return False
+    made_from = list(program.ancestry([given], lambda part: loop.holds(part.born)))
+    if any(part.fresh and loop.holds(part.born) for part in made_from):
+        return False
+    is_item = any(
+        getattr(part, "loop", None) is loop and batches.is_data(part) for part in made_from
+    )
+    return is_item or any(
+        part.operator == INDEXED and loop.holds(part.born) and program.varies(part, loop)
+        for part in made_from
+    )
