@@ -22,7 +22,8 @@ def enter_loop(m: Machine, iterable: Value, node: ir.Node, reason: str = "") -> 
     loop = Loop(m.site(node), containers.measure(m, iterable), reason)
     loop.iterable = iterable
     _enter(m, loop)
-    item = LoopItem(m.now, containers.any_item(m, iterable, node), loop)
+    drawn = containers.any_item(m, iterable, node)
+    item = LoopItem(m.now, drawn, loop)
     if (
         not loop.known
         and loop.over is not Over.ENDLESS

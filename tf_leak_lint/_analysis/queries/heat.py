@@ -42,13 +42,15 @@ class Heat:
         if loop.over is Over.CONDITION:
             if _runs_until_told(loop) or counts is Counts.TIME:
                 return True
-            is_steady = _has_steady_stride(loop)
-            return self._draws(loop) or self._trains(loop) or (is_steady and self._feeds(loop))
+            feeds = _has_steady_stride(loop) and self._feeds(loop)
+            return feeds or self._feeds_back(loop) or self._draws(loop) or self._trains(loop)
         if counts is not None:
             return counts is not Counts.SETTINGS
         if loop.over is Over.SETTINGS:  # the keys of a dict may name samples too
             return self._feeds(loop)
-        return self._draws(loop) or self._trains(loop) or self._feeds(loop)
+        return any(
+            test(loop) for test in (self._draws, self._trains, self._feeds, self._feeds_back)
+        )
 
     def _draws(self, loop: Loop) -> bool:
         """Each pass takes the next input from one environment, queue, camera or iterator."""
@@ -83,9 +85,17 @@ class Heat:
             is_small = is_session or batches.is_small(given)
             if is_small and batches.is_next_input(timeline, given, loop):
                 return True
-            if batches.is_fed_back(timeline, given, run.result, loop):
-                return True
         return False
+
+    def _feeds_back(self, loop: Loop) -> bool:
+        """A model's output goes into its next input, as in a forecast or in decoding."""
+        timeline = self._timeline
+        return any(
+            batches.is_fed_back(timeline, given, run.result, loop)
+            for run in timeline.each_pass(loop, RunsModel, CallsModel, CallsCompiled)
+            for given in run.arguments.positional[:1]
+            if variance.outlives(timeline, run.subject, loop)
+        )
 
 
 def _holds_ops(value: Value) -> bool:

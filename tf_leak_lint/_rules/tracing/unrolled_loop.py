@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from tf_leak_lint._analysis.domain.cardinality import Over
 from tf_leak_lint._analysis.domain.collections import Series
 from tf_leak_lint._analysis.domain.events import TracesLoop
-from tf_leak_lint._analysis.domain.paths import Loop, loops_around
+from tf_leak_lint._analysis.domain.paths import Guard, Loop, loops_around, outward
 from tf_leak_lint._analysis.domain.values import Plain, Value
 from tf_leak_lint._analysis.queries.program import Program
 from tf_leak_lint._analysis.queries.repetition import ONCE
@@ -43,7 +43,7 @@ def unrolled_loop(program: Program) -> Iterator[Problem]:
         if outer < UNROLLED <= outer * loop.passes:
             yield Problem(
                 event,
-                ONCE,
+                ONCE.doubted(_may_be_for_other_sizes(loop, trace.start)),
                 f"this Python loop is unrolled into {outer * loop.passes:,.0f} copies in the graph",
                 "loop over `tf.range(...)`, a tensor or a dataset",
             )
@@ -59,3 +59,12 @@ def _holds_objects(program: Program, iterable: Value) -> bool:
     series = iterable.base
     members = program.heap.contents(series).members() if isinstance(series, Series) else []
     return any(not isinstance(member.base, (Plain, Series)) for member in members)
+
+
+def _may_be_for_other_sizes(loop: Loop, trace_start: int) -> bool:
+    """Its count is only likely, and it lies in a branch that may not be taken for that count."""
+    bounds = loop.iterable.base.sources if loop.iterable else ()
+    guards = [
+        step for step in outward(loop) if isinstance(step, Guard) and step.start > trace_start
+    ]
+    return any(bound.constant is None for bound in bounds) and not all(g.decided for g in guards)
