@@ -62,12 +62,7 @@ def marked(fixture):
 
 
 MISSED = {
-    "dataset-in-loop/map": "the loop over the new pipeline lowers the confidence",
     "eager-model-call/backend": "the rule is silent on JAX",
-    "metric-not-reset/epoch_mean": "the loop is not taken for one over epochs",
-    "random-before-cache/shuffle": "an update with `assign_sub` is not taken for training",
-    "restarted-iterator/first_batch": "an update with `assign_sub` is not taken for training",
-    "restarted-iterator/shuffled": "an update with `assign_sub` is not taken for training",
 }
 
 

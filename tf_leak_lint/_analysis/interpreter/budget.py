@@ -8,33 +8,51 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Hashable
+from enum import Enum, auto
+from typing import NamedTuple
 
 MAX_DEPTH = 2500
-_FREELY = 3000  # statements; after that each call site is followed only a few times more
+_FREELY = 1000  # statements; after that each call site is followed only a few times more
 _RUNS_OF_A_SITE = 2
-_MORE_IN_LOOPS = 4
-# Statements of other files.
-FOR_A_SCRIPT = 6000
-FOR_A_FUNCTION = 1000
-FOR_A_TEST = 150
+
+
+class Work(Enum):
+    """Each kind has an account of its own, so that a long set-up leaves enough for the loop."""
+
+    SET_UP = auto()
+    LOOP = auto()
+    TRACE = auto()  # or a forward pass, of which the other file mostly reports the faults itself
+
+
+class Allowance(NamedTuple):
+    """In statements of other files."""
+
+    set_up: int
+    loop: int
+    trace: int
+
+
+FOR_A_SCRIPT = Allowance(4000, 4000, 400)
+FOR_A_FUNCTION = Allowance(300, 1000, 100)
+FOR_A_STAND_IN = Allowance(100, 0, 0)
+FOR_A_TEST = Allowance(0, 0, 0)  # only its own wrong results are reported
 
 
 class Budget:
-    def __init__(self, for_other_files: int) -> None:
-        self._allowed = for_other_files
+    def __init__(self, allowance: Allowance) -> None:
+        self._left = dict(zip(Work, allowance, strict=True))
         self._spent = 0
-        self._spent_elsewhere = 0
         self._runs: Counter[Hashable] = Counter()
 
-    def charge(self, statements: int, *, elsewhere: bool) -> None:
+    def charge(self, statements: int, work: Work, *, elsewhere: bool) -> None:
         self._spent += statements
         if elsewhere:
-            self._spent_elsewhere += statements
+            self._left[work] -= statements
 
-    def allows(self, site: Hashable, *, elsewhere: bool, in_loop: bool) -> bool:
-        if elsewhere and self._spent_elsewhere >= self._allowed * (in_loop * _MORE_IN_LOOPS or 1):
+    def allows(self, site: Hashable, work: Work, *, elsewhere: bool) -> bool:
+        if elsewhere and self._left[work] <= 0:
             return False
         if self._spent < _FREELY:
             return True
-        self._runs[site, in_loop] += 1
-        return self._runs[site, in_loop] <= _RUNS_OF_A_SITE
+        self._runs[site, work] += 1
+        return self._runs[site, work] <= _RUNS_OF_A_SITE

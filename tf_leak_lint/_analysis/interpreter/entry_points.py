@@ -178,7 +178,7 @@ class _Explorer:
             stand_ins[defined] = None
             self._stand_in_depth += 1
             arguments = self._constructor_arguments(defined)
-            with self._m.from_entry(Entry(defined.site), budget.FOR_A_TEST):
+            with self._m.from_entry(Entry(defined.site), budget.FOR_A_STAND_IN):
                 stand_ins[defined] = calls.instantiate(
                     self._m, defined, arguments, defined.site.node
                 )

@@ -45,7 +45,7 @@ class Evaluation(Machine):
         ending = None
         exits_at = exits.last_stretch(body) if may_exit and frame.loops else None
         if self.depth:
-            self.budget.charge(len(body), elsewhere=frame.unit is not self.unit)
+            self.budget.charge(len(body), self.work, elsewhere=frame.unit is not self.unit)
         for statement in body:
             if statement is exits_at:
                 ended = frame.loops[-1:] if exits.final_jump(body) == "break" else frame.loops

@@ -25,11 +25,8 @@ def run(m: Machine, callee: Function, arguments: Arguments, node: ir.Node) -> Va
         if m.running[function] > 1 or not any(map(_is_fixed_number, arguments.values())):
             return unknown(m.now, Why.NOT_FOLLOWED, *arguments.values(), fresh=True)
         arguments = _at_any_depth(m, arguments)
-    site = (node, function, m.context.mode)
     elsewhere = callee.frame.unit is not m.unit
-    if m.depth >= MAX_DEPTH or not m.budget.allows(
-        site, elsewhere=elsewhere, in_loop=m.is_repeated
-    ):
+    if m.depth >= MAX_DEPTH or not m.budget.allows((node, function), m.work, elsewhere=elsewhere):
         m.record(NotFollowed, node, callee, arguments)
         return unknown(m.now, Why.NOT_FOLLOWED, *arguments.values(), fresh=True)
     return _run_body(m, callee, arguments, node)

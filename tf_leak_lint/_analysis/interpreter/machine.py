@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from tf_leak_lint._analysis.domain.arguments import Arguments
+from tf_leak_lint._analysis.domain.events import Mode
 from tf_leak_lint._analysis.domain.heap import Heap
 from tf_leak_lint._analysis.domain.join import Assumptions, alternatives
 from tf_leak_lint._analysis.domain.objects import External, Frame, Module
@@ -15,7 +16,7 @@ from tf_leak_lint._analysis.domain.paths import Entry
 from tf_leak_lint._analysis.domain.record import Record
 from tf_leak_lint._analysis.domain.values import Union, Unknown, Value, Why, unknown
 from tf_leak_lint._analysis.interpreter.agenda import Agenda
-from tf_leak_lint._analysis.interpreter.budget import FOR_A_SCRIPT, Budget
+from tf_leak_lint._analysis.interpreter.budget import FOR_A_SCRIPT, Allowance, Budget, Work
 from tf_leak_lint._analysis.interpreter.project import Project
 from tf_leak_lint._analysis.interpreter.registry import Registry
 from tf_leak_lint._source import ir
@@ -67,6 +68,12 @@ class Machine(Record, ABC):
     def module_frame(self, module: Module) -> Frame | None:
         """The module's globals. Its top level runs when they are first needed."""
 
+    @property
+    def work(self) -> Work:
+        if self.context.mode is not Mode.EAGER and not self.in_prologue:
+            return Work.TRACE
+        return Work.LOOP if self.is_repeated else Work.SET_UP
+
     def unknown(self, *sources: Value, fresh: bool = False) -> Unknown:
         return unknown(self.now, Why.DERIVED, *sources, fresh=fresh)
 
@@ -89,7 +96,7 @@ class Machine(Record, ABC):
         return [option for option, _ in self.alternatives(value)]
 
     @contextmanager
-    def from_entry(self, entry: Entry, budget: int) -> Iterator[None]:
+    def from_entry(self, entry: Entry, budget: Allowance) -> Iterator[None]:
         outer = self.entry, self.budget
         self.entry, self.budget = entry, Budget(budget)
         with self.within(entry):

@@ -19,6 +19,7 @@ from tf_leak_lint._libraries.tensorflow.events import (
     Iterates,
     MakesDataset,
     ReadsLabels,
+    TakesGradient,
 )
 from tf_leak_lint._libraries.tensorflow.values import EITHER, Dataset, DatasetIterator
 
@@ -88,7 +89,7 @@ class Pipelines:
         given = [event.arguments.get(0, "x", "generator") for event in program.events(Trains)]
         for drawn in program.events(Iterates):
             around = loops_around(drawn.path)
-            if around and program.between(drawn.time, around[0].end, Trains):
+            if around and program.between(drawn.time, around[0].end, Trains, TakesGradient):
                 given.append(drawn.subject)
         return self._stages_of(given)
 

@@ -6,7 +6,7 @@ from functools import partial
 from tf_leak_lint._analysis.domain.cardinality import Over
 from tf_leak_lint._analysis.domain.events import Event
 from tf_leak_lint._analysis.domain.paths import Loop
-from tf_leak_lint._analysis.queries import graphs, lifetimes, steps
+from tf_leak_lint._analysis.queries import batches, graphs, lifetimes, steps
 from tf_leak_lint._analysis.queries.program import Program
 from tf_leak_lint._analysis.queries.thresholds import HOT
 from tf_leak_lint._libraries.events import Trains
@@ -45,9 +45,11 @@ def dataset_in_loop(program: Program) -> Iterator[Problem]:
         repeats = program.repeats(stage, at_least=HOT, where=rebuilds, for_time=True)
         if repeats is None or not _is_per_step(program, loop := repeats.loops[0]):
             continue
-        drawn = program.between(stage.time, loop.end, Iterates)
+        first = _first_stage(stage, loop)
+        is_short = any(map(batches.is_small, first.arguments.values()))
+        drawn = [] if is_short else program.between(stage.time, loop.end, Iterates)
         yield Problem(
-            _first_stage(stage, loop),
+            first,
             repeats.doubted(lifetimes.serves_hot_loop(program, stage.time, drawn)),
             f"this pipeline is rebuilt for every step, and `{stage.name.rpartition('.')[2]}` "
             "traces its function each time",

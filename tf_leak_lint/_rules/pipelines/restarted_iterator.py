@@ -8,7 +8,7 @@ from tf_leak_lint._analysis.queries import datasets
 from tf_leak_lint._analysis.queries.program import Program
 from tf_leak_lint._analysis.queries.thresholds import MANY
 from tf_leak_lint._libraries.events import Trains
-from tf_leak_lint._libraries.tensorflow.events import Iterates, StartsIteration
+from tf_leak_lint._libraries.tensorflow.events import Iterates, StartsIteration, TakesGradient
 from tf_leak_lint._libraries.tensorflow.values import UNSEEN_SOURCE
 from tf_leak_lint._rules.problem import Problem, quote
 from tf_leak_lint._rules.registry import rule
@@ -60,5 +60,5 @@ def restarted_iterator(program: Program) -> Iterator[Problem]:
 def _is_trained_on(program: Program, drawn: Event, loop: Loop) -> bool:
     return any(
         drawn.result in program.ancestry(update.arguments.values(), lambda v: v.born >= drawn.time)
-        for update in program.between(drawn.time, loop.end, Trains)
+        for update in program.between(drawn.time, loop.end, Trains, TakesGradient)
     )

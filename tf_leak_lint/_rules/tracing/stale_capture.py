@@ -59,7 +59,7 @@ def _other_values(read: Read, trace_start: int) -> list[Write]:
     return [
         write
         for write in writes
-        if write.context.mode is not Mode.TRACED and _differs(write.value, read.value)
+        if write.context.mode is Mode.EAGER and _differs(write.value, read.value)
         if not any(
             isinstance(one, Unset) and read.cell in one.cells for one in conditions_on(write.path)
         )

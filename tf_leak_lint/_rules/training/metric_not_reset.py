@@ -8,6 +8,7 @@ from tf_leak_lint._analysis.domain.paths import Loop, loops_around
 from tf_leak_lint._analysis.domain.values import Value
 from tf_leak_lint._analysis.queries import lifetimes, steps
 from tf_leak_lint._analysis.queries.program import Program
+from tf_leak_lint._analysis.queries.vocabulary import Counts, counted_by
 from tf_leak_lint._libraries.keras.events import (
     Evaluates,
     Fits,
@@ -46,9 +47,10 @@ def metric_not_reset(program: Program) -> Iterator[Problem]:
         repeats = program.repeats_at_all(read, read.subject, where=[epochs].__contains__)
         if repeats is not None and not _may_be_reset(program, read.subject.base, epochs):
             del updates[read.subject.base]
+            is_epoch = counted_by(epochs) is Counts.TIME or steps.is_epoch_loop(program, epochs)
             yield Problem(
                 read,
-                repeats.doubted(not steps.is_epoch_loop(program, epochs)),
+                repeats.doubted(not is_epoch),
                 f"`{receiver_text(read)}` is never reset, so this is the mean of all epochs so far",
                 f"call `{receiver_text(read)}.reset_state()` at the start of each epoch",
             )
