@@ -34,10 +34,11 @@ from tf_leak_lint._source import ir
 class _Slice(NamedTuple):
     lower: Value | None
     upper: Value | None
+    has_step: bool
 
     @property
     def bounds(self) -> tuple[Value, ...]:
-        return tuple([bound for bound in self if bound is not None])
+        return tuple([bound for bound in (self.lower, self.upper) if bound is not None])
 
 
 def _indices(m: Machine, node: ir.Subscript) -> list[Value | _Slice]:
@@ -45,7 +46,7 @@ def _indices(m: Machine, node: ir.Subscript) -> list[Value | _Slice]:
         return None if part is None else m.evaluate(part)
 
     return [
-        _Slice(bound(index.lower), bound(index.upper))
+        _Slice(bound(index.lower), bound(index.upper), index.step is not None)
         if isinstance(index, ir.Slice)
         else m.evaluate(index)
         for index in node.indices
@@ -80,7 +81,7 @@ def _subscript(m: Machine, container: Value, indices: list[Value | _Slice], node
 
 
 def _slice(m: Machine, container: Value, first: _Slice, later: list[tuple[Value, ...]]) -> Value:
-    lower, upper = first
+    lower, upper, has_step = first
     bounds, length = first.bounds, None
     is_window = len(bounds) == 2 and all(bound.constant is None for bound in bounds)
     if lower is not None and upper is not None and is_window:
@@ -92,7 +93,7 @@ def _slice(m: Machine, container: Value, first: _Slice, later: list[tuple[Value,
         rows = Rows.CHUNK
     elif is_window or (length is not None and length <= MAX_BATCH_ROWS):
         rows = Rows.BATCH
-    extent = () if is_window else bounds or (container,)
+    extent = () if is_window or has_step else bounds or (container,)
     for others in later:
         extent = others if len(others) == 1 else ()
     layout = Layout(rows, extent, window=is_window)

@@ -15,6 +15,7 @@ from tf_leak_lint._analysis.domain.values import Number
 from tf_leak_lint._analysis.queries import variance
 from tf_leak_lint._analysis.queries.program import Program
 from tf_leak_lint._analysis.queries.timeline import Moment, Stretch, Timeline, during
+from tf_leak_lint._source import ir
 
 
 class Summary(NamedTuple):
@@ -51,9 +52,11 @@ def is_lazy_set_up(moment: Moment, since: int) -> bool:
 def piles_up(program: Program, write: Write) -> bool:
     """Whether running it twice differs from running it once: a count, an append, a `next`."""
     holder = write.cell.holder
-    if write.change is Change.BIND:
-        is_number = isinstance(write.value.base, Number)
-        return is_number and variance.accumulates(program, write)
+    if write.change in (Change.BIND, Change.REPLACE):
+        sources = write.value.base.sources
+        if isinstance(write.statement, ir.Update):  # `total += loss`, from a Python number
+            return bool(sources) and isinstance(sources[0].base, Number)
+        return isinstance(write.value.base, Number) and variance.accumulates(program, write)
     if write.change is Change.ADVANCE:
         return isinstance(holder, Stream)
     return write.change is Change.INSERT and isinstance(holder, Collection)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from operator import attrgetter
 from typing import Protocol, TypeVar, cast
 
+from tf_leak_lint._analysis.domain.collections import Collection
 from tf_leak_lint._analysis.domain.events import Context, Event
 from tf_leak_lint._analysis.domain.heap import CONTENTS, Cell, Change, Write
 from tf_leak_lint._analysis.domain.paths import Guard, Loop, Site, Step, loops_around
@@ -125,7 +126,8 @@ class Timeline:
             if not enters(value):
                 continue
             inserted = [w.value for w in self.insertions(value)] if value.base is value else ()
-            for part in (*value.sources, *inserted):
+            typical = value.initial.typical if isinstance(value, Collection) else None
+            for part in (*value.sources, *inserted, *([typical] if typical else ())):
                 if part not in seen:
                     seen.add(part)
                     pending.append(part)

@@ -18,6 +18,7 @@ from tf_leak_lint._libraries.members import member
 from tf_leak_lint._libraries.tensorflow import events
 from tf_leak_lint._libraries.tensorflow.graphs import note_graph_mode
 from tf_leak_lint._libraries.tensorflow.values import (
+    GUESSED_SOURCE,
     UNSEEN_SOURCE,
     Dataset,
     DatasetIterator,
@@ -188,7 +189,10 @@ def _adopt(m: Machine, value: Value) -> Value:
             made = _stage(call._replace(subject=_adopt(m, call.subject)))
         if made is not None:
             return made
-    return Dataset(base.born, (value,), UNSEEN_SOURCE)
+    memo = m.heap.cell(base, "<as pipeline>")  # the same each time, so that its branches meet
+    if value is not base or memo.value is None:
+        memo.value = Dataset(base.born, (value,), GUESSED_SOURCE)
+    return memo.value
 
 
 def _dataset_behind(value: Value) -> Dataset | None:

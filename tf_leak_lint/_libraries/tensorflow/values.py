@@ -13,7 +13,8 @@ from tf_leak_lint._analysis.domain.objects import Object, Wrapper
 from tf_leak_lint._analysis.domain.values import Data, Layout, NoneValue, Value
 
 EITHER = "either"  # the stage that stands for the pipelines of several branches
-UNSEEN_SOURCE = "unseen"
+UNSEEN_SOURCE = "unseen"  # of a value that is annotated as a data set
+GUESSED_SOURCE = "guessed"  # of one that is used as a data set
 
 
 @dataclass(eq=False, repr=False)

@@ -3,10 +3,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from tf_leak_lint._analysis.domain.events import Event
+from tf_leak_lint._analysis.domain.values import Value
 from tf_leak_lint._analysis.queries import datasets
 from tf_leak_lint._analysis.queries.program import Program
 from tf_leak_lint._analysis.queries.repetition import ONCE
-from tf_leak_lint._libraries.tensorflow.values import UNSEEN_SOURCE
+from tf_leak_lint._libraries.tensorflow.values import GUESSED_SOURCE, Dataset
 from tf_leak_lint._rules.problem import Problem
 from tf_leak_lint._rules.registry import rule
 from tf_leak_lint._rules.repairs import corrections
@@ -28,10 +29,11 @@ def discarded_dataset(program: Program) -> Iterator[Problem]:
     for stage in stages:
         if stage.made is None or "." in stage.stage or not _is_dropped(stage.made):
             continue
-        first = [one for one in stage.stages() if not one.upstream]
         # Some other library's object may have such a method, and change in place.
-        is_guess = (
-            all(one.stage == UNSEEN_SOURCE for one in first) and len(list(stage.stages())) == 2
+        unseen = _unseen_receiver(stage)
+        is_guess = unseen is not None and not any(
+            _unseen_receiver(other) is unseen and other.made and not _is_dropped(other.made)
+            for other in stages
         )
         yield Problem(
             stage.made,
@@ -40,6 +42,12 @@ def discarded_dataset(program: Program) -> Iterator[Problem]:
             "assign the result",
             corrections.assign_result(stage.made),
         )
+
+
+def _unseen_receiver(stage: Dataset) -> Value | None:
+    before = stage.upstream[0] if stage.upstream else stage
+    is_unseen = before.stage == GUESSED_SOURCE
+    return before.sources[0].base if is_unseen else None
 
 
 def _is_dropped(made: Event) -> bool:

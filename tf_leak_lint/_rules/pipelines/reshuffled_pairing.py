@@ -3,11 +3,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from tf_leak_lint._analysis.domain.events import Event
+from tf_leak_lint._analysis.domain.objects import class_of
 from tf_leak_lint._analysis.domain.values import SHAPE, Number, String, Value
 from tf_leak_lint._analysis.queries import datasets
 from tf_leak_lint._analysis.queries.program import Program, entry_of
 from tf_leak_lint._analysis.queries.repetition import ONCE
-from tf_leak_lint._libraries.keras.events import Predicts, PredictsGenerator
+from tf_leak_lint._libraries.keras.events import Fits, Predicts, PredictsGenerator
+from tf_leak_lint._libraries.tensorflow.values import Dataset
 from tf_leak_lint._rules.problem import Problem, called
 from tf_leak_lint._rules.registry import rule
 
@@ -18,7 +20,7 @@ def reshuffled_pairing(program: Program) -> Iterator[Problem]:
 
     `predict(ds)` goes through the data in one order, and the labels come from another pass or from
     `.classes`, so even a perfect model scores at chance. Two branches of one shuffled data set that
-    are zipped do not line up either.
+    are zipped do not line up either, nor do inputs and labels that are shuffled apart.
 
     Data with `shuffle=False`, cached data and predictions that are never paired are not reported.
 
@@ -46,14 +48,33 @@ def reshuffled_pairing(program: Program) -> Iterator[Problem]:
             )
     for zipped, zipping in pipelines.named("tf.data.Dataset.zip"):
         shuffles = [datasets.reshuffler(branch, zipping) for branch in zipped.upstream]
-        if any(shuffle and shuffles.count(shuffle) > 1 for shuffle in shuffles):
+        is_shared = any(shuffle and shuffles.count(shuffle) > 1 for shuffle in shuffles)
+        if is_shared or (_differ_in_order(shuffles) and _is_inputs_and_labels(program, zipped)):
             yield Problem(
                 zipping,
                 ONCE,
-                "each branch of this `zip` shuffles the data anew, so their rows do not line up",
+                "the branches of this `zip` are shuffled apart, so their rows do not line up",
                 "shuffle after `zip`, or with `reshuffle_each_iteration=False`",
                 case="zip",
             )
+
+
+def _differ_in_order(shuffles: list[Dataset | None]) -> bool:
+    """Two shuffles with one seed give the same order."""
+    seeds = [one and one.made and one.made.arguments.get(None, "seed") for one in shuffles]
+    is_seeded = all(seeds) or any(
+        one and one.made and one.made.arguments.positional[1:] for one in shuffles
+    )
+    return len(shuffles) == 2 and any(shuffles) and not is_seeded
+
+
+def _is_inputs_and_labels(program: Program, zipped: Dataset) -> bool:
+    """Keras's own training step takes a pair for that. A CycleGAN's pairs are meant to be loose."""
+    for fit in program.model_events(Fits):
+        owner, given = class_of(fit.subject), datasets.dataset_of(fit.arguments.get(0, "x"))
+        if given and zipped in given.stages() and not (owner and owner.defines("train_step")):
+            return True
+    return False
 
 
 def _is_paired(program: Program, call: Event, labels: set[Value]) -> bool:

@@ -9,7 +9,6 @@ from tf_leak_lint._analysis.queries.program import Program
 from tf_leak_lint._analysis.queries.thresholds import MANY
 from tf_leak_lint._libraries.events import Trains
 from tf_leak_lint._libraries.tensorflow.events import Iterates, StartsIteration, TakesGradient
-from tf_leak_lint._libraries.tensorflow.values import UNSEEN_SOURCE
 from tf_leak_lint._rules.problem import Problem, quote
 from tf_leak_lint._rules.registry import rule
 
@@ -44,9 +43,7 @@ def restarted_iterator(program: Program) -> Iterator[Problem]:
             continue
         is_shuffled = datasets.reshuffler(dataset, start) is not None
         # What is out of sight may give other rows each time, as a replay buffer does.
-        may_move_on = any(
-            s.stage == UNSEEN_SOURCE or s.stage.endswith("generator") for s in sources
-        )
+        may_move_on = any(s.made is None or s.stage.endswith("generator") for s in sources)
         effect = "fills its shuffle buffer again" if is_shuffled else "gives the same first batch"
         yield Problem(
             start,

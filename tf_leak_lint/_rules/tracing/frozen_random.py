@@ -42,7 +42,7 @@ def frozen_random(program: Program) -> Iterator[Problem]:
         if in_call and seed and isinstance(seed.base, Number) and seed.base.constant is not None:
             yield Problem(
                 seeded,
-                ONCE.doubted(not seed.exact),
+                ONCE,
                 f"{called(seeded)} has an integer seed, so every call draws the same numbers",
                 "keep a `keras.random.SeedGenerator` on the layer, and pass that as the seed",
                 case="keras_seed",

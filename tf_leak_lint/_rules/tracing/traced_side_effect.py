@@ -40,7 +40,7 @@ def traced_side_effect(program: Program) -> Iterator[Problem]:
         fresh = partial(program.recurs, write.cell.born)
         repeats = traces.replays(program, write, where=lambda loop: not fresh(loop))  # noqa: B023
         if repeats is not None:
-            what, advice = _WHAT[write.change]
+            what, advice = _WHAT[Change.BIND if write.change is Change.REPLACE else write.change]
             is_doubtful = program.is_in_test(write)  # tests count traces this way
             yield Problem(
                 write, repeats.doubted(is_doubtful), f"{quote(write.site.text)} {what}", advice

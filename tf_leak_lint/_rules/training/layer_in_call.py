@@ -9,7 +9,7 @@ from tf_leak_lint._analysis.queries.program import Program
 from tf_leak_lint._analysis.queries.repetition import ONCE
 from tf_leak_lint._analysis.queries.timeline import during
 from tf_leak_lint._libraries.keras import parts
-from tf_leak_lint._libraries.keras.events import MakesLayer, RunsForward
+from tf_leak_lint._libraries.keras.events import BuildsModel, MakesLayer, RunsForward
 from tf_leak_lint._libraries.keras.layers import FORWARD
 from tf_leak_lint._libraries.keras.values import Layer
 from tf_leak_lint._libraries.tensorflow.values import is_symbolic
@@ -30,7 +30,7 @@ def layer_in_call(program: Program) -> Iterator[Problem]:
     """
     forwards = program.events(RunsForward)
     used = {call.subject.base for call in forwards}
-    for made in program.events(MakesLayer):
+    for made in program.events(MakesLayer, BuildsModel):
         forward = _forward_pass_around(made)
         if forward is None or made.result not in used or _is_set_up(program, made, forward):
             continue

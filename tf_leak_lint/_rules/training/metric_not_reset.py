@@ -39,11 +39,12 @@ def metric_not_reset(program: Program) -> Iterator[Problem]:
         trace = update.context.trace
         if trace is None or trace.tracer != TRACER:
             updates.setdefault(update.subject.base, []).append(update)
-    for read in program.events(ReadsMetric):
+    # The read at the end of an epoch stands for those within it.
+    for read in sorted(program.events(ReadsMetric), key=lambda read: len(loops_around(read.path))):
         own, around = updates.get(read.subject.base, []), loops_around(read.path)
-        if not around or not any(_is_epoch_of(around[0], update) for update in own):
+        epochs = next((x for x in around if any(_is_epoch_of(x, update) for update in own)), None)
+        if epochs is None:
             continue
-        epochs = around[0]
         repeats = program.repeats_at_all(read, read.subject, where=[epochs].__contains__)
         if repeats is not None and not _may_be_reset(program, read.subject.base, epochs):
             del updates[read.subject.base]

@@ -44,6 +44,12 @@ def missing_training_flag(program: Program) -> Iterator[Problem]:
         trained = {
             value for gradient in gradients for value in tapes.differentiated(program, gradient)
         }
+        trained |= {
+            layer
+            for model in trained
+            if isinstance(model, Model)
+            for layer in parts.layers_of(program.heap, model)
+        }
         # Beside a call that says which it is, one that does not is a target or an evaluation.
         trained -= {call.subject.base for call in calls if not _leaves_flag_out(call)}
         for call in bare:
