@@ -107,7 +107,9 @@ class Checker:
                 if diagnosis := placement.diagnose(program, rule, problem):
                     files = _files_that_may_report(problem, unit)
                     rivals[rule.code] = _Candidate(rule, diagnosis, files, is_for_importers)
-        return _Candidates(by_cause, explain_silences(program) if options.with_notes else ())
+        notes = explain_silences(program) if options.with_notes else ()
+        program.release()
+        return _Candidates(by_cause, notes)
 
 
 def _problems(program: Program) -> Iterator[tuple[Rule, Problem]]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import sys
-import tempfile
 from collections.abc import Iterator
 from functools import cache, partial
 from pathlib import Path
@@ -179,4 +178,5 @@ class Modules:
 @cache
 def _shared_folders() -> frozenset[Path]:
     """Folders that hold unrelated projects, whatever they look like."""
-    return frozenset({Path(os.path.expanduser("~")), Path(tempfile.gettempdir())})
+    temporary = filter(None, map(os.environ.get, ("TMPDIR", "TEMP", "TMP")))
+    return frozenset(map(Path, [os.path.expanduser("~"), "/tmp", *temporary]))

@@ -171,6 +171,13 @@ class Heap:
         self._trail, self._trail_start = outer
         return changes
 
+    def release(self) -> None:
+        """Break the cycles of cells and their writes, which only the slow collector could free."""
+        for cells in self._cells.values():
+            for cell in cells.values():
+                cell.value = None
+                cell.writes.clear()
+
     def adopt(self, other: Heap, now: int) -> None:
         """Repeat what a module's top level did to the objects of the modules that it imports."""
         for theirs, value in other._foreign_changes():

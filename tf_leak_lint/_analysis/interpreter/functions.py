@@ -29,7 +29,10 @@ def run(m: Machine, callee: Function, arguments: Arguments, node: ir.Node) -> Va
     if m.depth >= MAX_DEPTH or not m.budget.allows((node, function), m.work, elsewhere=elsewhere):
         m.record(NotFollowed, node, callee, arguments)
         return unknown(m.now, Why.NOT_FOLLOWED, *arguments.values(), fresh=True)
-    return _run_body(m, callee, arguments, node)
+    m.budget.depth_elsewhere += elsewhere
+    result = _run_body(m, callee, arguments, node)
+    m.budget.depth_elsewhere -= elsewhere
+    return result
 
 
 def _is_fixed_number(value: Value) -> bool:

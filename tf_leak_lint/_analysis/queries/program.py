@@ -54,6 +54,12 @@ class Program(Modes):
             self._answers[question] = question(self)
         return self._answers[question]  # type: ignore[return-value]
 
+    def release(self) -> None:
+        """Free it and its evaluation now. Neither can be used again."""
+        self.heap.release()
+        vars(self.evaluation).clear()
+        vars(self).clear()
+
     def _is_training_step(self, entry: Entry) -> bool:
         for event in self.within(entry, Trains, RunsSession):
             epochs = event.arguments.get(3, "epochs", "nb_epoch")
