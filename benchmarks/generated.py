@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from textwrap import indent
+
 _MODEL = 'import tensorflow as tf\n\nmodel = tf.keras.models.load_model("model.keras")\n'
 _LOOP = """
 def serve_{n}(camera):
@@ -26,3 +28,33 @@ def deep_calls(size: int) -> dict[str, str]:
     chain = "".join(f"\ndef step_{n + 1}(x):\n    return step_{n}(x + 1)\n" for n in range(size))
     leaf = "\ndef step_0(x):\n    return model.predict(x)\n"
     return {"deep.py": f"{_MODEL}{leaf}{chain}\nwhile True:\n    step_{size}(observe())\n"}
+
+
+def cleared_sessions(size: int) -> dict[str, str]:
+    loop = "while True:\n    tf.keras.backend.clear_session()\n    model.predict_on_batch(read())\n"
+    return {
+        "cleared.py": _MODEL
+        + "".join(f"\nif mode == {n}:\n{indent(loop, '    ')}" for n in range(size))
+    }
+
+
+def diamonds(size: int) -> dict[str, str]:
+    base = "\nclass Level0:\n    def act(self, x):\n        return model.predict(x)\n"
+    levels = "".join(
+        f"\nclass Left{n}(Level{n}): pass\nclass Right{n}(Level{n}): pass\n"
+        f"class Level{n + 1}(Left{n}, Right{n}): pass\n"
+        for n in range(size)
+    )
+    loop = f"\nwhile True:\n    Level{size}().act(observe())\n"
+    return {"diamonds.py": _MODEL + base + levels + loop}
+
+
+def re_exporting_package(size: int) -> dict[str, str]:
+    """Each module imports the package, and so all the others."""
+    step = "\ndef step_{n}(x):\n    return tf.add(lab.step_0(x), {n})\n"
+    parts = {
+        f"lab/part_{n}.py": "import tensorflow as tf\nimport lab\n" + step.format(n=n)
+        for n in range(size)
+    }
+    exports = "".join(f"from .part_{n} import step_{n}\n" for n in range(size))
+    return {"lab/__init__.py": exports, **parts}

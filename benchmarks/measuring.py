@@ -20,12 +20,15 @@ class Cost(NamedTuple):
     output: str
 
 
-def run(*arguments: object, cwd: Path, allowed: range = range(2)) -> Cost:
+def run(
+    *arguments: object, cwd: Path, allowed: range = range(2), python_path: Path | None = None
+) -> Cost:
     """Run Python. A crash is fast, so an exit code outside `allowed` ends the benchmark."""
     with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as errors:
         started = time.perf_counter()
         command = [sys.executable, *map(str, arguments)]
-        process = subprocess.Popen(command, cwd=cwd, stdout=out, stderr=errors)
+        env = {**os.environ, "PYTHONPATH": str(python_path)} if python_path else None
+        process = subprocess.Popen(command, cwd=cwd, env=env, stdout=out, stderr=errors)
         _, status, usage = os.wait4(process.pid, 0)
         wall = time.perf_counter() - started
         process.returncode = os.waitstatus_to_exitcode(status)

@@ -1,14 +1,15 @@
 """Print tf-leak-lint's speed and memory beside their targets, as ratios from one run.
 
-Usage: python benchmarks/speed.py REPOSITORIES PACKAGES
+Usage: python benchmarks/speed.py SCRIPTS LIBRARIES PACKAGES
 
-Both are folders of TensorFlow code. docs/performance.md gives the method.
+Each is a folder of folders of TensorFlow code. docs/performance.md gives the method.
 """
 
 from __future__ import annotations
 
 import argparse
 import contextlib
+import itertools
 import os
 import platform
 import shutil
@@ -17,7 +18,8 @@ import sys
 import sysconfig
 import tempfile
 import time
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
@@ -26,6 +28,9 @@ from typing import NamedTuple
 import generated
 import libcst
 from measuring import Cost, LanguageClient, best_of, run
+
+from tf_leak_lint._project.modules import Modules
+from tf_leak_lint._project.sources import Sources
 
 # flake8 has no flag that keeps an installed plugin from running.
 FLAKE8 = """
@@ -50,6 +55,10 @@ tf_leak_lint.check_paths(".")
 print(time.process_time() - started)
 """
 PYLINT_PLUGIN = "--load-plugins=tf_leak_lint.pylint_plugin"
+HOOK_REPOSITORY = "serengil+deepface"
+HOOK_FLAGS = ("--force-exclude", "--with-importers")
+COMMENT = "# Note {n}.\n{text}"  # at the top, where it moves every line
+FUNCTION = "{text}\n\ndef added_{n}(value):\n    return value + 1\n"
 STANDARD_PACKAGES = ("asyncio", "email", "http", "logging", "multiprocessing", "xml")
 
 
@@ -66,20 +75,29 @@ class Row(NamedTuple):
 
     def __str__(self) -> str:
         ratio = f"{self.ours / self.reference:.2f}{'' if self.is_met else ' (missed)'}"
-        figures = f"{self.ours:.3g} / {self.reference:.4g} {self.unit}"
+        figures = f"{self.ours:.4g} / {self.reference:.4g} {self.unit}"
         return f"| {self.work} | {ratio} | {self.target:g} | {figures} |"
 
 
+class Corpus(NamedTuple):
+    scripts: Path
+    libraries: Path
+    packages: Path
+
+
 class Benchmark:
-    def __init__(self, repositories: Path, packages: Path, scratch: Path, repeats: int) -> None:
-        self._repositories = repositories
-        self._packages = packages
+    def __init__(self, corpus: Corpus, release: Path | None, scratch: Path, repeats: int) -> None:
+        self._corpus = corpus
+        self._release = release
         self._scratch = scratch
+        self._cache = scratch / "cache"
         self._best = partial(best_of, repeats)
+        os.environ["TF_LEAK_LINT_CACHE_DIR"] = str(self._cache)
+        os.environ.pop("TF_LEAK_LINT_NO_CACHE", None)
         self._warm_up()
 
     def cold(self) -> Iterator[Row]:
-        folder = self._repositories
+        folder = self._corpus.scripts
         ours, again, alone, on_two, flake8, parse = self._best(
             partial(self._check, folder),
             partial(self._check, folder, keep_cache=True),
@@ -90,15 +108,56 @@ class Benchmark:
         )
         if len({cost.output for cost in (ours, again, alone, on_two)}) > 1:
             raise SystemExit("the cache or the pool changed the findings")
-        yield Row("Cold run / flake8", ours.cpu, flake8.cpu, 0.5)
-        yield Row("Cold run / bare libcst parse", ours.cpu, parse.cpu, 2)
+        yield Row("Cold run on scripts / flake8", ours.cpu, flake8.cpu, 0.7)
+        yield Row("Cold run on scripts / bare libcst parse", ours.cpu, parse.cpu, 2)
         yield Row("Two processes / one, wall time", on_two.wall, alone.wall, 0.6)
         yield Row("Second run / cold run", again.cpu, ours.cpu, 0.1)
+
+    def libraries(self) -> Iterator[Row]:
+        costs = {}
+        for folder in sorted(filter(Path.is_dir, self._corpus.libraries.iterdir())):
+            jobs = [partial(self._check, folder), partial(_flake8, folder)]
+            jobs += [partial(self._check, folder, tool=self._release)] if self._release else []
+            costs[folder.name] = [cost.cpu for cost in self._best(*jobs)]
+            print(folder.name, *(f"{cpu:.1f}" for cpu in costs[folder.name]), file=sys.stderr)
+        ours, flake8, *release = map(sum, zip(*costs.values(), strict=True))
+        yield Row("Cold run on libraries / flake8", ours, flake8, 0.8)
+        worst = max(costs, key=lambda name: costs[name][0] / costs[name][1])
+        yield Row(f"The same on the worst of them, {worst}", *costs[worst][:2], 2)
+        if release:
+            yield Row("Cold run on libraries / release 0.1.0", ours, release[0], 0.7)
+
+    def hook(self) -> Iterator[Row]:
+        folder = shutil.copytree(self._corpus.libraries / HOOK_REPOSITORY, self._scratch / "hook")
+        (folder / ".git").mkdir(exist_ok=True)
+        files, numbers = _most_imported(folder), itertools.count()
+
+        def after(edit: str, path: Path) -> Cost:
+            text = edit.format(text=path.read_text(encoding="utf-8"), n=next(numbers))
+            path.write_text(text, encoding="utf-8")
+            return self._check(folder, *HOOK_FLAGS, path, keep_cache=True)
+
+        edits = [partial(after, edit, path) for edit in (COMMENT, FUNCTION) for path in files]
+        cold, *costs = (cost.cpu for cost in self._best(partial(self._check, folder), *edits))
+        if self._check(folder, keep_cache=True).output != self._check(folder, "--no-cache").output:
+            raise SystemExit("after the edits, the cache changed the findings")
+        comment, function = map(statistics.mean, (costs[: len(files)], costs[len(files) :]))
+        yield Row("The hook after a comment is added / cold run", comment, cold, 0.1)
+        yield Row("The hook after a function is added / cold run", function, cold, 0.25)
+
+    def cache_size(self) -> Iterator[Row]:
+        sizes = []
+        for modules in (500, 50):
+            self._check(self._generate(generated.re_exporting_package(modules)))
+            sizes.append(sum(file.stat().st_size for file in self._cache.glob("*/*")) / 1024)
+        yield Row(
+            "Cache size for ten times the modules of a re-exporting package", *sizes, 12, "KiB"
+        )
 
     def single(self) -> Iterator[Row]:
         pairs = [
             self._best(partial(self._check, path.parent, path), partial(_flake8, path.parent, path))
-            for path in _files_near(self._repositories, 300)
+            for path in _files_near(self._corpus.scripts, 300)
         ]
         ours, flake8 = (statistics.mean(pair[side].cpu for pair in pairs) for side in (0, 1))
         yield Row("One 300-line file, whole process / flake8", ours, flake8, 2)
@@ -112,15 +171,17 @@ class Benchmark:
         yield Row("A project without TensorFlow / pyflakes", ours.cpu, theirs.cpu, 0.5)
 
     def plugins(self) -> Iterator[Row]:
-        folder = self._repositories
-        loaded, alone = self._best(
-            partial(_flake8, folder, plugin="tf-leak-lint"), partial(_flake8, folder)
+        folder = self._corpus.scripts
+        with_plugin = partial(_flake8, folder, plugin="tf-leak-lint")
+        loaded, again, alone = self._best(
+            partial(self._afresh, with_plugin), with_plugin, partial(_flake8, folder)
         )
         yield Row("flake8 with the plugin / without", loaded.cpu, alone.cpu, 1.6)
+        yield Row("The same, second run", again.cpu, alone.cpu, 1.6)
         files = sorted(folder.rglob("*.py"))[::4]
         flags = [f"--rcfile={os.devnull}", "--persistent=n", "--exit-zero"]
         pylint = partial(run, "-m", "pylint", *flags, *files, cwd=folder, allowed=range(1))
-        loaded, alone = self._best(partial(pylint, PYLINT_PLUGIN), pylint)
+        loaded, alone = self._best(partial(self._afresh, partial(pylint, PYLINT_PLUGIN)), pylint)
         yield Row("pylint with the plugin / without", loaded.cpu, alone.cpu, 1.2)
 
     def growth(self) -> Iterator[Row]:
@@ -128,6 +189,8 @@ class Benchmark:
             ("files", generated.many_files, 100),
             ("length of one file", generated.long_file, 200),
             ("depth of a call chain", generated.deep_calls, 200),
+            ("TFL201 findings in one file", generated.cleared_sessions, 50),
+            ("levels of diamond inheritance", generated.diamonds, 10),
         ):
             folders = [self._generate(make(count)) for count in (10 * size, size)]
             large, small = self._best(*(partial(_without_start_up, at) for at in folders))
@@ -135,7 +198,7 @@ class Benchmark:
 
     def editor(self) -> Iterator[Row]:
         edits, parses = [], []
-        for path in _files_near(self._packages, 1000):
+        for path in _files_near(self._corpus.packages, 1000):
             text = path.read_text()
             with contextlib.closing(LanguageClient(path, text)) as client:
                 texts = [f"{text}\nedit = {number}\n" for number in range(9)]
@@ -146,7 +209,7 @@ class Benchmark:
         yield Row(work, statistics.mean(edits), statistics.mean(parses), 3)
 
     def memory(self) -> Iterator[Row]:
-        peak = self._check(self._packages, "--jobs=1").peak
+        peak = self._check(self._corpus.packages, "--jobs=1").peak
         yield Row("Peak memory on all the packages in one process / 1 GiB", peak, 1024, 1, "MiB")
 
     def _warm_up(self) -> None:
@@ -154,6 +217,8 @@ class Benchmark:
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
         folder = self._generate(generated.many_files(2))
         self._check(folder, "--jobs=2")
+        if self._release:
+            self._check(folder, "--jobs=2", tool=self._release)
         _flake8(folder, plugin="tf-leak-lint")
         run("-m", "pyflakes", ".", cwd=folder)
         run("-m", "pylint", "--exit-zero", "--persistent=n", PYLINT_PLUGIN, ".", cwd=folder)
@@ -161,14 +226,28 @@ class Benchmark:
     def _generate(self, files: dict[str, str]) -> Path:
         folder = Path(tempfile.mkdtemp(dir=self._scratch))
         for name, text in files.items():
+            (folder / name).parent.mkdir(exist_ok=True)
             (folder / name).write_text(text)
         return folder
 
-    def _check(self, folder: Path, *arguments: object, keep_cache: bool = False) -> Cost:
-        cache = self._scratch / "cache"
-        if not keep_cache:
-            shutil.rmtree(cache, ignore_errors=True)
-        return run("-m", "tf_leak_lint", "check", "--cache-dir", cache, *arguments, cwd=folder)
+    def _afresh(self, job: Callable[[], Cost]) -> Cost:
+        shutil.rmtree(self._cache, ignore_errors=True)
+        return job()
+
+    def _check(
+        self, folder: Path, *arguments: object, keep_cache: bool = False, tool: Path | None = None
+    ) -> Cost:
+        command = ["-m", "tf_leak_lint", "check", "--cache-dir", self._cache, *arguments]
+        job = partial(run, *command, cwd=folder, python_path=tool)
+        return job() if keep_cache else self._afresh(job)
+
+
+def _most_imported(folder: Path) -> list[Path]:
+    """The three files, other than a package's `__init__.py`, that most others import directly."""
+    modules = Modules(Sources(), ())
+    files = [file for path in sorted(folder.rglob("*.py")) for file in modules.scan(path).files]
+    counts = Counter(sorted(file for file in files if file.name != "__init__.py"))
+    return [file for file, _ in counts.most_common(3)]
 
 
 def _files_near(folder: Path, lines: int) -> list[Path]:
@@ -196,24 +275,26 @@ def _seconds_to_parse(text: str) -> float:
 def main() -> int:
     parts = [name for name in vars(Benchmark) if not name.startswith("_")]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("repositories", type=Path)
-    parser.add_argument("packages", type=Path)
+    for name in Corpus._fields:
+        parser.add_argument(name, type=Path)
+    parser.add_argument("--release", type=Path, help="a checkout of release 0.1.0 to compare with")
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--repeats", type=int, default=3, help="the best counts (default: 3)")
     options = parser.parse_args()
-    folders = options.repositories.resolve(), options.packages.resolve()
+    corpus = Corpus(*(getattr(options, name).resolve() for name in Corpus._fields))
+    release = options.release and options.release.resolve()
 
     tools = ", ".join(f"{name} {version(name)}" for name in ("libcst", "flake8", "pylint"))
     print(
         f"Python {platform.python_version()}, {tools}; {os.cpu_count()} {platform.machine()} cores"
     )
-    for folder in folders:
+    for folder in corpus:
         lengths = [path.read_bytes().count(b"\n") for path in folder.rglob("*.py")]
         print(f"{folder.name}: {len(lengths):,} Python files, {sum(lengths):,} lines")
     print("\n| Work | Ratio | Target, at most | Measured |\n| --- | --- | --- | --- |", flush=True)
     all_met = True
     with tempfile.TemporaryDirectory() as scratch:
-        benchmark = Benchmark(*folders, Path(scratch), options.repeats)
+        benchmark = Benchmark(corpus, release, Path(scratch), options.repeats)
         for part in options.only:
             for row in getattr(benchmark, part)():
                 print(row, flush=True)
