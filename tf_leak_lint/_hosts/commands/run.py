@@ -6,7 +6,6 @@ import argparse
 import contextlib
 import math
 import os
-import re
 import signal
 from pathlib import Path
 
@@ -16,12 +15,24 @@ from tf_leak_lint._errors import UsageError
 from tf_leak_lint._hosts.arguments import Parser
 from tf_leak_lint._output.escaping import json_text
 from tf_leak_lint._runtime.interpreter import find_python
+from tf_leak_lint._runtime.profiling.comparison import compare
+from tf_leak_lint._runtime.profiling.gate import parse_size
 from tf_leak_lint._runtime.profiling.page import html_page
-from tf_leak_lint._runtime.profiling.session import Program, watch
+from tf_leak_lint._runtime.profiling.programs import Program
+from tf_leak_lint._runtime.profiling.saved import read_report
+from tf_leak_lint._runtime.profiling.session import run_program
 from tf_leak_lint._runtime.profiling.supervisor import Limits
 from tf_leak_lint._runtime.profiling.terminal import print_report
 
-_FLAGS_WITH_A_VALUE = ("--python", "--max-seconds", "--max-memory", "--json", "--html")
+_FLAGS_WITH_A_VALUE = (
+    "--python",
+    "--max-seconds",
+    "--max-memory",
+    "--allow-growth",
+    "--compare",
+    "--json",
+    "--html",
+)
 
 
 def _parser() -> Parser:
@@ -30,12 +41,14 @@ def _parser() -> Parser:
         "Run a program unchanged, and report on standard error which of its lines keep growing. "
         "Everything after SCRIPT or `-m MODULE` goes to the program.",
     )
-    parser.usage = "%(prog)s [FLAG...] (SCRIPT | -m MODULE) [ARG...]"
+    parser.usage = "%(prog)s [FLAG...] (SCRIPT | NOTEBOOK | -m MODULE) [ARG...]"
     add = parser.add_argument
     add("--python", metavar="EXE", help="the program's interpreter (default: this one)")
     add("--max-seconds", type=_seconds, metavar="N", help="stop the program after N seconds")
     add("--max-memory", type=_bytes, metavar="SIZE", help="stop it at a size such as 500M or 4G")
     add("--fail-on-growth", action="store_true", help="exit 1 if a line keeps growing")
+    add("--allow-growth", type=_bytes, metavar="SIZE", help="exit 1 only if more than this grows")
+    add("--compare", type=Path, metavar="OLD.json", help="show an earlier report beside this one")
     add("--json", type=Path, metavar="FILE", help="also write the report as JSON")
     add("--html", type=Path, metavar="FILE", help="also write the report as a page with plots")
     return parser
@@ -48,19 +61,27 @@ def main(argv: list[str]) -> int:
     for path in filter(None, (options.json, options.html)):
         _check_writable(path, program)
     limits = Limits(options.max_seconds, options.max_memory)
-    ending, report, outline = watch(find_python(options.python), program, limits)
+    old = read_report(options.compare) if options.compare else None
+    python = find_python(options.python)
+    ending, report, outline = run_program(python, program, limits, options.allow_growth)
+    comparison = compare(old, report) if old else []
     try:
         if options.json:
             options.json.write_text(json_text(report.as_json()), encoding="utf-8")
         if options.html:
-            options.html.write_text(html_page(report, outline), encoding="utf-8")
+            options.html.write_text(html_page(report, outline, comparison), encoding="utf-8")
     finally:
-        print_report(Console(stderr=True, highlight=False), report)
+        print_report(Console(stderr=True, highlight=False), report, comparison)
     if ending.limit is None and ending.status != 0:
         return _end_as_the_program_did(ending.status)
-    if options.fail_on_growth and report.tensorflow is None:
-        raise UsageError("--fail-on-growth cannot judge a program that never imports TensorFlow")
-    return int(ending.limit == "memory" or (options.fail_on_growth and bool(report.entries)))
+    is_gate = options.fail_on_growth or options.allow_growth is not None
+    if ending.limit == "memory" or (is_gate and report.verdict == "grows"):
+        return 1
+    if is_gate and not report.has_framework:
+        raise UsageError("the gate cannot judge a program that never imports TensorFlow or Keras")
+    if is_gate and report.verdict == "inconclusive":
+        raise UsageError("the gate cannot judge so short a run; let it make 20 steps or more")
+    return 0
 
 
 def _split(argv: list[str]) -> tuple[list[str], list[str]]:
@@ -80,16 +101,12 @@ def _program(words: list[str]) -> Program:
         return Program(None, words[1], words[2:])
     if words[0].startswith("-m"):
         return Program(None, words[0][2:], words[1:])
-    if words[0].endswith(".ipynb"):
-        raise UsageError(
-            f"{words[0]} is a notebook; export it with `jupyter nbconvert --to script`"
-        )
     return Program(words[0], None, words[1:])
 
 
 def _check_writable(path: Path, program: Program) -> None:
     """Before the run, which may take hours."""
-    if path.suffix == ".py" or (
+    if path.suffix in (".py", ".ipynb") or (
         program.script and path.resolve() == Path(program.script).resolve()
     ):
         raise UsageError(f"the report would be written over the program {path}")
@@ -107,7 +124,7 @@ def _end_as_the_program_did(status: int) -> int:
             signal.signal(-status, signal.SIG_DFL)
         os.kill(os.getpid(), -status)
         return 128 - status
-    return status
+    return status - 2**32 if status >= 2**31 else status  # Windows's codes fill 32 bits
 
 
 def _seconds(text: str) -> float:
@@ -118,7 +135,7 @@ def _seconds(text: str) -> float:
 
 
 def _bytes(text: str) -> int:
-    match = re.fullmatch(r"(\d+(?:\.\d+)?) ?([MGT])(?:I?B)?", text.upper())
-    if match is None or float(match[1]) == 0:
-        raise argparse.ArgumentTypeError(f"`{text}` is not a size such as 500M or 4G")
-    return int(float(match[1]) * 2 ** {"M": 20, "G": 30, "T": 40}[match[2]])
+    try:
+        return parse_size(text)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None

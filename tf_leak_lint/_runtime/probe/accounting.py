@@ -8,14 +8,18 @@ import sys
 import threading
 import types
 import weakref
-from typing import Any, Dict, Optional, Set, Tuple
+from typing import Any, Dict, List, Optional, Set, Tuple
 
-from .frames import Line, Stack, UserCode
-from .ledger import Ledger, Site, now
+from . import memory
+from .clock import Allowance, now
+from .frames import Stack, UserCode, line_of
+from .ledger import Ledger, Site
+from .variables import variables
 
 # `predict` and its kin pay for their pipeline when it feeds this many batches.
 _BATCHES_WORTH_A_PIPELINE = 10
 _FIRST_RUN_SECONDS = 1.0
+_MOST_SHAPES = 10000
 
 
 class Call:
@@ -26,7 +30,8 @@ class Call:
     ) -> None:
         self.kind, self.subject, self.frame, self.outer = kind, subject, frame, outer
         self.traces = self.nodes = 0
-        self.steps_before = 0  # the calls of any `tf.function` before this one began
+        self.steps_before = 0  # this thread's calls of any `tf.function` before this one
+        self.heap_before: Optional[float] = None
         self.hook: Optional[types.FrameType] = None  # the frame that will end a `tf.function` call
         self.start = self.built = now()  # when it began, and when it last made a node
 
@@ -42,6 +47,8 @@ class Call:
 class _Thread(threading.local):
     call: Optional[Call] = None
     last_trace: Optional[Site] = None
+    grown: Optional[Site] = None  # added a node since the last session run
+    function_calls = 0
 
 
 class _Origin:
@@ -52,30 +59,56 @@ class _Origin:
         self.used: Set[str] = set()
 
 
+class FunctionUse:
+    """What is known of one `tf.function`."""
+
+    def __init__(self, made_at: Optional[Stack]) -> None:
+        self.untraced_from = made_at  # until its first trace
+        self.calls = [0]  # a cell, which a site can read after the function dies
+        self.shapes: Set[int] = set()  # under XLA
+
+
 class Accountant:
-    def __init__(self, ledger: Ledger, user: UserCode) -> None:
-        self.ledger, self.user = ledger, user
+    """Callers hold `lock`, except where a method says otherwise."""
+
+    def __init__(self, user: UserCode) -> None:
+        self.user = user
         self.is_tracing: Any = bool
         self.function_hook: Optional[types.CodeType] = None
-        self.function_calls = self.open_function_calls = 0
-        self._thread = _Thread()
-        self._untraced: Any = weakref.WeakKeyDictionary()  # tf.function -> where it was made
+        self.thread = _Thread()
+        self._functions: Dict[int, Tuple[Any, FunctionUse]] = {}
+        self.start_afresh()
+
+    def start_afresh(self) -> None:
+        """A forked worker keeps the hooks of its parent, but neither its counts nor its locks."""
+        self.ledger = Ledger()
+        self.lock = threading.RLock()
+        self.thread.call = self.thread.last_trace = self.thread.grown = None
         self._origins: Dict[int, Tuple[Any, _Origin]] = {}  # by id: a model may define `__eq__`
         self._new_model = False
-        self._grown: Optional[Site] = None  # added a node since the last session run
+        self._weighing = Allowance(0.01)
+
+    def use_of(self, function: Any, made_at: Optional[Stack] = None) -> FunctionUse:
+        """Needs no lock."""
+        key, functions = id(function), self._functions
+        known = functions.get(key)
+        if known is None:
+            reference = weakref.ref(function, lambda _: functions.pop(key, None))
+            known = functions.setdefault(key, (reference, FunctionUse(made_at)))
+        return known[1]
 
     def enter(self, kind: str, subject: str, caller: types.FrameType) -> Optional[Call]:
-        frame, outer = self.user.nearest(caller), self._thread.call
+        frame, outer = self.user.nearest(caller), self.thread.call
         if outer is not None and (frame is outer.frame or self.is_tracing()):
             return None
         if frame is None or (kind == "model" and _is_inner_model(caller, frame)):
             return None
-        call = self._thread.call = Call(kind, subject, frame, outer)
-        call.steps_before = self.function_calls
+        call = self.thread.call = Call(kind, subject, frame, outer)
+        call.steps_before = self.thread.function_calls
         return call
 
     def leave(self, call: Call, args: Tuple[Any, ...], kwargs: Dict[str, Any]) -> None:
-        self._thread.call = call.outer
+        self.thread.call = call.outer
         if call.kind in ("pipeline", "batch"):
             self._leave_method(call, args, kwargs)
         elif call.kind == "compile":
@@ -93,7 +126,7 @@ class Accountant:
 
     def _enter_function_late(self) -> Optional[Call]:
         """A `tf.function` call is opened only once it traces: a healthy one must cost little."""
-        outer, frame = self._thread.call, self.user.nearest(sys._getframe())
+        outer, frame = self.thread.call, self.user.nearest(sys._getframe())
         if frame is None or (outer and (outer.hook is not None or outer.frame is frame)):
             return outer
         hook, between = None, sys._getframe().f_back
@@ -102,28 +135,30 @@ class Accountant:
             between = between.f_back
         if hook is None:
             return outer
-        call = self._thread.call = Call("function", "", frame, outer)
+        call = self.thread.call = Call("function", "", frame, outer)
         call.hook = hook
-        self.open_function_calls += 1
+        if self._weighing.is_due():
+            with self._weighing:
+                call.heap_before = memory.heap_kib()
         return call
 
     def leave_function(
         self, hook: types.FrameType, function: Any, args: Tuple[Any, ...], kwargs: Dict[str, Any]
     ) -> None:
-        call = self._thread.call
+        call = self.thread.call
         if call is None or call.hook is not hook:
             return
-        self._thread.call, call.hook = call.outer, None
-        self.open_function_calls -= 1
+        self.thread.call, call.hook = call.outer, None
         traced = function.python_function
-        call.subject = getattr(traced, "__name__", type(traced).__name__)
-        made_at = self._untraced.pop(function, None)
+        call.subject = _name(traced)
+        use = self.use_of(function)
+        made_at, use.untraced_from = use.untraced_from, None
         if made_at:
             self._event(call, "function", made_at)
             return
-        site = self.ledger.site("retrace", _line(call.frame))
+        site = self.ledger.site("retrace", line_of(call.frame))
         if site is not None:
-            site.count_chances(function._tf_leak_lint_calls)
+            site.count_chances(use.calls)
         self._retrace(call, traced, args, kwargs)
 
     def _leave_method(self, call: Call, args: Tuple[Any, ...], kwargs: Dict[str, Any]) -> None:
@@ -133,7 +168,10 @@ class Accountant:
             self._add_to(origin.site, call)
         elif call.kind == "batch" and call.traces:
             self._retrace(call, getattr(args[0], call.subject), args[1:], kwargs)
-        elif call.traces and self.function_calls - call.steps_before < _BATCHES_WORTH_A_PIPELINE:
+        elif (
+            call.traces
+            and self.thread.function_calls - call.steps_before < _BATCHES_WORTH_A_PIPELINE
+        ):
             self._event(call, "pipeline", self.user.stack(call.frame))
         elif call.nodes and not call.traces:
             self._event(call, "call_nodes", self.user.stack(call.frame))
@@ -155,7 +193,7 @@ class Accountant:
             site.arguments.record(function, args, kwargs)
 
     def _chance(self, kind: str, frame: types.FrameType) -> None:
-        site = self.ledger.site(kind, _line(frame))
+        site = self.ledger.site(kind, line_of(frame))
         if site is not None:
             site.chances += 1
 
@@ -167,6 +205,9 @@ class Accountant:
             site.traces += call.traces
             site.nodes += call.nodes
             site.add_event(call.start, call.set_up_end())
+            if call.heap_before is not None and site.events > 1:
+                site.weighed += 1
+                site.weighed_kib += (memory.heap_kib() or 0) - call.heap_before
         return site
 
     def _add_to(self, site: Site, call: Call) -> None:
@@ -180,7 +221,7 @@ class Accountant:
     def _constructor(self, call: Call, instance: Any) -> Stack:
         """The line that made an object, not the `super().__init__()` of the user's subclass."""
         frame = call.frame
-        while frame.f_code.co_name == "__init__" and frame.f_locals.get("self") is instance:
+        while frame.f_code.co_name == "__init__" and variables(frame).get("self") is instance:
             caller = self.user.nearest(frame.f_back)
             if caller is None:
                 break
@@ -197,15 +238,33 @@ class Accountant:
             origins[key] = (weakref.ref(model, lambda _: origins.pop(key, None)), _Origin(site))
 
     def on_function_made(self, function: Any) -> None:
-        function._tf_leak_lint_calls = [0]  # a cell, which a site can read after the function dies
-        self._untraced[function] = self.user.stack(sys._getframe())
+        self.use_of(function, self.user.stack(sys._getframe()))
+
+    def on_xla_call(self, function: Any, shapes: List[Any], start: float, traced: bool) -> None:
+        """XLA compiles a function for each set of shapes, also where one trace serves them all."""
+        use, key = self.use_of(function), hash(tuple(shapes))
+        is_new = key not in use.shapes
+        if is_new and len(use.shapes) < _MOST_SHAPES:
+            use.shapes.add(key)
+        site = self._site_here("xla") if is_new and not traced else None
+        if site is not None:
+            site.subject = _name(function.python_function)
+            site.count_chances(use.calls)
+            site.chances += 1
+            site.add_event(start, now())
+
+    def on_jax_compilation(self, seconds: float) -> None:
+        site = self._site_here("jax")
+        if site is not None:
+            site.chances += 1
+            site.add_event(now() - seconds, now())
 
     def on_trace(self, _graph: Any) -> None:
         call = self._enter_function_late()
         if call is not None:
             call.traces += 1
             return
-        site = self._thread.last_trace = self._site_here("trace")
+        site = self.thread.last_trace = self._site_here("trace")
         if site is not None:
             site.chances += 1
             site.traces += 1
@@ -218,7 +277,7 @@ class Accountant:
             site.add_event(now(), now())
 
     def on_traced_node(self, _graph: Any) -> None:
-        call, site = self._thread.call, self._thread.last_trace
+        call, site = self.thread.call, self.thread.last_trace
         if call is not None:
             call.add_node()
         elif site is not None:
@@ -227,11 +286,11 @@ class Accountant:
 
     def on_node(self, graph: Any) -> None:
         """Nodes are growth when a line adds them to one graph between many runs of a session."""
-        call = self._thread.call
+        call = self.thread.call
         if call is not None:
             call.add_node()
             return
-        site = self._grown = self._site_here("nodes")
+        site = self.thread.grown = self._site_here("nodes")
         if site is None:
             return
         site.nodes += 1
@@ -247,7 +306,7 @@ class Accountant:
 
     def on_session_run(self, seconds: float) -> None:
         self.ledger.session_runs += 1
-        site, self._grown = self._grown, None
+        site, self.thread.grown = self.thread.grown, None
         if site is not None and site.events > 1:
             site.seconds += seconds  # a session must extend and plan a graph that has changed
 
@@ -259,8 +318,8 @@ class Accountant:
         return site
 
 
-def _line(frame: types.FrameType) -> Line:
-    return frame.f_code.co_filename, frame.f_lineno or 0
+def _name(function: Any) -> str:
+    return str(getattr(function, "__name__", type(function).__name__))
 
 
 def _is_inner_model(frame: Optional[types.FrameType], user_frame: types.FrameType) -> bool:

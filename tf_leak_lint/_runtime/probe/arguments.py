@@ -45,11 +45,13 @@ class Arguments:
         elif kind.__module__.startswith(("tensorflow", "numpy")) and hasattr(value, "shape"):
             shape = value.shape.as_list() if hasattr(value.shape, "as_list") else value.shape
             yield name, "shape", tuple(shape), str(tuple(shape))
-        elif isinstance(value, dict) and depth < 3:
-            yield name, "dict keys", tuple(map(_brief, value)), ""
-            for key, item in itertools.islice(value.items(), _MOST_NAMES):
+        elif issubclass(kind, dict) and depth < 3:
+            yield name, "dict keys", tuple(map(_brief, dict.keys(value))), ""
+            for key, item in itertools.islice(dict.items(value), _MOST_NAMES):
                 yield from self._aspects(f"{name}[{_brief(key)}]", item, depth + 1)
-        elif isinstance(value, (list, tuple)) and depth < 3:
+        elif issubclass(kind, (list, tuple)) and depth < 3:
+            base: Any = list if issubclass(kind, list) else tuple
+            value = list(base.__iter__(value))
             if all(type(item) in _PLAIN for item in value):
                 more = ", ..." if len(value) > 3 else ""
                 example = f"[{', '.join(map(_brief, value[:3]))}{more}]"
@@ -59,7 +61,7 @@ class Arguments:
             for index, item in enumerate(value[:_MOST_ITEMS]):
                 yield from self._aspects(f"{name}[{index}]", item, depth + 1)
         else:
-            what = "function" if isinstance(value, types.FunctionType) else kind.__name__
+            what = "function" if kind is types.FunctionType else kind.__name__
             yield name, f"{what} object", self._serial(name, value), ""
 
     def _serial(self, name: str, value: Any) -> int:

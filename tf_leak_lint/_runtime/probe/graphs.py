@@ -3,7 +3,7 @@
 import sys
 from typing import Any, Callable, Dict, Optional
 
-from .patching import loaded, observe
+from .patching import Patches, loaded, permanent
 
 Listener = Callable[[Any], None]
 
@@ -13,7 +13,9 @@ def is_scratch(graph: Any) -> bool:
     return str(getattr(graph, "name", "")).endswith(("scratch_graph", "keras_graph"))
 
 
-def listen(on_trace: Listener, on_traced_node: Listener, on_node: Listener) -> Dict[str, bool]:
+def listen(
+    on_trace: Listener, on_traced_node: Listener, on_node: Listener, patches: Patches = permanent
+) -> Dict[str, bool]:
     """Report each trace and each node, with its graph. Says which signals are available."""
     function_graph = loaded("tensorflow.python.framework.func_graph", "FuncGraph")
 
@@ -31,8 +33,8 @@ def listen(on_trace: Listener, on_traced_node: Listener, on_node: Listener) -> D
 
     graph = loaded("tensorflow.python.framework.ops", "Graph")
     return {
-        "traces": observe(function_graph, "__init__", graph_made),
-        "nodes": observe(graph, "_create_op_helper", node_made),
+        "traces": patches.observe(function_graph, "__init__", graph_made),
+        "nodes": patches.observe(graph, "_create_op_helper", node_made),
     }
 
 

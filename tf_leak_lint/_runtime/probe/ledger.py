@@ -1,8 +1,7 @@
 """What each of the user's lines has cost so far. Its size is bounded."""
 
-import time
 import weakref
-from typing import Any, Dict, List, Optional, Tuple
+from typing import Any, Callable, Dict, List, Optional, Tuple
 
 from .arguments import Arguments
 from .frames import Line, Stack
@@ -10,12 +9,6 @@ from .frames import Line, Stack
 _MOST_SITES = 2000
 _MOST_POINTS = 64
 WARM_UP_EVENTS = 10
-
-_started = time.monotonic()
-
-
-def now() -> float:
-    return time.monotonic() - _started
 
 
 class Site:
@@ -25,8 +18,9 @@ class Site:
     `tf.function`. Beside `last_chance` it tells growth that goes on from growth that has ended.
     """
 
-    def __init__(self, kind: str) -> None:
+    def __init__(self, kind: str, current_test: Callable[[], int]) -> None:
         self.kind = kind
+        self._current_test = current_test
         self.stack: Stack = ()
         self.subject = ""  # the name of what was called
         self.events = self.chances = self.last_chance = self.traces = self.nodes = 0
@@ -34,6 +28,9 @@ class Site:
         self.warm_up: List[Tuple[float, float]] = []  # when the first events ran
         self.points: List[Tuple[float, int]] = []  # the count of events over time
         self._stride = 1
+        self.weighed, self.weighed_kib = 0, 0.0  # some of the events, and the heap that they kept
+        self.most_in_one_test = 0
+        self._test, self._in_this_test = 0, 0
         self.arguments = Arguments()
         self.rounds: Any = weakref.WeakKeyDictionary()  # graph -> (last session run, rounds)
         self._counters: Dict[int, Tuple[List[int], int]] = {}  # a function's calls, and those seen
@@ -48,6 +45,9 @@ class Site:
 
     def add_event(self, start: float, end: float) -> None:
         self.events += 1
+        test = self._current_test()
+        self._in_this_test = self._in_this_test + 1 if test == self._test else 1
+        self._test, self.most_in_one_test = test, max(self.most_in_one_test, self._in_this_test)
         self.last_chance, self.last_time = self.chances, end
         if self.events > 1:  # the first is needed
             self.seconds += end - start
@@ -71,6 +71,7 @@ class Site:
     def snapshot(self) -> Dict[str, Any]:
         since = sum(calls[0] - seen for calls, seen in list(self._counters.values()))
         plain = "kind stack subject events last_chance traces nodes seconds last_time"
+        plain += " weighed weighed_kib most_in_one_test"
         return dict(
             {name: getattr(self, name) for name in plain.split()},
             chances=self.chances + since,
@@ -84,6 +85,7 @@ class Ledger:
     def __init__(self) -> None:
         self._sites: Dict[Tuple[str, Line], Site] = {}
         self.overflowed = False
+        self.test = 0  # of a test suite: the number of the test that is running
         self.session_runs = 0
         self.resets = 0  # calls of `clear_session` that follow a new model
 
@@ -93,7 +95,7 @@ class Ledger:
             if len(self._sites) >= _MOST_SITES:
                 self.overflowed = True
                 return None
-            site = self._sites[kind, line] = Site(kind)
+            site = self._sites[kind, line] = Site(kind, lambda: self.test)
         return site
 
     def snapshot(self) -> Dict[str, Any]:

@@ -3,7 +3,7 @@
 import ctypes
 import os
 import sys
-from typing import Any, Callable, Optional
+from typing import Any, Callable, Optional, Tuple
 
 _FIELDS = "arena ordblks smblks hblks hblkhd usmblks fsmblks uordblks fordblks keepcost"
 _TRIAL_KIB = 1024
@@ -43,7 +43,44 @@ def heap_kib() -> Optional[float]:
     return _read_heap() if _read_heap else None
 
 
+class _WindowsCounters(ctypes.Structure):
+    """PROCESS_MEMORY_COUNTERS."""
+
+    _fields_ = (
+        ("size", ctypes.c_uint32),
+        ("faults", ctypes.c_uint32),
+        ("peak_working_set", ctypes.c_size_t),
+        ("working_set", ctypes.c_size_t),
+        ("pools", ctypes.c_size_t * 4),
+        ("committed", ctypes.c_size_t),
+        ("peak_committed", ctypes.c_size_t),
+    )
+
+
+_kernel32 = vars(ctypes)["WinDLL"]("kernel32") if os.name == "nt" else None
+
+
+def private_kib() -> Tuple[Optional[float], Optional[float]]:
+    """Resident memory without that of mapped files, and the address space that is reserved."""
+    if _kernel32 is not None:
+        counters, this_process = _WindowsCounters(), ctypes.c_void_p(-1)
+        if not _kernel32.K32GetProcessMemoryInfo(
+            this_process, ctypes.byref(counters), ctypes.sizeof(counters)
+        ):
+            return None, None
+        return counters.working_set / 1024, counters.committed / 1024
+    try:
+        with open("/proc/self/statm", "rb", buffering=0) as statm:
+            _, resident, shared, _, _, data, _ = map(int, statm.read(256).split())
+    except OSError:
+        return resident_kib(), None
+    page_kib = os.sysconf("SC_PAGE_SIZE") / 1024
+    return (resident - shared) * page_kib, data * page_kib or None
+
+
 def resident_kib() -> Optional[float]:
+    if _kernel32 is not None:
+        return private_kib()[0]
     try:
         with open("/proc/self/statm", "rb", buffering=0) as statm:
             return int(statm.read(128).split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1024

@@ -4,7 +4,7 @@ import contextlib
 import functools
 import inspect
 import sys
-from typing import Any, Callable, Dict, List, Optional, Set
+from typing import Any, Callable, Dict, List, Optional, Set, Tuple
 
 Function = Callable[..., Any]
 
@@ -20,7 +20,7 @@ def note_fault(error: Exception) -> None:
 
 class _ImportWatcher:
     def __init__(self) -> None:
-        self.callbacks: Dict[str, Callable[[Any], None]] = {}
+        self.callbacks: Dict[str, List[Callable[[Any], None]]] = {}
         self.searching: Set[str] = set()
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
@@ -43,26 +43,19 @@ class _ImportWatcher:
 
         def exec_module(module: Any) -> None:
             original(module)
-            if module.__name__ == name and name in self.callbacks:
-                try:
-                    self.callbacks.pop(name)(sys.modules[name])
-                except Exception as error:
-                    note_fault(error)
+            for callback in self.callbacks.pop(name, []) if module.__name__ == name else []:
+                guarded(callback, sys.modules[name])
 
         with contextlib.suppress(AttributeError):
             loader.exec_module = exec_module
 
 
-_watcher = _ImportWatcher()
-
-
-def after_import(name: str, callback: Callable[[Any], None]) -> None:
-    if name in sys.modules:
-        callback(sys.modules[name])
-        return
-    _watcher.callbacks[name] = callback
-    if _watcher not in sys.meta_path:
-        sys.meta_path.insert(0, _watcher)
+def guarded(function: Function, *args: Any) -> Any:
+    try:
+        return function(*args)
+    except Exception as error:
+        note_fault(error)
+        return None
 
 
 def loaded(module: str, *attributes: str) -> Any:
@@ -73,32 +66,70 @@ def loaded(module: str, *attributes: str) -> Any:
     return found
 
 
-def wrap(owner: Any, name: str, decorate: Callable[[Function], Function]) -> Optional[Function]:
-    """Replace a function of a class or module. Gives the replacement, or None if there is none."""
-    original = getattr(owner, name, None) if owner is not None else None
-    if original is None:
-        return None
-    wrapper: Any = functools.wraps(original)(decorate(original))
-    # Keras reads signatures with `getfullargspec`, which does not follow `__wrapped__`.
-    with contextlib.suppress(TypeError, ValueError):
-        wrapper.__signature__ = inspect.signature(original)
-    setattr(owner, name, wrapper)
-    replacement: Function = wrapper
-    return replacement
+class Patches:
+    """Changes to other modules, which can be taken back."""
+
+    def __init__(self) -> None:
+        self._watcher = _ImportWatcher()
+        self._made: List[Tuple[Any, str, Any, Any]] = []  # owner, name, before, after
+
+    def after_import(self, name: str, callback: Callable[[Any], None]) -> None:
+        if sys.modules.get(name) is not None:
+            guarded(callback, sys.modules[name])
+            return
+        self._watcher.callbacks.setdefault(name, []).append(callback)
+        if self._watcher not in sys.meta_path:
+            sys.meta_path.insert(0, self._watcher)
+
+    def replace(self, owner: Any, name: str, value: Any) -> None:
+        self._made.append((owner, name, vars(owner).get(name), value))
+        setattr(owner, name, value)
+
+    def wrap(
+        self, owner: Any, name: str, decorate: Callable[[Function], Function]
+    ) -> Optional[Function]:
+        """Replace a function of a class or module. Gives the replacement, or None."""
+        original = getattr(owner, name, None) if owner is not None else None
+        if original is None:
+            return None
+        wrapper: Any = functools.wraps(original)(decorate(original))
+        # Keras reads signatures with `getfullargspec`, which does not follow `__wrapped__`.
+        with contextlib.suppress(TypeError, ValueError):
+            wrapper.__signature__ = inspect.signature(original)
+        self.replace(owner, name, wrapper)
+        replacement: Function = wrapper
+        return replacement
+
+    def observe(self, owner: Any, name: str, observer: Callable[[Any], None]) -> bool:
+        """Call `observer` with the first argument after each call. False if there is no such."""
+        return self.follow(owner, name, lambda args, _result: observer(args[0]))
+
+    def follow(self, owner: Any, name: str, observer: Callable[[Any, Any], None]) -> bool:
+        """Call `observer` with the positional arguments and the result of each call."""
+
+        def decorate(original: Function) -> Function:
+            def observed(*args: Any, **kwargs: Any) -> Any:
+                result = original(*args, **kwargs)
+                guarded(observer, args, result)
+                return result
+
+            return observed
+
+        return self.wrap(owner, name, decorate) is not None
+
+    def undo(self) -> None:
+        self._watcher.callbacks.clear()
+        if self._watcher in sys.meta_path:
+            sys.meta_path.remove(self._watcher)
+        while self._made:
+            owner, name, before, after = self._made.pop()
+            if vars(owner).get(name) is not after:
+                continue  # someone else has wrapped it since, and ours must go on working
+            if before is None:
+                delattr(owner, name)
+            else:
+                setattr(owner, name, before)
 
 
-def observe(owner: Any, name: str, observer: Callable[[Any], None]) -> bool:
-    """Call `observer` with the first argument after each call. False if the function is missing."""
-
-    def decorate(original: Function) -> Function:
-        def observed(*args: Any, **kwargs: Any) -> Any:
-            result = original(*args, **kwargs)
-            try:
-                observer(args[0])
-            except Exception as error:
-                note_fault(error)
-            return result
-
-        return observed
-
-    return wrap(owner, name, decorate) is not None
+permanent = Patches()
+after_import, wrap, observe = permanent.after_import, permanent.wrap, permanent.observe

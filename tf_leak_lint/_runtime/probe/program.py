@@ -15,10 +15,14 @@ Compiler = Callable[[bytes, str], types.CodeType]
 _replaced_main = sys.modules["__main__"]  # its frames are still running
 
 
-def run_as_main(job: Dict[str, Any], compile_script: Compiler) -> None:
-    main = types.ModuleType("__main__")
+def new_main() -> types.ModuleType:
+    main = sys.modules["__main__"] = types.ModuleType("__main__")
     vars(main).update(__builtins__=builtins, __annotations__={})
-    sys.modules["__main__"] = main
+    return main
+
+
+def run_as_main(job: Dict[str, Any], compile_script: Compiler) -> None:
+    main = new_main()
     run_module = vars(runpy)["_run_module_as_main"]  # what `python -m` calls
     try:
         if job.get("module"):
@@ -43,7 +47,7 @@ def run_as_main(job: Dict[str, Any], compile_script: Compiler) -> None:
     except SystemExit:
         raise
     except BaseException:
-        _hide_own_frames()
+        hide_own_frames()
         raise
 
 
@@ -51,7 +55,7 @@ def _is_own(entry: types.TracebackType) -> bool:
     return os.path.dirname(entry.tb_frame.f_code.co_filename) == PROBE_FOLDER
 
 
-def _hide_own_frames() -> None:
+def hide_own_frames() -> None:
     """Let the exception end the interpreter in the usual way, with the program's frames alone."""
     hook = sys.excepthook
 

@@ -6,32 +6,41 @@ A trace function would slow every call. Instead, a counter is compiled in before
 import ast
 import importlib.machinery
 import os
+import runpy
 import sys
 import types
-from typing import Any, Dict, List, Optional, Set, Tuple
+from typing import Any, Dict, List, Optional, Set, Tuple, cast
 
-from .patching import Function, loaded, note_fault, wrap
+from .patching import Function, Patches, loaded, note_fault
 
 # It does nothing in another process, to which the function may be sent by value.
 _COUNTER = '__import__("sys").__dict__.get("_tf_leak_lint_reach", int)({})'
 
 
 class Reach:
-    def __init__(self, lines: List[Tuple[str, int]]) -> None:
+    def __init__(self, lines: List[Tuple[str, int]], patches: Patches) -> None:
         self._lines = lines
+        self._patches = patches
         self._names = {os.path.basename(path) for path, _ in lines}
         self.counts = [0] * len(lines)
+        self.counted: Set[int] = set()  # the lines that have a counter
         self.traced: Set[int] = set()
         self._inside: Dict[Tuple[str, int], Set[int]] = {}  # a function's file and first line
 
     def install(self) -> None:
-        vars(sys)["_tf_leak_lint_reach"] = self._count
         if self._lines:
-            wrap(importlib.machinery.SourceFileLoader, "get_code", self._loading)
+            self._patches.replace(sys, "_tf_leak_lint_reach", self._count)
+            self._patches.wrap(importlib.machinery.SourceFileLoader, "get_code", self._loading)
+            # A spawned worker loads the main script with `runpy.run_path`.
+            self._patches.replace(runpy, "compile", self._compile_for_runpy)
+
+    def start_afresh(self) -> None:
+        self.counts = [0] * len(self._lines)
+        self.traced = set()
 
     def attach_to_autograph(self) -> None:
         """AutoGraph runs its own translation of a function's source, which has no counters."""
-        package = "tensorflow.python.autograph.impl"
+        wrap, package = self._patches.wrap, "tensorflow.python.autograph.impl"
         if not wrap(loaded(f"{package}.api"), "_convert_actual", self._converting):
             wrap(loaded(f"{package}.conversion"), "convert", self._converting)
 
@@ -57,22 +66,28 @@ class Reach:
         return get_code
 
     def _wanted(self, path: str) -> List[Tuple[int, int]]:
-        real = os.path.realpath(path)
-        return [(index, line) for index, (each, line) in enumerate(self._lines) if each == real]
+        names = (path, os.path.realpath(path))
+        return [(index, line) for index, (each, line) in enumerate(self._lines) if each in names]
 
-    def compile(self, source: bytes, path: str) -> types.CodeType:
-        wanted = self._wanted(path)
-        if wanted:
+    def _compile_for_runpy(self, source: bytes, path: str, _mode: str) -> types.CodeType:
+        return self.compile(source, path)
+
+    def compile(self, source: Any, path: str, flags: int = 0) -> types.CodeType:
+        if self._wanted(path):
             try:
-                tree = ast.parse(source, path)
-                for index, line in wanted:
-                    self._insert(tree, path, index, line)
-                return compile(tree, path, "exec", dont_inherit=True)
+                tree = self.add_counters(ast.parse(source, path), path)
+                return cast(types.CodeType, compile(tree, path, "exec", flags, dont_inherit=True))
             except SyntaxError:
                 pass  # the program's own, which the plain compilation raises in the usual way
             except Exception as error:
                 note_fault(error)
-        return compile(source, path, "exec", dont_inherit=True)
+        return cast(types.CodeType, compile(source, path, "exec", flags, dont_inherit=True))
+
+    def add_counters(self, tree: ast.Module, path: str) -> ast.Module:
+        for index, line in self._wanted(path):
+            self._insert(tree, path, index, line)
+            self.counted.add(index)
+        return tree
 
     def _insert(self, tree: ast.AST, path: str, index: int, line: int) -> None:
         node, place = tree, None

@@ -1,44 +1,46 @@
-"""Memory over time, with the line that the main thread was on. The series is bounded."""
+"""Memory over time, with the line that was running. The series is bounded."""
 
 import sys
-import threading
-import time
 from typing import List, Optional, Tuple
 
 from . import memory
-from .frames import Stack, UserCode
-from .ledger import now
+from .clock import Allowance, now
+from .frames import Stack
 
-# Time, heap, resident memory, modules imported, stack.
-Sample = Tuple[float, Optional[float], Optional[float], int, Stack]
+# Time, heap, resident memory, modules imported, stack, address space, steps, activity, test.
+Sample = Tuple[float, Optional[float], Optional[float], int, Stack, Optional[float], int, int, int]
 
 _MOST_SAMPLES = 256
-_FIRST_PERIOD = 0.02
-_IDLE_PER_BUSY = 150  # reading a fragmented heap is slow, and must stay a small share of the time
+_SPIKE = 1.1
 
 
 class Sampler:
-    def __init__(self, user: UserCode) -> None:
-        self._user = user
-        self._main_thread = threading.get_ident()
-        self._period = _FIRST_PERIOD
-        self._due = 0.0
-        self._cost = 0.0
+    def __init__(self) -> None:
+        self.allowance = Allowance(1 / 150)  # reading a fragmented heap is slow
         self.samples: List[Sample] = []
+        self._period = 0.0
 
-    def read(self) -> Sample:
-        stack = self._user.stack(sys._current_frames().get(self._main_thread))
-        return round(now(), 3), memory.heap_kib(), memory.resident_kib(), len(sys.modules), stack
+    def sample(self, stack: Stack, steps: int, activity: int, test: int) -> float:
+        """Gives the memory in use."""
+        with self.allowance:
+            heap, (resident, mapped) = memory.heap_kib(), memory.private_kib()
+        time, modules = round(now(), 3), len(sys.modules)
+        self.add((time, heap, resident, modules, stack, mapped, steps, activity, test))
+        return (heap or 0) + (resident or 0)
 
-    def sample_if_due(self) -> float:
-        """Gives the seconds until the next sample."""
-        if now() >= self._due:
-            clock = getattr(time, "thread_time", time.monotonic)
-            start = clock()
-            self.samples.append(self.read())
-            self._cost = (self._cost + clock() - start) / 2
-            if len(self.samples) > _MOST_SAMPLES:
-                self.samples = self.samples[::2]
-                self._period = (self.samples[-1][0] - self.samples[0][0]) / len(self.samples)
-            self._due = now() + max(self._period, _IDLE_PER_BUSY * self._cost)
-        return max(0.0, self._due - now())
+    def add(self, sample: Sample) -> None:
+        samples = self.samples
+        # The newest is always kept, and takes the place of one that came too soon.
+        if len(samples) > 1 and samples[-1][0] - samples[-2][0] < self._period:
+            is_spike = _level(samples[-1]) > max(_level(samples[-2]), _level(sample)) * _SPIKE
+            if not is_spike:
+                samples.pop()
+        samples.append(sample)
+        if len(samples) > _MOST_SAMPLES:
+            peak = max(samples, key=_level)
+            self.samples = [each for n, each in enumerate(samples) if n % 2 == 0 or each is peak]
+            self._period = (sample[0] - samples[0][0]) / len(self.samples)
+
+
+def _level(sample: Sample) -> float:
+    return sample[1] or sample[2] or 0

@@ -5,8 +5,18 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from html import escape
+from typing import NamedTuple
+
+from tf_leak_lint._runtime.profiling.memory_trend import interpolated
 
 _LEFT, _RIGHT, _TOP, _BOTTOM = 52, 16, 22, 24
+
+
+class Band(NamedTuple):
+    """A part of the plotted quantity."""
+
+    style: str
+    points: list[tuple[float, float]]
 
 
 def _ticks(low: float, high: float) -> list[float]:
@@ -18,7 +28,13 @@ def _ticks(low: float, high: float) -> list[float]:
     return [n * step for n in range(first, max(math.ceil(high / step), first + 1) + 1)]
 
 
-def chart(points: Sequence[tuple[float, float]], unit: str, seconds: float, width: int) -> str:
+def chart(
+    points: Sequence[tuple[float, float]],
+    unit: str,
+    seconds: float,
+    width: int,
+    bands: Sequence[Band] = (),
+) -> str:
     """Every chart of a report spans the same `seconds`, so that they can be read together."""
     height = 190
     levels = _ticks(0, max(value for _, value in points))
@@ -41,7 +57,25 @@ def chart(points: Sequence[tuple[float, float]], unit: str, seconds: float, widt
         for time in _ticks(0, seconds)
         if time <= seconds
     ]
+    # Stacked down from the line, so that what is left below is what no entry explains.
+    upper = list(points)
+    for band in bands:
+        lower = [
+            (time, max(level - part, 0))
+            for (time, level), part in zip(upper, _held(band, points), strict=True)
+        ]
+        corners = " ".join(f"{x(time)},{y(level)}" for time, level in [*upper, *lower[::-1]])
+        parts.append(f'<polygon class="{band.style}" points="{corners}"/>')
+        upper = lower
     line = " ".join(f"{x(time)},{y(value)}" for time, value in points)
     parts.append(f'<polyline points="{line}"/>')
     label = f'role="img" aria-label="{escape(unit)} over time"'
     return f'<svg viewBox="0 0 {width} {height}" {label}>{"".join(parts)}</svg>'
+
+
+def _held(band: Band, points: Sequence[tuple[float, float]]) -> list[float]:
+    """Its part at each point. Once the whole falls back, the part has been freed."""
+    if not band.points:
+        return [0.0] * len(points)
+    floor = interpolated(list(points), max(band.points[0][0], points[0][0]))
+    return [min(interpolated(band.points, time), max(level - floor, 0)) for time, level in points]

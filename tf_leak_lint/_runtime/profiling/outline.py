@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 import ast
+import contextlib
+import os
 import tokenize
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
+from tf_leak_lint._project.paths import relative
 from tf_leak_lint._runtime.profiling.report import Place
 
 _LOOPS = (ast.For, ast.AsyncFor, ast.While)
@@ -17,19 +21,42 @@ class Outline:
     def __init__(self) -> None:
         self._files: dict[str, tuple[list[str], ast.Module]] = {}
         self._chains: dict[Place, list[ast.stmt]] = {}
+        self._cells: dict[str, tuple[Path, int]] = {}
+
+    def add_cell(self, name: str, notebook: Path, number: int, text: str, code: str) -> None:
+        """`name` is the file name that the cell's code has while it runs."""
+        key = os.path.realpath(name)
+        self._cells[key] = (notebook, number)
+        self._files[key] = text.removesuffix("\n").split("\n"), _parse(code)
 
     def _file(self, path: str) -> tuple[list[str], ast.Module]:
         if path not in self._files:
-            text, tree = "", ast.Module([], [])
-            try:
-                with tokenize.open(path) as stream, warnings.catch_warnings():
-                    warnings.simplefilter("ignore")
-                    text = stream.read()
-                    tree = ast.parse(text)
-            except (OSError, SyntaxError, ValueError, RecursionError, MemoryError):
-                pass  # the report then names the line without quoting it
-            self._files[path] = text.removesuffix("\n").split("\n"), tree
+            text = ""  # the report then names the line without quoting it
+            with contextlib.suppress(OSError, SyntaxError, ValueError):
+                if os.path.isfile(path):  # reading a pipe would take the program's text from it
+                    with tokenize.open(path) as stream:
+                        text = stream.read()
+            self._files[path] = text.removesuffix("\n").split("\n"), _parse(text)
         return self._files[path]
+
+    def tree(self, path: str) -> ast.Module:
+        return self._file(path)[1]
+
+    def cells(self) -> list[str]:
+        return list(self._cells)
+
+    def shown(self, place: Place) -> dict[str, Any]:
+        """The place as a report gives it."""
+        path, cell = self._cells.get(place.path, (Path(place.path), None))
+        return {"path": relative(path), "cell": cell, "line": place.line}
+
+    def place(self, path: str, cell: int | None, line: int) -> Place:
+        """The reverse of `shown`."""
+        real = os.path.realpath(path)
+        for key, (notebook, number) in self._cells.items():
+            if number == cell and os.path.realpath(notebook) == real:
+                return Place(key, line)
+        return Place(real, line)
 
     def lines(self, path: str) -> list[str]:
         return self._file(path)[0]
@@ -56,7 +83,9 @@ class Outline:
         """`main` and what it imports, directly or not, from `own` or the working directory."""
         found = [main]
         for path in found:
-            tree = self._file(str(path))[1]
+            cells = [key for key, (notebook, _) in self._cells.items() if notebook == path]
+            body = [node for key in cells or [str(path)] for node in self.tree(key).body]
+            tree = ast.Module(body, [])
             candidates = [each for each in _imported(tree, path, root) if each.is_relative_to(own)]
             if not is_installed(path):
                 candidates += _imported(tree, path, Path.cwd())
@@ -64,6 +93,15 @@ class Outline:
                 if candidate.is_file() and candidate.resolve() not in found:
                     found.append(candidate.resolve())
         return found
+
+
+def _parse(text: str) -> ast.Module:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        try:
+            return ast.parse(text)
+        except (SyntaxError, ValueError, RecursionError, MemoryError):
+            return ast.Module([], [])
 
 
 def is_installed(path: Path) -> bool:

@@ -2,23 +2,27 @@
 
 from __future__ import annotations
 
-import os
 import re
+from collections.abc import Sequence
 from html import escape
 from pathlib import Path
 
 from tf_leak_lint._output.escaping import printable
 from tf_leak_lint._runtime.profiling import wording
-from tf_leak_lint._runtime.profiling.chart import chart
+from tf_leak_lint._runtime.profiling.chart import Band, chart
+from tf_leak_lint._runtime.profiling.comparison import Row
 from tf_leak_lint._runtime.profiling.outline import Outline
-from tf_leak_lint._runtime.profiling.report import Entry, Report
+from tf_leak_lint._runtime.profiling.report import Entry, Memory, Report, where
 
 _CONTEXT_LINES = 25
+_COLOURS = 5
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 
+_File = tuple[str, int | None]  # a path and a cell
 
-def html_page(report: Report, outline: Outline) -> str:
-    return _Page(report, outline).render()
+
+def html_page(report: Report, outline: Outline, comparison: Sequence[Row] = ()) -> str:
+    return _Page(report, outline).render(comparison)
 
 
 def _text(text: str) -> str:
@@ -29,13 +33,32 @@ def _prose(text: str) -> str:
     return re.sub(r"`([^`]+)`", r"<code>\1</code>", _text(text))
 
 
+def _colour(rank: int) -> str:
+    return f"c{(rank - 1) % _COLOURS}"
+
+
+def _share_over_time(entry: Entry) -> list[tuple[float, float]]:
+    """In MiB. A line that traces or builds takes its memory as its events come."""
+    if entry.kib_by_time:
+        return [(time, kib / 1024) for time, kib in entry.kib_by_time]
+    each = (entry.mib or 0) / max(entry.events, 1)
+    return [(time, events * each) for time, events in entry.events_by_time]
+
+
+def _comparison(rows: Sequence[Row]) -> str:
+    cells = ("".join(f"<td>{_prose(text)}</td>" for text in row) for row in rows)
+    body = "".join(f"<tr>{each}</tr>" for each in cells)
+    head = "<tr><td></td><td><b>Before</b></td><td><b>After</b></td></tr>"
+    return f'<h2>Before and after</h2><table class="findings">{head}{body}</table>' if rows else ""
+
+
 class _Page:
     def __init__(self, report: Report, outline: Outline) -> None:
         self._report = report
         self._outline = outline
-        self._marks: dict[str, dict[int, list[tuple[str, str]]]] = {}  # by path and line
+        self._marks: dict[_File, dict[int, list[tuple[str, str]]]] = {}  # by line
 
-    def render(self) -> str:
+    def render(self, comparison: Sequence[Row]) -> str:
         report = self._report
         style = Path(__file__).with_name("page.css").read_text(encoding="utf-8")
         parts = [
@@ -46,49 +69,69 @@ class _Page:
             f"<style>{style}</style></head><body>",
             f"<h1>{_text(wording.conclusion(report))}</h1>",
             f'<p class="faint">{_text(wording.ending(report))}.</p>',
-            *(f"<p>{_text(note)}</p>" for note in report.notes),
+            *(f"<p>{_prose(note)}</p>" for note in report.notes),
+            _comparison(comparison),
+            *(self._memory(*plotted) for plotted in wording.plotted_processes(report)),
             *(self._entry(rank, entry) for rank, entry in enumerate(report.entries, 1)),
-            self._memory(),
+            f"<p>{_prose(wording.input_wait(report.input_wait))}</p>" if report.input_wait else "",
             self._findings(),
         ]
-        parts += [self._source(number, path) for number, path in enumerate(self._marks)]
+        parts += [self._source(number, file) for number, file in enumerate(self._marks)]
         return "\n".join([*parts, "</body></html>\n"])
 
-    def _link(self, path: str, line: int, style: str, remark: str) -> str:
+    def _link(self, file: _File, line: int, style: str, remark: str) -> str:
         """A link to a line of the annotated source, which gets the remark."""
-        self._marks.setdefault(path, {}).setdefault(line, []).append((style, remark))
-        return f'<a href="#f{list(self._marks).index(path)}-{line}">{_text(path)}:{line}</a>'
+        self._marks.setdefault(file, {}).setdefault(line, []).append((style, remark))
+        anchor = f"f{list(self._marks).index(file)}-{line}"
+        return f'<a href="#{anchor}">{_text(where(*file, line))}</a>'
 
     def _entry(self, rank: int, entry: Entry) -> str:
-        link = self._link(entry.path, entry.line, "grows", f"{rank}. {entry.message}")
+        style = "grows" if entry.fails else "found"
+        link = self._link((entry.path, entry.cell), entry.line, style, f"{rank}. {entry.message}")
         details = "".join(
             f"<dt>{label}</dt><dd>{_prose(text)}</dd>"
             for label, text in wording.details(entry, self._report)
         )
         points = entry.events_by_time
-        unit = "rounds" if entry.kind == "nodes" else entry.kind
+        unit = {"nodes": "rounds", "xla": "compilations"}.get(entry.kind, entry.kind)
         plot = chart(points, f"{unit} so far", self._report.seconds, 320) if points else ""
         return (
-            f"<article><h3>{rank}. {link}: {_prose(entry.message)}</h3>"
+            f'<article class="{_colour(rank)}"><h3>{rank}. {link}: {_prose(entry.message)}</h3>'
             f'<pre>{_text(entry.source)}</pre><div class="body"><dl>{details}</dl>{plot}</div>'
             "</article>"
         )
 
-    def _memory(self) -> str:
-        memory = self._report.memory
-        if memory is None:
-            return ""
+    def _memory(self, name: str, memory: Memory) -> str:
+        """The plot of a process, with the part of each of its entries shaded under it."""
+        report = self._report
+        pids = [each.pid for each in report.processes if each.memory == memory]
+        own = [
+            (rank, entry)
+            for rank, entry in enumerate(report.entries, 1)
+            if entry.mib and entry.pids[:1] == pids[:1]
+        ]
+        bands = [Band(_colour(rank), _share_over_time(entry)) for rank, entry in own]
         points = [(time, kib / 1024) for time, kib in memory.kib_by_time]
-        plot = chart(points, f"MiB, {memory.signal}", self._report.seconds, 990)
-        sentence = wording.memory(memory, bool(self._report.entries))
-        return f"<h2>Memory</h2><p>{_text(sentence[0].upper() + sentence[1:])}.</p>{plot}"
+        plot = chart(points, f"MiB, {memory.signal}", report.seconds, 990, bands)
+        legend = "".join(
+            f'<li class="{_colour(rank)}">{rank}. '
+            f"{_text(where(entry.path, entry.cell, entry.line))} {_text(entry.holder or entry.kind)}</li>"
+            for rank, entry in own
+        )
+        sentence = wording.memory(memory, bool(report.entries))
+        return (
+            f"<h2>Memory{name and ', ' + name}</h2><p>{_text(sentence[0].upper() + sentence[1:])}."
+            f'</p>{plot}<ul class="legend">{legend}</ul>'
+        )
 
     def _findings(self) -> str:
         rows = []
         for checked in self._report.findings:
             finding, status = checked.finding, wording.status(checked)
             name = f"{finding.code} {finding.rule}"
-            link = self._link(finding.path, finding.line, "found", f"{name}: {status}")
+            link = self._link(
+                (finding.path, finding.cell), finding.line, "found", f"{name}: {status}"
+            )
             rows.append(
                 f'<tr><td class="{checked.status}">{_text(status)}</td>'
                 f"<td>{link} {_text(name)}<br>{_prose(finding.message)}</td></tr>"
@@ -96,9 +139,12 @@ class _Page:
         table = f'<table class="findings">{"".join(rows)}</table>'
         return f"<h2>Static findings</h2>{table}" if rows else ""
 
-    def _source(self, number: int, path: str) -> str:
-        marks, rows, skipping = self._marks[path], [], False
-        for line, text in enumerate(self._outline.lines(os.path.realpath(path)), 1):
+    def _source(self, number: int, file: _File) -> str:
+        marks, rows, skipping = self._marks[file], [], False
+        path, cell = file
+        for line, text in enumerate(
+            self._outline.lines(self._outline.place(path, cell, 1).path), 1
+        ):
             if all(abs(line - marked) > _CONTEXT_LINES for marked in marks):
                 rows += [] if skipping else ["<tr><th>…</th><td></td></tr>"]
                 skipping = True
@@ -108,4 +154,5 @@ class _Page:
             attributes = f' id="f{number}-{line}" class="{here[0][0]}"' if here else ""
             remarks = "".join(f"<p>↑ {_prose(remark)}</p>" for _, remark in here)
             rows.append(f"<tr{attributes}><th>{line}</th><td>{_text(text)}{remarks}</td></tr>")
-        return f'<h2>{_text(path)}</h2><table class="source">{"".join(rows)}</table>'
+        title = path if cell is None else f"{path}, cell {cell}"
+        return f'<h2>{_text(title)}</h2><table class="source">{"".join(rows)}</table>'

@@ -11,7 +11,7 @@ VERSION = 1
 
 
 class Place(NamedTuple):
-    path: str  # absolute
+    path: str  # absolute; a notebook's cell has a name of its own, which `Outline` knows
     line: int
 
 
@@ -25,7 +25,7 @@ class Argument:
 
 @dataclass
 class Entry:
-    """A line that keeps growing."""
+    """A line that keeps growing, or that fills a bounded buffer."""
 
     path: str
     line: int
@@ -42,6 +42,22 @@ class Entry:
     finding: int | None = None  # an index into the report's findings
     rule: str | None = None  # the finding's, or else the nearest
     help: str = ""
+    cell: int | None = None
+    mib: float | None = None  # None only in a report of release 0.1.0
+    final_mib: float | None = None  # of a bounded buffer
+    holder: str | None = None
+    items: int | None = None
+    other_writes: list[dict[str, Any]] = field(default_factory=list)
+    kib_by_time: list[tuple[float, int]] = field(default_factory=list)
+    kib_per_step: float | None = None
+    events_per_step: float | None = None
+    pids: list[int] = field(default_factory=list)
+    suppressed: bool = False
+    fails: bool = True
+
+    @property
+    def is_bounded(self) -> bool:
+        return self.final_mib is not None
 
 
 @dataclass
@@ -51,13 +67,37 @@ class Memory:
     steady: bool
     kib_per_second: float | None  # when steady
     seconds_left: float | None  # when steady
+    kib_per_step: float | None = None  # when steady
+
+
+@dataclass
+class Process:
+    pid: int
+    role: str  # "main" or "worker"
+    command: list[str]
+    measured: bool
+    steps: int | None = None
+    memory: Memory | None = None
 
 
 @dataclass
 class CheckedFinding:
     finding: Finding
-    status: str  # "confirmed", "reached" or "not-reached"
-    times_reached: int | None  # None in traced code, where it cannot be counted
+    status: str  # "confirmed", "reached", "not-reached" or "not-seen"
+    times_reached: int | None  # None where it cannot be counted, as in traced code
+    seconds: float | None = None
+    share: float | None = None  # of the run
+    in_traced_code: bool = False
+
+
+@dataclass
+class InputWait:
+    path: str
+    cell: int | None
+    line: int
+    seconds: float
+    share: float
+    is_producer: bool  # the line makes the input; otherwise it waits for it
 
 
 @dataclass
@@ -71,8 +111,23 @@ class Report:
     memory: Memory | None
     findings: list[CheckedFinding]
     notes: list[str]
+    keras: str | None = None
+    backend: str | None = None
+    steps: int | None = None
+    seconds_per_step: float | None = None
+    input_wait: InputWait | None = None
+    processes: list[Process] = field(default_factory=list)
+    verdict: str | None = None  # "clean", "grows" or "inconclusive"
+
+    @property
+    def has_framework(self) -> bool:
+        return bool(self.tensorflow or self.keras)
 
     def as_json(self) -> dict[str, Any]:
         document = {"version": VERSION, **asdict(self)}
         document["findings"] = [{**each.pop("finding"), **each} for each in document["findings"]]
         return document
+
+
+def where(path: str, cell: int | None, line: int) -> str:
+    return f"{path}:{line}" if cell is None else f"{path}:cell {cell}:{line}"

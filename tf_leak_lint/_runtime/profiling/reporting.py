@@ -1,125 +1,114 @@
-"""Make the report from the probe's last snapshot and the static findings."""
+"""Make the report from the recordings of all processes and the static findings."""
 
 from __future__ import annotations
 
-import os
-from typing import Any
+import shlex
+from pathlib import Path
+from typing import NamedTuple
 
-from tf_leak_lint._checking.finding import Finding
-from tf_leak_lint._evidence import assess
-from tf_leak_lint._runtime.probe.ledger import WARM_UP_EVENTS
-from tf_leak_lint._runtime.profiling.memory_trend import (
-    Growth,
-    Sample,
-    steady_growth,
-    until_the_peak,
-)
+from tf_leak_lint._evidence.figures import listed
+from tf_leak_lint._runtime.profiling import gate, timing
+from tf_leak_lint._runtime.profiling.attribution import Attribution
+from tf_leak_lint._runtime.profiling.entries import EntryMaker
+from tf_leak_lint._runtime.profiling.holder_entries import HolderEntries
+from tf_leak_lint._runtime.profiling.memory_trend import Growth, steps_between
+from tf_leak_lint._runtime.profiling.merging import merged
 from tf_leak_lint._runtime.profiling.outline import Outline
-from tf_leak_lint._runtime.profiling.ranking import Ranker, cause_of
-from tf_leak_lint._runtime.profiling.report import CheckedFinding, Entry, Memory, Place, Report
-from tf_leak_lint._runtime.profiling.sites import all_sites, is_freed_by_resets, keeps_growing
-from tf_leak_lint._runtime.profiling.supervisor import Ending
+from tf_leak_lint._runtime.profiling.recordings import Recording
+from tf_leak_lint._runtime.profiling.report import Memory, Place, Process, Report
+from tf_leak_lint._runtime.profiling.static_check import StaticCheck
+from tf_leak_lint._runtime.profiling.writers import Writers
 
-_SIGNAL_NAMES = {"traces": "traces", "nodes": "graph nodes", "arguments": "changing arguments"}
-_DROP_GRAPHS = ("functions", "models", "compiles")
+_SIGNAL_NAMES = {
+    "traces": "traces",
+    "nodes": "graph nodes",
+    "arguments": "changing arguments",
+    "seeds": "the kernels of random ops",
+    "buffers": "the buffers of tf.data",
+    "models": "models",
+    "optimizers": "optimizers",
+    "xla": "XLA compilations",
+}
+_MOST_PROCESSES = 32
 
 
-def watched_lines(findings: list[Finding]) -> list[Place]:
-    """Each finding's own line and its cause's, for the probe to count."""
-    own = [Place(os.path.realpath(finding.path), finding.line) for finding in findings]
-    return list(dict.fromkeys([*own, *map(cause_of, findings)]))
+class Circumstances(NamedTuple):
+    command: list[str]
+    ending: str
+    seconds: float
+    free_kib: float | None
+    budget_kib: float | None
+    watched: list[Place]  # the lines that the probe counted
+    children: dict[int, list[str]]  # the commands of the processes that were seen from outside
 
 
 def make_report(
-    command: list[str],
-    ending: Ending,
-    snapshot: dict[str, Any],
-    findings: list[Finding],
-    outline: Outline,
+    run: Circumstances, recordings: list[Recording], check: StaticCheck, outline: Outline
 ) -> Report:
-    samples = [Sample(*sample) for sample in snapshot["samples"]]
-    times_reached = _times_reached(snapshot, findings)
-    reached = [1 if times is None else times for times in times_reached]
-    entries, growth = _growing(snapshot, samples, Ranker(outline, findings), reached)
-    confirmed = {entry.finding for entry in entries}
-    return Report(
-        command=command,
-        python=snapshot["versions"]["python"],
-        tensorflow=snapshot["versions"]["tensorflow"],
-        ending=ending.description,
-        seconds=round(ending.seconds, 1),
-        entries=entries,
-        memory=_memory(samples, growth, ending.free_kib),
-        findings=[
-            CheckedFinding(
-                finding,
-                "confirmed" if index in confirmed else "reached" if times != 0 else "not-reached",
-                times,
-            )
-            for index, (finding, times) in enumerate(zip(findings, times_reached, strict=True))
-        ],
-        notes=_notes(snapshot, samples),
+    files = list(
+        dict.fromkeys([*(at for each in recordings for at in each.files), *outline.cells()])
     )
-
-
-def _times_reached(snapshot: dict[str, Any], findings: list[Finding]) -> list[int | None]:
-    counts: dict[Place, int | None] = {
-        place: snapshot["reached"][index] or (None if index in snapshot["traced"] else 0)
-        for index, place in enumerate(watched_lines(findings))
-    }
-    # A cause in another file may have been reached by some other path.
-    return [
-        counts[cause_of(finding)] if counts[watched_lines([finding])[0]] != 0 else 0
-        for finding in findings
+    check.add(Path(file) for file in files if file not in outline.cells())
+    findings = [
+        timing.checked_finding(finding, run.watched, recordings, outline)
+        for finding in check.findings
     ]
-
-
-def _growing(
-    snapshot: dict[str, Any], samples: list[Sample], ranker: Ranker, reached: list[int]
-) -> tuple[list[Entry], Growth | None]:
-    sites = all_sites(snapshot)
-    first_event = min((site.raw["warm_up"][0][0] for site in sites), default=0)
-    growing = [site for site in sites if keeps_growing(site, snapshot["seconds"] - first_event)]
-    warm_up = [(start, end) for site in sites for start, end in site.raw["warm_up"]]
-    warm_up += [
-        (site.raw["warm_up"][0][0], site.raw["last_time"])
-        for site in sites
-        if site.raw["events"] > WARM_UP_EVENTS and site not in growing  # a cache that filled up
+    reached = [each.times_reached or int(each.status != "not-reached") for each in findings]
+    maker = EntryMaker(outline, check.findings)
+    holders = HolderEntries(outline, Writers(outline, files), maker)
+    accounts = [Attribution(each, outline, maker, holders).account(reached) for each in recordings]
+    entries = merged([entry for account in accounts for entry in account.entries], recordings)
+    for entry in entries:
+        entry.suppressed = check.silences(entry)
+        if entry.finding is not None:
+            findings[entry.finding].status = "confirmed"
+    processes = [
+        _process(recording, account.growth, run.free_kib)
+        for recording, account in zip(recordings, accounts, strict=True)
+        if recording.is_main or account.entries or recording.snapshot["stacks"]
     ]
-    growth = steady_growth(samples, warm_up)
-    # Memory that the collector gave back at the end was waiting for it, not leaked.
-    kept = growth if growth and (snapshot["garbage_kib"] or 0) < growth.kib / 2 else None
-    if kept is None or kept.signal != "heap":
-        growing = [site for site in growing if not is_freed_by_resets(site, snapshot["resets"])]
-    else:
-        growing = [
-            site
-            for site in growing
-            if site.kind.name != "resets" or not is_freed_by_resets(site, snapshot["resets"])
-        ]
-    entries = ranker.site_entries(growing, snapshot["available"].get("traces", False))
-    version = snapshot["versions"]["tensorflow"]
-    explained = any(_takes_memory(entry, version) for entry in entries)
-    memory = ranker.memory_entry(kept, reached) if kept else None
-    if memory is not None and not explained:
-        entries.insert(0, memory)
-    elif memory is not None and memory.finding is not None:
-        entries.append(memory)
-    elif kept is None and (ended := steady_growth(until_the_peak(samples), warm_up)):
-        # Growth that ended looks the same as data being loaded, unless a finding explains it.
-        memory = ranker.memory_entry(ended, reached)
-        if memory is not None and memory.finding is not None:
-            return [*entries, memory], ended
-    return entries, growth if entries else kept
+    worst = entries[0].pids[0] if entries else max(recordings, key=lambda each: each.steps).pid
+    processes.sort(key=lambda each: (each.role != "main", each.pid != worst))
+    measured = {each.pid for each in recordings}
+    missed = [
+        Process(pid, "worker", command, False)
+        for pid, command in run.children.items()
+        if pid not in measured
+    ]
+    report = Report(
+        command=run.command,
+        python=_version(recordings, "python"),
+        tensorflow=_version(recordings, "tensorflow"),
+        keras=_version(recordings, "keras"),
+        backend=_version(recordings, "backend"),
+        ending=run.ending,
+        seconds=round(run.seconds, 1),
+        steps=sum(each.steps for each in recordings) or None,
+        seconds_per_step=timing.seconds_per_step(recordings),
+        input_wait=timing.input_wait(recordings, outline),
+        entries=entries,
+        memory=next((each for each in processes if each.pid == worst), processes[0]).memory,
+        processes=processes[:_MOST_PROCESSES] + missed[:_MOST_PROCESSES],
+        findings=findings,
+        notes=[*_notes(recordings, missed), *check.notes],
+    )
+    gate.judge(report, recordings, run.budget_kib, run.free_kib)
+    return report
 
 
-def _takes_memory(entry: Entry, version: str | None) -> bool:
-    """Even where dropped graphs do not leak, they pile up until a full garbage collection."""
-    leaks = entry.rule is not None and assess(entry.rule, version).leaks is not False
-    return leaks or entry.kind in _DROP_GRAPHS
+def _version(recordings: list[Recording], name: str) -> str | None:
+    return next(filter(None, (each.snapshot["versions"].get(name) for each in recordings)), None)
 
 
-def _memory(samples: list[Sample], growth: Growth | None, free_kib: float | None) -> Memory | None:
+def _process(recording: Recording, growth: Growth | None, free_kib: float | None) -> Process:
+    role = "main" if recording.is_main else "worker"
+    memory = _memory(recording, growth, free_kib)
+    command = recording.snapshot["command"]
+    return Process(recording.pid, role, command, True, recording.steps or None, memory)
+
+
+def _memory(recording: Recording, growth: Growth | None, free_kib: float | None) -> Memory | None:
+    samples = recording.samples
     if not samples or samples[0].resident is None:
         return None
     signal = growth.signal if growth else "resident" if samples[0].heap is None else "heap"
@@ -127,18 +116,30 @@ def _memory(samples: list[Sample], growth: Growth | None, free_kib: float | None
     if growth is None:
         return Memory(signal, series, False, None, None)
     left = None if free_kib is None else round(free_kib / growth.kib_per_second)
-    return Memory(signal, series, True, round(growth.kib_per_second, 1), left)
+    steps = steps_between(samples, growth.start, growth.end)
+    per_step = round(growth.kib / steps, 2) if steps > 1 else None
+    return Memory(signal, series, True, round(growth.kib_per_second, 1), left, per_step)
 
 
-def _notes(snapshot: dict[str, Any], samples: list[Sample]) -> list[str]:
-    notes = [f"The probe had a fault and may have missed events: {f}" for f in snapshot["faults"]]
-    if missing := [_SIGNAL_NAMES[name] for name, on in snapshot["available"].items() if not on]:
-        notes.append(f"Unavailable on this TensorFlow: {', '.join(missing)}.")
-    if samples and samples[0].heap is None:
+def _notes(recordings: list[Recording], missed: list[Process]) -> list[str]:
+    snapshots = [each.snapshot for each in recordings]
+    faults = dict.fromkeys(fault for each in snapshots for fault in each["faults"])
+    notes = [f"The probe had a fault and may have missed events: {fault}" for fault in faults]
+    missing = {name for each in snapshots for name, on in each["available"].items() if not on}
+    if names := [text for name, text in _SIGNAL_NAMES.items() if name in missing]:
+        notes.append(f"Unavailable on this TensorFlow: {', '.join(names)}.")
+    if any(each.samples and each.samples[0].heap is None for each in recordings):
         notes.append(
             "This C library does not tell the heap in use, so the memory verdict rests on "
             "resident memory and is weaker."
         )
-    if snapshot["overflowed"]:
+    if any(each["overflowed"] for each in snapshots):
         notes.append("The program has more lines than the probe keeps; the later ones were missed.")
+    if missed:
+        named = [f"{each.pid} (`{shlex.join(each.command)[:80]}`)" for each in missed[:5]]
+        named += [f"{len(missed) - 5} more"] if len(missed) > 5 else []
+        notes.append(
+            f"Not measured: process {listed(named)}. The probe reaches only Python 3.6 or later, "
+            "started without -E, -I or -S and with the program's environment."
+        )
     return notes

@@ -61,6 +61,13 @@ _KINDS = {
         "an eager random op kept {events:,} kernels: after `set_seed`, each call has a new seed",
         ("seed-in-loop",),
     ),
+    "xla": Kind(
+        "xla",
+        10,
+        "XLA compiled `{subject}` again in {events:,} of {chances:,} calls, for new shapes",
+        (),
+    ),
+    "jax": Kind("xla", 40, "JAX compiled {events:,} programs with XLA", ()),
     "clear_session": Kind(
         "resets",
         10,
@@ -92,7 +99,7 @@ class Site(NamedTuple):
         return [each for each in changing if each.values * 4 >= changing[0].values]
 
     @property
-    def nearest_rule(self) -> str:
+    def nearest_rule(self) -> str | None:
         if self.raw["subject"] == "fit" and self.kind.name == "pipelines":
             return "fit-in-loop"
         if self.kind.name == "retraces":
@@ -100,7 +107,7 @@ class Site(NamedTuple):
             if how in ("shape", "length"):
                 return "shape-retrace"
             return "python-arg-retrace" if how.startswith("Python") else "object-arg-retrace"
-        return self.kind.rules[0]
+        return next(iter(self.kind.rules), None)
 
 
 def places(stack: list[list[Any]]) -> list[Place]:
@@ -118,8 +125,10 @@ def all_sites(snapshot: dict[str, Any]) -> list[Site]:
 
 def keeps_growing(site: Site, active_seconds: float) -> bool:
     raw = site.raw
-    if raw["events"] < site.kind.least:
+    if raw["most_in_one_test"] < site.kind.least:  # each test of a suite has its own set-up
         return False
+    if raw["kind"] == "jax":  # it has no chances to count, and a first step compiles much
+        return bool(raw["last_time"] - raw["warm_up"][0][0] >= active_seconds * _STILL_GOING)
     if raw["kind"] == "nodes" and raw["events"] >= _LONGEST_BURST:
         return True  # later session runs may belong to another phase of the program
     if raw["last_chance"] < _STILL_GOING * raw["chances"]:

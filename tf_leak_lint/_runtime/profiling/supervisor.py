@@ -15,9 +15,11 @@ import psutil
 
 from tf_leak_lint._errors import UsageError
 from tf_leak_lint._runtime import processes
+from tf_leak_lint._runtime.profiling.descendants import Descendants
 
-_PASSED_ON = ("SIGINT", "SIGQUIT", "SIGTERM", "SIGHUP", "SIGUSR1", "SIGUSR2")
-_FROM_THE_KEYBOARD = ("SIGINT", "SIGQUIT")
+_PASSED_ON = ("SIGINT", "SIGQUIT", "SIGTERM", "SIGHUP", "SIGUSR1", "SIGUSR2", "SIGBREAK")
+_FROM_THE_KEYBOARD = ("SIGINT", "SIGQUIT", "SIGBREAK")
+_CONTROL_C_EXIT = 0xC000013A  # on Windows
 _POLL_SECONDS = 0.1
 _POLLS_PER_READING = 10
 _GRACE_SECONDS = 5
@@ -34,6 +36,7 @@ class Ending(NamedTuple):
     description: str
     seconds: float
     free_kib: float | None  # while it still ran
+    children: dict[int, list[str]]  # the commands of its lasting descendants
 
 
 def supervise(command: list[str], limits: Limits) -> Ending:
@@ -50,22 +53,31 @@ def supervise(command: list[str], limits: Limits) -> Ending:
 
     def pass_on(number: int, _frame: FrameType | None) -> None:
         typed = signal.Signals(number).name in _FROM_THE_KEYBOARD
-        if not (typed and _foreground_group() == os.getpgrp()):  # else the terminal sent it to both
+        if not (typed and _shares_the_terminal()):  # else the terminal sent it to both
             process.send_signal(number)
 
     numbers = [getattr(signal, name) for name in _PASSED_ON if hasattr(signal, name)]
     previous = {number: signal.signal(number, pass_on) for number in numbers}
+    children = Descendants(process.pid)
     try:
-        limit, free_kib = _wait(process, limits, start)
+        limit, free_kib = _wait(process, limits, start, children)
     finally:
         for number, handler in previous.items():
             signal.signal(number, handler)
     status = process.returncode
     description = f"was stopped by --max-{limit}" if limit else processes.describe_status(status)
-    return Ending(status, limit, description, time.monotonic() - start, free_kib)
+    if status == _CONTROL_C_EXIT and not limit:
+        description = "was interrupted"
+    return Ending(status, limit, description, time.monotonic() - start, free_kib, children.lasting)
+
+
+def _shares_the_terminal() -> bool:
+    return os.name == "nt" or _foreground_group() == os.getpgrp()
 
 
 def _foreground_group() -> int | None:
+    if os.name == "nt":
+        return None
     try:
         with open("/dev/tty", "rb", buffering=0) as terminal:
             return os.tcgetpgrp(terminal.fileno())
@@ -74,7 +86,7 @@ def _foreground_group() -> int | None:
 
 
 def _wait(
-    process: subprocess.Popen[bytes], limits: Limits, start: float
+    process: subprocess.Popen[bytes], limits: Limits, start: float, children: Descendants
 ) -> tuple[str | None, float | None]:
     free_kib: list[float] = []
     polls = 0
@@ -82,7 +94,8 @@ def _wait(
         time.sleep(_POLL_SECONDS)  # `wait` with a timeout would wake eight times as often
         if polls % _POLLS_PER_READING == 0:
             # The lower of the last two, since a process that is ending has given its memory back.
-            free_kib = [*free_kib[-1:], _free_bytes() / 1024]
+            free_kib = [*free_kib[-1:], free_bytes() / 1024]
+            children.look()
         polls += 1
         if process.poll() is not None:
             break
@@ -102,7 +115,7 @@ def _wait(
     return None, min(free_kib, default=None)
 
 
-def _free_bytes() -> int:
+def free_bytes() -> int:
     """What the machine has left, or the container if that is less."""
     free = psutil.virtual_memory().available
     with contextlib.suppress(OSError, ValueError):

@@ -1,14 +1,11 @@
-"""Turn the probe's sites into ranked entries, each joined to a static finding where one fits."""
+"""Turn the probe's sites into entries, each joined to a static finding where one fits."""
 
 from __future__ import annotations
 
-import os
 from collections import Counter
-from pathlib import Path
 
 from tf_leak_lint._checking.finding import Finding
 from tf_leak_lint._evidence.figures import size
-from tf_leak_lint._project.paths import relative
 from tf_leak_lint._rules.registry import all_rules
 from tf_leak_lint._runtime.profiling.memory_trend import Growth
 from tf_leak_lint._runtime.profiling.outline import Outline
@@ -18,41 +15,50 @@ from tf_leak_lint._runtime.profiling.sites import Site
 # These leak without a trace or a node, so memory is all that can confirm them.
 _HEAP_ONLY_RULES = ("tape-spans-loop", "seed-in-loop", "py-function-in-loop")
 _MOST_OF_THE_TIME = 0.6
+_FEWER_SHAPES = "Pad the inputs to a few fixed shapes: each new shape keeps a compiled program."
 _NO_CAUSE = (
-    "No TensorFlow cause was seen. A general memory profiler can find what is kept: "
+    "It is in none of the program's variables, and no TensorFlow cause was seen, so a library "
+    "or native code holds it. A general memory profiler can find where it is allocated: "
     "try `memray run --native` (https://bloomberg.github.io/memray/)."
 )
 
 
-def cause_of(finding: Finding) -> Place:
-    return Place(os.path.realpath(finding.cause.path), finding.cause.line)
+def cause_of(finding: Finding, outline: Outline) -> Place:
+    return outline.place(finding.cause.path, finding.cause.cell, finding.cause.line)
 
 
-class Ranker:
+def new_entry(outline: Outline, stack: list[Place], kind: str, message: str) -> Entry:
+    entry = Entry(
+        **outline.shown(stack[0]), source=outline.source(stack[0]), kind=kind, message=message
+    )
+    entry.callers = [outline.shown(at) for at in stack[1:]]
+    entry.mib = 0.0
+    return entry
+
+
+class EntryMaker:
     def __init__(self, outline: Outline, findings: list[Finding]) -> None:
         self._outline = outline
         self._findings = findings
 
-    def site_entries(self, sites: list[Site], counts_traces: bool) -> list[Entry]:
+    def site_entries(
+        self, sites: list[Site], counts_traces: bool
+    ) -> list[tuple[Entry, list[Site]]]:
         """One entry for each line, by the size of the graphs that it made and then by time."""
-        by_line: dict[Place, Entry] = {}
+        by_line: dict[Place, tuple[Entry, list[Site]]] = {}
         for site in sorted(sites, key=lambda site: (-site.raw["nodes"], -site.raw["seconds"])):
-            entry, first = self._site_entry(site, counts_traces), by_line.get(site.stack[0])
-            if first is None:
-                by_line[site.stack[0]] = entry
-            elif first.finding is None and entry.finding is not None:
-                by_line[site.stack[0]] = entry  # the cause says more than its symptom
+            entry = self._site_entry(site, counts_traces)
+            first, others = by_line.get(site.stack[0], (entry, []))
+            says_more = first.finding is None and entry.finding is not None  # a cause, no symptom
+            by_line[site.stack[0]] = (entry if says_more else first, [*others, site])
         return list(by_line.values())
 
     def _site_entry(self, site: Site, counts_traces: bool) -> Entry:
-        entry = self._entry(site.stack[0], site.kind.name, site.message)
+        entry = new_entry(self._outline, site.stack, site.kind.name, site.message)
         entry.events, entry.nodes = site.raw["events"], site.raw["nodes"]
         entry.traces = site.raw["traces"] if counts_traces else None
         entry.seconds_lost = round(site.raw["seconds"], 2)
         entry.arguments = site.arguments
-        entry.callers = [
-            {"path": relative(Path(at.path)), "line": at.line} for at in site.stack[1:]
-        ]
         entry.events_by_time = [(time, events) for time, events in site.raw["points"]]
         self._join(entry, self._finding_for(site), site.nearest_rule)
         return entry
@@ -60,7 +66,7 @@ class Ranker:
     def _finding_for(self, site: Site) -> int | None:
         """The finding on the site's statement, or else one that covers its block of statements."""
         causes = {
-            index: self._outline.statements(cause_of(finding))
+            index: self._outline.statements(cause_of(finding, self._outline))
             for index, finding in enumerate(self._findings)
             if finding.rule in site.kind.rules
         }
@@ -78,12 +84,12 @@ class Ranker:
 
     def memory_entry(self, growth: Growth, reached: list[int]) -> Entry | None:
         """Growth that no site explains goes on the loop that was running."""
-        place = self._running_loop(growth.stacks)
+        place = self.running_loop(growth.stacks)
         if place is None:
             return None
         what = "the heap" if growth.signal == "heap" else "resident memory"
-        message = f"{what} grew by {size(growth.kib_per_second)} a second while this ran"
-        entry = self._entry(place, "memory", message)
+        message = f"{what} grew by {size(growth.kib)} while this ran, and no holder was found"
+        entry = new_entry(self._outline, [place], "memory", message)
         running = Counter(
             statement
             for stack in growth.stacks
@@ -92,18 +98,19 @@ class Ranker:
         )
         presence = {}
         for index, finding in enumerate(self._findings):
-            statement = self._outline.statements(cause_of(finding))[-1:]
+            statement = self._outline.statements(cause_of(finding, self._outline))[-1:]
             if finding.rule in _HEAP_ONLY_RULES and statement and reached[index]:
-                path = [Place(os.path.realpath(step.path), step.line) for step in finding.trace]
+                path = [self._outline.place(at.path, at.cell, at.line) for at in finding.trace]
                 if running[statement[0]] or place in path:
                     presence[index] = (running[statement[0]], reached[index])
         if presence:
             self._join(entry, max(presence, key=presence.__getitem__), None)
+            entry.message = f"{what} grew by {size(growth.kib)} while this ran"
         else:
             entry.help = _NO_CAUSE
         return entry
 
-    def _running_loop(self, stacks: list[list[Place]]) -> Place | None:
+    def running_loop(self, stacks: list[list[Place]]) -> Place | None:
         """The innermost loop that ran most of the time, or else the line that ran most."""
         shares: Counter[Place] = Counter()
         depths: dict[Place, int] = {}
@@ -117,10 +124,6 @@ class Ranker:
         lines = Counter(stack[0] for stack in stacks if stack).most_common(1)
         return lines[0][0] if lines else None
 
-    def _entry(self, place: Place, kind: str, message: str) -> Entry:
-        source = self._outline.source(place)
-        return Entry(relative(Path(place.path)), place.line, source, kind, message)
-
     def _join(self, entry: Entry, index: int | None, nearest_rule: str | None) -> None:
         if index is not None:
             finding = self._findings[index]
@@ -128,4 +131,4 @@ class Ranker:
             return
         entry.rule = nearest_rule
         advice = next((rule.instead for rule in all_rules() if rule.name == nearest_rule), "")
-        entry.help = " ".join(advice.partition("\n\n")[0].split())
+        entry.help = " ".join(advice.partition("\n\n")[0].split()) or _FEWER_SHAPES

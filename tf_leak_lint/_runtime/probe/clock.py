@@ -1,0 +1,33 @@
+"""The time since the run began, the same in every process, and limits on the probe's share."""
+
+import time
+from typing import Any
+
+_origin = time.monotonic()
+_cpu_time = getattr(time, "thread_time", time.monotonic)
+
+
+def count_from(wall_time: float) -> None:
+    global _origin
+    _origin = time.monotonic() - (time.time() - wall_time)
+
+
+def now() -> float:
+    return time.monotonic() - _origin
+
+
+class Allowance:
+    """Keeps the work that is done inside `with` to a share of the time."""
+
+    def __init__(self, share: float) -> None:
+        self._share = share
+        self._began = self._cost = self._ended = 0.0
+
+    def is_due(self, haste: float = 1) -> bool:
+        return abs(now() - self._ended) * self._share * haste >= self._cost
+
+    def __enter__(self) -> None:
+        self._began = _cpu_time()
+
+    def __exit__(self, *_error: Any) -> None:
+        self._cost, self._ended = _cpu_time() - self._began, now()

@@ -1,0 +1,81 @@
+"""Two reports side by side, line by line."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from tf_leak_lint._evidence.figures import rounded, size
+from tf_leak_lint._runtime.profiling import wording
+from tf_leak_lint._runtime.profiling.report import CheckedFinding, Entry, Report, where
+
+_LIKENESS = (("source", "kind", "line"), ("source", "kind"), ("holder",), ("line", "kind"))
+
+
+class Row(NamedTuple):
+    subject: str
+    before: str
+    after: str
+
+
+def compare(old: Report, new: Report) -> list[Row]:
+    rows = []
+    if old.seconds_per_step and new.seconds_per_step:
+        times = (wording.duration(each) for each in (old.seconds_per_step, new.seconds_per_step))
+        rows.append(Row("time for a step", *times))
+    rows.append(Row("the run", _run(old), _run(new)))
+    if old.memory and new.memory and old.memory.kib_by_time and new.memory.kib_by_time:
+        peaks = (f"{size(wording.peak(each))} ({each.signal})" for each in (old.memory, new.memory))
+        rows.append(Row("peak memory", *peaks))
+    for before, after in _paired(old.entries, new.entries):
+        if entry := after or before:
+            subject = f"{where(entry.path, entry.cell, entry.line)} `{entry.source}`"
+            rows.append(Row(subject, _cost(before) or "no growth", _cost(after) or "gone"))
+    now = {_identity(each): each for each in new.findings}
+    for checked in old.findings:
+        if checked.share and checked.status != "confirmed":
+            finding, later = checked.finding, now.get(_identity(checked))
+            subject = f"{where(finding.path, finding.cell, finding.line)} {finding.rule}"
+            rows.append(Row(subject, _time(checked), _time(later) if later else "gone"))
+    return rows
+
+
+def _paired(old: list[Entry], new: list[Entry]) -> list[tuple[Entry | None, Entry | None]]:
+    """An edit moves lines, so an entry is known by its text, then its holder, then its place."""
+    partners: dict[int, Entry] = {}
+    unmatched = list(old)
+    for fields in _LIKENESS:
+        for index, entry in enumerate(new):
+            keys = ("path", *fields)
+            wanted = [getattr(entry, key) for key in keys]
+            alike = [each for each in unmatched if [getattr(each, key) for key in keys] == wanted]
+            if index not in partners and alike and None not in wanted:
+                partners[index] = alike[0]
+                unmatched.remove(alike[0])
+    return [
+        *((partners.get(index), entry) for index, entry in enumerate(new)),
+        *((entry, None) for entry in unmatched),
+    ]
+
+
+def _run(report: Report) -> str:
+    steps = f", {report.steps:,} steps" if report.steps else ""
+    return f"{wording.duration(report.seconds)}{steps}"
+
+
+def _cost(entry: Entry | None) -> str:
+    if entry is None:
+        return ""
+    parts = [f"{entry.events:,} {entry.kind}"] if entry.events else []
+    parts += [size(entry.mib * 1024)] if entry.mib else []
+    parts += [f"{size(entry.kib_per_step)} a step"] if entry.kib_per_step else []
+    parts += [f"bounded at {size(entry.final_mib * 1024)}"] if entry.final_mib else []
+    parts += [f"{rounded(entry.seconds_lost)} s lost"] if entry.seconds_lost else []
+    return ", ".join(parts) or entry.message
+
+
+def _identity(checked: CheckedFinding) -> tuple[str, str, str]:
+    return checked.finding.path, checked.finding.rule, checked.finding.message
+
+
+def _time(checked: CheckedFinding) -> str:
+    return f"{checked.share or 0:.0%} of the run"

@@ -1,0 +1,61 @@
+"""Whether a run passes."""
+
+from __future__ import annotations
+
+import re
+
+from tf_leak_lint._runtime.profiling.recordings import Recording
+from tf_leak_lint._runtime.profiling.report import Entry, Report
+
+_ENOUGH_STEPS = 20
+_ENOUGH_TENSORS = 500  # for a program whose steps cannot be counted
+_ENOUGH_SECONDS = 5
+
+
+def parse_size(text: str) -> int:
+    """In bytes."""
+    match = re.fullmatch(r"(\d+(?:\.\d+)?) ?([KMGT])(?:I?B)?", text.upper())
+    if match is None or float(match[1]) == 0:
+        raise ValueError(f"`{text}` is not a size such as 500M or 4G")
+    return int(float(match[1]) * 2 ** {"K": 10, "M": 20, "G": 30, "T": 40}[match[2]])
+
+
+def judge(
+    report: Report, recordings: list[Recording], budget_kib: float | None, room_kib: float | None
+) -> None:
+    """`room_kib` is the memory that was still free. Sets the verdict, and which entries fail."""
+    counted = [entry for entry in report.entries if not entry.suppressed]
+    total_kib = sum(_final_kib(entry) for entry in counted)
+    for entry in report.entries:
+        still_to_come = _final_kib(entry) - (entry.mib or 0) * 1024
+        if entry.suppressed:
+            entry.fails = False
+        elif room_kib is not None and still_to_come > room_kib:
+            entry.fails = True
+        else:
+            entry.fails = not entry.is_bounded if budget_kib is None else total_kib > budget_kib
+    if any(entry.fails for entry in report.entries):
+        report.verdict = "grows"
+    elif report.has_framework and _is_long_enough(recordings):
+        report.verdict = "clean"
+    else:
+        report.verdict = "inconclusive"
+
+
+def _final_kib(entry: Entry) -> float:
+    return max(entry.final_mib or 0, entry.mib or 0) * 1024
+
+
+def _is_long_enough(recordings: list[Recording]) -> bool:
+    steps = sum(each.samples[-1].activity for each in recordings if each.samples)
+    if steps >= _ENOUGH_STEPS:
+        return True
+    for recording in recordings:
+        snapshot = recording.snapshot
+        settled = max([snapshot["attached"], *(end for _, end in recording.warm_up)])
+        has_framework = snapshot["versions"]["tensorflow"] or snapshot["versions"]["keras"]
+        if has_framework and recording.ended - settled >= _ENOUGH_SECONDS:
+            return True
+        if not steps and snapshot["eager_tensors"] >= _ENOUGH_TENSORS:
+            return True
+    return False

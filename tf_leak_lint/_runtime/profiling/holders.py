@@ -1,0 +1,159 @@
+"""Decide which of the user's variables grew, from their weight over time."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import accumulate, pairwise
+from typing import Any, NamedTuple
+
+LEAST_KIB = 4 * 1024
+ROOT_PARTS = 3  # of a path: the scope, the file, and the function or class
+_LEAST_RISES = 3
+_ONE_JUMP = 0.75  # of the whole rise
+_LEAST_UNWEIGHED_ITEMS = 16
+
+
+class Point(NamedTuple):
+    time: float
+    kib: float
+    length: int
+    fingerprint: int
+
+
+class Rise(NamedTuple):
+    points: list[Point]  # from the lowest to the peak
+    later: list[Point]
+    fills: int  # how often it came near that peak
+
+    @property
+    def kib(self) -> float:
+        return self.points[-1].kib - self.points[0].kib
+
+    @property
+    def items(self) -> int:
+        return self.points[-1].length - self.points[0].length
+
+    @property
+    def start(self) -> float:
+        return self.points[0].time
+
+    @property
+    def end(self) -> float:
+        return self.points[-1].time
+
+    @property
+    def turns_over(self) -> bool:
+        """Once full, it keeps its length while its items are replaced."""
+        full = self.points[-1].length
+        level = [point for point in self.later if abs(point.length - full) <= full / 10]
+        return len({point.fingerprint for point in level}) > 2 and len(level) > len(self.later) / 2
+
+    def curve(self, kib: float) -> list[tuple[float, float]]:
+        """The rise over time, scaled to end at `kib`."""
+        field = "kib" if self.kib >= LEAST_KIB else "length"
+        levels = list(accumulate((getattr(point, field) for point in self.points), max))
+        scale = kib / max(levels[-1] - levels[0], 1e-9)
+        pairs = zip(self.points, levels, strict=True)
+        return [(point.time, (level - levels[0]) * scale) for point, level in pairs]
+
+
+@dataclass
+class Holder:
+    path: tuple[str, ...]
+    rise: Rise
+    facts: dict[str, Any]
+
+    @property
+    def is_weighed(self) -> bool:
+        return self.rise.kib >= LEAST_KIB
+
+
+def growing_holders(holdings: list[dict[str, Any]], began: float) -> list[Holder]:
+    """The heaviest first. Of a holder and its parts, the one that gains the items."""
+    by_path = {tuple(each["path"]): each for each in holdings}
+    tops = [path for path in by_path if path[:-1] not in by_path or len(path) == ROOT_PARTS + 1]
+    found = [holder for path in tops for holder in _within(path, by_path, began)]
+    return sorted(found, key=lambda holder: -holder.rise.kib)
+
+
+def _within(
+    path: tuple[str, ...], by_path: dict[tuple[str, ...], dict[str, Any]], began: float
+) -> Iterator[Holder]:
+    facts = by_path[path]
+    rise = rise_of(facts, began)
+    if rise is None or not _gains_items(rise.points):
+        parts = [
+            holder
+            for inner in by_path
+            if inner[:-1] == path
+            for holder in _within(inner, by_path, began)
+        ]
+        yield from parts
+        if rise is None or sum(part.rise.kib for part in parts) >= rise.kib / 2:
+            return
+    if rise.kib >= LEAST_KIB or (facts["holds_more"] and rise.items >= _LEAST_UNWEIGHED_ITEMS):
+        yield Holder(path, rise, facts)
+
+
+def _gains_items(points: list[Point]) -> bool:
+    """A dict of lists gains its keys early, and its weight later."""
+    first = next(point for point in points if point.length or point is points[-1])
+    lengths = list(accumulate((point.length for point in points), max))
+    gains = [after > before for before, after in pairwise(lengths)]
+    rises = [max(after.kib - before.kib, 0) for before, after in pairwise(points)]
+    with_items = sum(rise for rise, gain in zip(rises, gains, strict=True) if gain)
+    return points[-1].length > first.length and with_items >= sum(rises) / 2
+
+
+def rise_of(series: dict[str, Any], began: float) -> Rise | None:
+    """None unless it rose gradually: one jump is a thing being made, not one that grows."""
+    points = _smoothed([Point(*point) for point in series["points"]])
+    if len(points) < _LEAST_RISES:
+        return None
+    field = "kib" if max(point.kib for point in points) >= LEAST_KIB else "length"
+    levels = [getattr(point, field) for point in points]
+    last = levels.index(max(levels))
+    first = max((n for n in range(last + 1) if levels[n] == min(levels[: last + 1])), default=0)
+    highs = list(accumulate(levels[first : last + 1], max))
+    jumps = [after - before for before, after in pairwise(highs) if after > before]
+    if len(jumps) < _LEAST_RISES - 1 or max(jumps) > _ONE_JUMP * sum(jumps):
+        return None
+    rising = points[first : last + 1]
+    if first == 0 and series["absent_at"] > began:
+        rising = [_before_it_was_seen(rising, began), *rising]
+    return Rise(rising, points[last + 1 :], _fills(levels))
+
+
+def _before_it_was_seen(points: list[Point], began: float) -> Point:
+    """It is taken to have grown at the same rate, from nothing at the earliest."""
+    first, last = points[0], points[-1]
+    rate = (last.kib - first.kib) / max(last.time - first.time, 1e-3)
+    seconds = first.kib / rate if rate > 0 else 0
+    if seconds > min(first.time - began, 2 * (last.time - first.time)):
+        return first  # it had its bulk from the start
+    return Point(first.time - seconds, 0, 0 if seconds else first.length, 0)
+
+
+def _smoothed(points: list[Point]) -> list[Point]:
+    """A few items weigh a long collection roughly. Together, the readings do better."""
+    lengths = {point.length for point in points}
+    long = [point for point in points if point.length > max(lengths, default=0) / 2]
+    if len(lengths) < max(len(points) / 2, _LEAST_RISES + 1) and len(lengths) < 8:
+        return points
+    item_kib = sum(point.kib for point in long) / sum(point.length for point in long)
+    return [point._replace(kib=point.length * item_kib) for point in points]
+
+
+def _fills(levels: list[float]) -> int:
+    """How often it was emptied and filled again. Once, if it reached ever higher."""
+    peaks, is_high = [0.0], False
+    for level in levels:
+        if is_high and level < peaks[-1] / 2:
+            peaks, is_high = [*peaks, level], False
+        elif level > peaks[-1]:
+            peaks[-1], is_high = level, True
+    peaks = peaks if is_high else peaks[:-1]
+    if len(peaks) > _LEAST_RISES and peaks[:-1] == sorted(set(peaks[:-1])):
+        return 1 if peaks[-2] >= 2 * peaks[0] else len(peaks)
+    return sum(peak >= max(levels) / 2 for peak in peaks)
