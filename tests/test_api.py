@@ -9,8 +9,8 @@ from tests.scratch import AGENT, LEAK, TRAIN, notebook
 from tf_leak_lint import Finding, check_paths, check_source
 
 
-def test_three_names_are_public():
-    assert tf_leak_lint.__all__ == ["Finding", "check_paths", "check_source"]
+def test_four_names_are_public():
+    assert tf_leak_lint.__all__ == ["Finding", "check_paths", "check_source", "watch"]
     assert not hasattr(tf_leak_lint, "Linter")
 
 

@@ -8,13 +8,13 @@ import pytest
 from tf_leak_lint._runtime import probe
 from tf_leak_lint._runtime.probe import sampler
 from tf_leak_lint._runtime.probe.arguments import Arguments
-from tf_leak_lint._runtime.probe.frames import UserCode
 from tf_leak_lint._runtime.probe.ledger import Ledger
+from tf_leak_lint._runtime.probe.patching import Patches
 from tf_leak_lint._runtime.probe.reach import Reach
 
 
 @pytest.mark.parametrize(
-    "path", sorted(Path(probe.__file__).parent.glob("*.py")), ids=lambda p: p.name
+    "path", sorted(Path(probe.__file__).parent.rglob("*.py")), ids=lambda p: p.name
 )
 def test_the_probe_needs_only_the_standard_library_of_python_3_6(path):
     nodes = list(ast.walk(ast.parse(path.read_text(), feature_version=(3, 6))))
@@ -71,15 +71,14 @@ def test_the_ledger_is_bounded_however_long_the_run():
     assert ledger.overflowed
 
 
-def test_the_samples_are_bounded_and_span_the_whole_run(monkeypatch):
-    clock = [0.0]
-    monkeypatch.setattr(sampler, "now", lambda: clock[0])
-    series = sampler.Sampler(UserCode())
-    while clock[0] < 30 * 86400:
-        clock[0] += series.sample_if_due() + 1e-6
+def test_the_samples_are_bounded_and_span_the_whole_run_with_its_peak_and_its_end():
+    series = sampler.Sampler()
+    for time in range(100_000):
+        series.add((time, 9000 if time == 70_001 else 100, None, 0, (), None, 0, 0, 0))
     times = [sample[0] for sample in series.samples]
     assert 128 <= len(times) <= 256
-    assert times[0] == 0 and times[len(times) // 2] > 10 * 86400
+    assert (times[0], times[-1]) == (0, 99_999) and times[len(times) // 2] > 30_000
+    assert 70_001 in times
 
 
 SOURCE = b'''"""A docstring."""
@@ -101,7 +100,7 @@ for n in range(6):
 
 def test_statements_are_counted_wherever_they_stand(tmp_path, monkeypatch):
     path = str((tmp_path / "main.py").resolve())
-    reach = Reach([(path, line) for line in (3, 7, 8, 13, 14)])
+    reach = Reach([(path, line) for line in (3, 7, 8, 13, 14)], Patches())
     monkeypatch.setattr(sys, "_tf_leak_lint_reach", reach._count, raising=False)
     names = {}
     exec(reach.compile(SOURCE, path), names)
@@ -112,5 +111,5 @@ def test_statements_are_counted_wherever_they_stand(tmp_path, monkeypatch):
 def test_counted_code_runs_in_a_process_that_has_no_probe(tmp_path):
     path = str((tmp_path / "main.py").resolve())
     names = {}
-    exec(Reach([(path, 13)]).compile(SOURCE, path), names)
+    exec(Reach([(path, 13)], Patches()).compile(SOURCE, path), names)
     assert names["failed"] == 0

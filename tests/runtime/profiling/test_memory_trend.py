@@ -1,6 +1,6 @@
 import pytest
 
-from tf_leak_lint._runtime.profiling.memory_trend import Sample, steady_growth, until_the_peak
+from tf_leak_lint._runtime.profiling.memory_trend import Sample, growing_phase, steady_growth
 
 MIB = 1024
 
@@ -41,7 +41,7 @@ def test_a_late_first_trace_does_not_hide_a_leak():
 def test_growth_that_is_freed_later_is_steady_until_its_peak():
     series = samples(lambda t: min(t, 40) * MIB if t < 80 else 0)
     assert steady_growth(series, []) is None
-    assert steady_growth(until_the_peak(series), []).kib_per_second == MIB
+    assert growing_phase(series, []).kib_per_second == MIB
 
 
 def test_resident_memory_stands_in_where_the_heap_is_unknown():

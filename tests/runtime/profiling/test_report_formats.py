@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 from rich.console import Console
 
-from tf_leak_lint._checking.finding import Cause, Finding, Step
 from tf_leak_lint._runtime.profiling.outline import Outline
 from tf_leak_lint._runtime.profiling.page import html_page
-from tf_leak_lint._runtime.profiling.report import Argument, CheckedFinding, Entry, Memory, Report
+from tf_leak_lint._runtime.profiling.report import Argument
+from tf_leak_lint._runtime.profiling.saved import read_report
 from tf_leak_lint._runtime.profiling.terminal import print_report, sparkline
 
 SAMPLE = Path(__file__).parent / "samples" / "report-v1.json"
@@ -20,20 +20,7 @@ HOSTILE = "</pre><script>alert(1)</script><img src=x onerror='y'> [bold]\x1b[2J\
 @pytest.fixture
 def report():
     """The saved report of a real run, in today's classes."""
-    saved = json.loads(SAMPLE.read_text())
-    del saved["version"]
-    saved["memory"] = Memory(**saved["memory"])
-    saved["entries"] = [
-        Entry(**{**entry, "arguments": [Argument(**each) for each in entry["arguments"]]})
-        for entry in saved["entries"]
-    ]
-    saved["findings"] = [checked_finding(**finding) for finding in saved["findings"]]
-    return Report(**saved)
-
-
-def checked_finding(status, times_reached, cause, trace, **fields):
-    finding = Finding(**fields, cause=Cause(**cause), trace=tuple(Step(**step) for step in trace))
-    return CheckedFinding(finding, status, times_reached)
+    return read_report(SAMPLE)
 
 
 @pytest.fixture

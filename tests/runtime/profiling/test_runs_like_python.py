@@ -130,7 +130,7 @@ def test_max_memory_stops_the_program_with_exit_1(workspace):
         ([], "name a script"),
         (["absent.py"], "absent.py: No such file"),
         (["-m", "absent"], "no module named absent"),
-        (["notes.ipynb"], "is a notebook"),
+        (["notes.ipynb"], "notes.ipynb: No such file"),
         (["--python", "no-such-python", "main.py"], "no-such-python was not found"),
         (["--python", "./main.py", "main.py"], "not an executable"),
         (["--python", "false", "main.py"], "before the probe started"),

@@ -93,20 +93,18 @@ def test_the_report_survives_a_program_that(workspace, runtime, ending, status):
 
 def test_growth_with_no_tensorflow_cause_is_said_to_be_that(workspace, runtime):
     source = """
-        import time
+        import ctypes, time
         import tensorflow as tf
-        history = []
-        while True:
-            history.append(tf.fill((256, 256), 1.0).numpy().copy())
+        malloc = ctypes.CDLL(None).malloc
+        for step in range(600):
+            malloc(2**18)
             time.sleep(0.005)
-            if len(history) == 600:
-                break
     """
     workspace.write("main.py", source)
     process, report = workspace.run("--python", runtime.executable, "main.py")
     (entry,) = report["entries"]
     assert (entry["kind"], entry["line"], entry["rule"]) == ("memory", 4, None)
-    assert "memray" in entry["help"]
+    assert entry["mib"] == pytest.approx(150, rel=0.25) and "memray" in entry["help"]
     assert report["memory"]["steady"] and report["memory"]["seconds_left"] > 0
     assert "memory runs out in" in process.stderr
 
@@ -125,7 +123,7 @@ def test_graphs_that_wait_for_the_collector_are_not_growth_without_a_cause(works
     assert [(entry["kind"], entry["line"]) for entry in report["entries"]] == [("functions", 5)]
 
 
-def test_growth_inside_one_long_fit_is_put_on_the_line_that_ran(workspace, runtime):
+def test_growth_inside_one_long_fit_is_put_on_the_line_that_keeps_it(workspace, runtime):
     # It ends inside `fit`, whose return can stall for seconds on 2.12 and look like a plateau.
     source = """
         import os, time
@@ -143,7 +141,7 @@ def test_growth_inside_one_long_fit_is_put_on_the_line_that_ran(workspace, runti
     workspace.write("main.py", source)
     _, report = workspace.run("--python", runtime.executable, "main.py")
     (entry,) = report["entries"]
-    assert entry["kind"] == "memory" and entry["line"] in (6, 11)
+    assert (entry["holder"], entry["line"]) == ("history", 6)
 
 
 def test_random_ops_after_set_seed_are_named(workspace, runtime):
@@ -197,7 +195,7 @@ def test_findings_are_confirmed_reached_or_not_reached(workspace, runtime):
     }
     (entry,) = report["entries"]
     assert (entry["path"], entry["line"]) == ("agent.py", 5)
-    assert entry["callers"] == [{"path": "main.py", "line": 12}]
+    assert entry["callers"] == [{"path": "main.py", "cell": None, "line": 12}]
 
 
 def test_ordinary_keras_use_works_and_reports_nothing(workspace, runtime):

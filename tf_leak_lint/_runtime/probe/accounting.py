@@ -19,6 +19,7 @@ from .variables import variables
 # `predict` and its kin pay for their pipeline when it feeds this many batches.
 _BATCHES_WORTH_A_PIPELINE = 10
 _FIRST_RUN_SECONDS = 1.0
+_MOST_BURSTS = 16
 _MOST_SHAPES = 10000
 
 
@@ -33,15 +34,20 @@ class Call:
         self.steps_before = 0  # this thread's calls of any `tf.function` before this one
         self.heap_before: Optional[float] = None
         self.hook: Optional[types.FrameType] = None  # the frame that will end a `tf.function` call
-        self.start = self.built = now()  # when it began, and when it last made a node
+        self._start = self._built = now()  # of the present burst of nodes
+        self._bursts: List[Tuple[float, float]] = []
 
     def add_node(self) -> None:
         self.nodes += 1
-        self.built = now()
+        time = now()
+        if time > self._built + _FIRST_RUN_SECONDS and len(self._bursts) < _MOST_BURSTS:
+            self._bursts.append((self._start, self._built + _FIRST_RUN_SECONDS))
+            self._start = time
+        self._built = time
 
-    def set_up_end(self) -> float:
-        """A long `fit` does real work after its graphs are built and first run."""
-        return min(now(), self.built + _FIRST_RUN_SECONDS)
+    def set_up(self) -> List[Tuple[float, float]]:
+        """A long `fit` does real work after each of its graphs is built and first run."""
+        return [*self._bursts, (self._start, min(now(), self._built + _FIRST_RUN_SECONDS))]
 
 
 class _Thread(threading.local):
@@ -204,19 +210,18 @@ class Accountant:
             site.chances += 1
             site.traces += call.traces
             site.nodes += call.nodes
-            site.add_event(call.start, call.set_up_end())
+            first, *later = call.set_up()
+            site.add_event(*first)
+            site.add_set_up(later)
             if call.heap_before is not None and site.events > 1:
                 site.weighed += 1
                 site.weighed_kib += (memory.heap_kib() or 0) - call.heap_before
         return site
 
     def _add_to(self, site: Site, call: Call) -> None:
-        end = call.set_up_end()
         site.traces += call.traces
         site.nodes += call.nodes
-        if site.events > 1:
-            site.seconds += end - call.start
-        site.add_warm_up(call.start, end)
+        site.add_set_up(call.set_up())
 
     def _constructor(self, call: Call, instance: Any) -> Stack:
         """The line that made an object, not the `super().__init__()` of the user's subclass."""

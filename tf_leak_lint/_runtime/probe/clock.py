@@ -21,13 +21,16 @@ class Allowance:
 
     def __init__(self, share: float) -> None:
         self._share = share
-        self._began = self._cost = self._ended = 0.0
+        self._began = self._ended = 0.0
+        self._costs = [0.0, 0.0]
 
     def is_due(self, haste: float = 1) -> bool:
-        return abs(now() - self._ended) * self._share * haste >= self._cost
+        # The lower cost, since a garbage collection that the program is due may fall to us.
+        return abs(now() - self._ended) * self._share * haste >= min(self._costs)
 
     def __enter__(self) -> None:
         self._began = _cpu_time()
 
     def __exit__(self, *_error: Any) -> None:
-        self._cost, self._ended = _cpu_time() - self._began, now()
+        self._costs = [self._costs[-1], _cpu_time() - self._began]
+        self._ended = now()

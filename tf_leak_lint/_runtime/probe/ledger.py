@@ -58,6 +58,12 @@ class Site:
                 self.points = self.points[1::2]
                 self._stride *= 2
 
+    def add_set_up(self, periods: List[Tuple[float, float]]) -> None:
+        """Later work that belongs to the last event."""
+        for start, end in periods:
+            self.seconds += (end - start) * (self.events > 1)
+            self.add_warm_up(start, end)
+
     def add_warm_up(self, start: float, end: float) -> None:
         if self.events <= WARM_UP_EVENTS and len(self.warm_up) < _MOST_POINTS:
             self.warm_up.append((start, end))

@@ -6,7 +6,7 @@ import itertools
 import sys
 import types
 import weakref
-from typing import Any, Dict, Iterable, List, Optional, Tuple
+from typing import Any, Dict, Iterable, Iterator, List, Optional, Set, Tuple
 
 from .census import Census
 from .frames import UserCode
@@ -90,12 +90,8 @@ class Roots:
         modules = self.modules()
         kinds = {id(kind) for kind in _all_classes() if module_name(kind) in modules}
         kinds |= {id(types.FunctionType), id(types.GeneratorType)}
-        # All in one call into C: another thread must not run while we hold its half-made tuples.
-        everything = itertools.chain.from_iterable(itertools.starmap(gc.get_objects, [()]))
-        objects, same = itertools.tee(everything)
-        is_wanted = map(kinds.__contains__, map(id, map(type, same)))
         by_kind = collections.defaultdict(list)
-        for value in list(itertools.compress(objects, is_wanted)):
+        for value in list(_instances_of(kinds)):
             if type(value) is types.FunctionType:
                 code = value.__code__ if value.__closure__ or value.__defaults__ else None
             elif type(value) is types.GeneratorType:
@@ -108,6 +104,16 @@ class Roots:
         for alike in by_kind.values():
             for value in alike if len(alike) <= _FEW_INSTANCES else ():
                 self._remember(value)
+
+
+def _instances_of(kinds: Set[int]) -> Iterator[Any]:
+    """Exhaust this and drop it in one call into C, with no name for it.
+
+    It holds other threads' half-made tuples, and filling one fails while anyone else holds it.
+    """
+    everything = itertools.chain.from_iterable(itertools.starmap(gc.get_objects, [()]))
+    objects, same = itertools.tee(everything)
+    return itertools.compress(objects, map(kinds.__contains__, map(id, map(type, same))))
 
 
 def _loaded() -> List[Tuple[str, Any]]:

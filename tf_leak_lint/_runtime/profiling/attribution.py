@@ -33,7 +33,8 @@ _DROP_GRAPHS = ("functions", "models", "compiles", "xla")
 _LEAST_BOUNDED_KIB = 16 * 1024
 _LEAST_PHASE_KIB = 32 * 1024  # a rise that ends may be a cache of the allocator or of a library
 _LEAST_FIGURES = 10
-_WEIGHING_ERROR = 0.2
+# Of what was weighed. The gaps between kept blocks are resident too.
+_WEIGHING_ERROR = {"heap": 0.2, "resident": 1.0}
 _BORNE_OUT = 0.3  # of a holder's rise must show in the process's, or its items are not new
 _KIB_PER_TRACE, _KIB_PER_NODE = 300, 30  # generous: a small trace was seen to take a third of it
 _KIB_PER_KERNEL = 30
@@ -142,7 +143,7 @@ class Attribution:
             for curve in self._explained
             if curve[0][0] < growth.end and curve[-1][0] > growth.start
         )
-        if growth.kib < _WEIGHING_ERROR * weighed:
+        if growth.kib < _WEIGHING_ERROR[growth.signal] * weighed:
             return None, False
         return growth, has_ended or is_garbage
 

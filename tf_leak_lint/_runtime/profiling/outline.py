@@ -26,6 +26,8 @@ class Outline:
     def add_cell(self, name: str, notebook: Path, number: int, text: str, code: str) -> None:
         """`name` is the file name that the cell's code has while it runs."""
         key = os.path.realpath(name)
+        # A cell magic and the cell around it have one number, and the later is the one that runs.
+        self._cells = {name: at for name, at in self._cells.items() if at != (notebook, number)}
         self._cells[key] = (notebook, number)
         self._files[key] = text.removesuffix("\n").split("\n"), _parse(code)
 

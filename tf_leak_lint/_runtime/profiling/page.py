@@ -16,13 +16,33 @@ from tf_leak_lint._runtime.profiling.report import Entry, Memory, Report, where
 
 _CONTEXT_LINES = 25
 _COLOURS = 5
+_PAGE_STYLE = (
+    "html { color-scheme: light dark; background: Canvas; } body.tfl { margin: 1rem auto; }"
+)
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 
 _File = tuple[str, int | None]  # a path and a cell
 
 
 def html_page(report: Report, outline: Outline, comparison: Sequence[Row] = ()) -> str:
-    return _Page(report, outline).render(comparison)
+    parts = [
+        '<!doctype html><html lang="en"><head><meta charset="utf-8">',
+        '<meta name="viewport" content="width=device-width, initial-scale=1">',
+        f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
+        f"<title>tf-leak-lint: {_text(' '.join(report.command))}</title>",
+        f"<style>{_PAGE_STYLE}{_style()}</style></head>",
+        f'<body class="tfl">{_Page(report, outline, True).render(comparison)}</body></html>\n',
+    ]
+    return "\n".join(parts)
+
+
+def html_fragment(report: Report, outline: Outline) -> str:
+    """For a notebook, which shows the source itself."""
+    return f'<style>{_style()}</style><div class="tfl">{_Page(report, outline, False).render(())}</div>'
+
+
+def _style() -> str:
+    return Path(__file__).with_name("page.css").read_text(encoding="utf-8")
 
 
 def _text(text: str) -> str:
@@ -53,20 +73,15 @@ def _comparison(rows: Sequence[Row]) -> str:
 
 
 class _Page:
-    def __init__(self, report: Report, outline: Outline) -> None:
+    def __init__(self, report: Report, outline: Outline, has_source: bool) -> None:
         self._report = report
+        self._has_source = has_source
         self._outline = outline
         self._marks: dict[_File, dict[int, list[tuple[str, str]]]] = {}  # by line
 
     def render(self, comparison: Sequence[Row]) -> str:
         report = self._report
-        style = Path(__file__).with_name("page.css").read_text(encoding="utf-8")
         parts = [
-            '<!doctype html><html lang="en"><head><meta charset="utf-8">',
-            '<meta name="viewport" content="width=device-width, initial-scale=1">',
-            f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
-            f"<title>tf-leak-lint: {_text(' '.join(report.command))}</title>",
-            f"<style>{style}</style></head><body>",
             f"<h1>{_text(wording.conclusion(report))}</h1>",
             f'<p class="faint">{_text(wording.ending(report))}.</p>',
             *(f"<p>{_prose(note)}</p>" for note in report.notes),
@@ -77,10 +92,12 @@ class _Page:
             self._findings(),
         ]
         parts += [self._source(number, file) for number, file in enumerate(self._marks)]
-        return "\n".join([*parts, "</body></html>\n"])
+        return "\n".join(parts)
 
     def _link(self, file: _File, line: int, style: str, remark: str) -> str:
         """A link to a line of the annotated source, which gets the remark."""
+        if not self._has_source:
+            return _text(where(*file, line))
         self._marks.setdefault(file, {}).setdefault(line, []).append((style, remark))
         anchor = f"f{list(self._marks).index(file)}-{line}"
         return f'<a href="#{anchor}">{_text(where(*file, line))}</a>'
@@ -115,7 +132,8 @@ class _Page:
         plot = chart(points, f"MiB, {memory.signal}", report.seconds, 990, bands)
         legend = "".join(
             f'<li class="{_colour(rank)}">{rank}. '
-            f"{_text(where(entry.path, entry.cell, entry.line))} {_text(entry.holder or entry.kind)}</li>"
+            f"{_text(where(entry.path, entry.cell, entry.line))} "
+            f"{_text(entry.holder or entry.kind)}</li>"
             for rank, entry in own
         )
         sentence = wording.memory(memory, bool(report.entries))

@@ -40,6 +40,7 @@ class Circumstances(NamedTuple):
     budget_kib: float | None
     watched: list[Place]  # the lines that the probe counted
     children: dict[int, list[str]]  # the commands of the processes that were seen from outside
+    is_part: bool = False  # of a program, most of whose code it has nothing to do with
 
 
 def make_report(
@@ -48,13 +49,18 @@ def make_report(
     files = list(
         dict.fromkeys([*(at for each in recordings for at in each.files), *outline.cells()])
     )
-    check.add(Path(file) for file in files if file not in outline.cells())
+    ran = {at.path for each in recordings for stack, _ in each.seconds_by_stack for at in stack}
+    check.add(Path(file) for file in files if file in ran or not run.is_part)
     findings = [
         timing.checked_finding(finding, run.watched, recordings, outline)
         for finding in check.findings
     ]
+    if run.is_part:
+        findings = [
+            each for each in findings if each.status == "reached" or each.times_reached == 0
+        ]
     reached = [each.times_reached or int(each.status != "not-reached") for each in findings]
-    maker = EntryMaker(outline, check.findings)
+    maker = EntryMaker(outline, [each.finding for each in findings])
     holders = HolderEntries(outline, Writers(outline, files), maker)
     accounts = [Attribution(each, outline, maker, holders).account(reached) for each in recordings]
     entries = merged([entry for account in accounts for entry in account.entries], recordings)

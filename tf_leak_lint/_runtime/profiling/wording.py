@@ -34,7 +34,8 @@ def ending(report: Report) -> str:
         runtime = f" on Keras {report.keras} with {report.backend}"
     steps = f" and {report.steps:,} steps" if (report.steps or 0) > 1 else ""
     length = f"{duration(report.seconds)}{steps}"
-    return f"{shlex.join(report.command)} {report.ending} after {length}{runtime}"
+    command = " ".join(shlex.quote(word) if " " in word else word for word in report.command)
+    return f"{command} {report.ending} after {length}{runtime}"
 
 
 def conclusion(report: Report) -> str:
