@@ -163,13 +163,15 @@ class Recorder:
         level = self._sampler.sample(self._times.busy, steps.count(), steps.activity(), test)
         is_importing, self._modules = len(sys.modules) != self._modules, len(sys.modules)
         if is_importing and not is_forced:
+            self._searched_level = None
             return False
         has_moved = abs(level - self._counted_level) > max(_MOVE_KIB, level * _MOVE_SHARE)
         if not is_forced and not self._counting.is_due(_HASTE if has_moved else 1):
             return False
         with self._counting:
-            self._holdings.add(round(moment, 3), self._roots.census(tops))
-            self._figures.count(round(moment, 3))
+            sampled_at = self._sampler.samples[-1][0]
+            self._holdings.add(sampled_at, self._roots.census(tops))
+            self._figures.count(sampled_at)
         self._counted_level = level
         if not is_forced:
             self._search_if_growth_is_unseen(level / 2)
@@ -177,7 +179,7 @@ class Recorder:
 
     def _search_if_growth_is_unseen(self, level: float) -> None:
         unseen = level - self._holdings.total_kib
-        if self._searched_level is None or not self._steps.activity():
+        if self._searched_level is None:
             self._searched_level = unseen
         elif unseen - self._searched_level > _UNSEEN_KIB and self._searching.is_due(_HASTE):
             with self._searching:

@@ -35,6 +35,7 @@ _LEAST_PHASE_KIB = 32 * 1024  # a rise that ends may be a cache of the allocator
 _LEAST_FIGURES = 10
 # Of what was weighed. The gaps between kept blocks are resident too.
 _WEIGHING_ERROR = {"heap": 0.2, "resident": 1.0}
+_SLACK = 1.1
 _BORNE_OUT = 0.3  # of a holder's rise must show in the process's, or its items are not new
 _KIB_PER_TRACE, _KIB_PER_NODE = 300, 30  # generous: a small trace was seen to take a third of it
 _KIB_PER_KERNEL = 30
@@ -85,11 +86,14 @@ class Attribution:
 
     def _weigh(self, holder: Holder) -> float:
         rise = holder.rise
-        kib = min(rise.kib, rise_kib(between(self._unexplained, rise.start, rise.end)) * 1.05)
-        if not holder.is_weighed or kib < _BORNE_OUT * rise.kib:
+        in_process = rise_kib(between(self._unexplained, rise.seen.start, rise.end))
+        borne_out = min(in_process * _SLACK / max(rise.seen.kib, 1), 1)
+        if not holder.is_weighed or borne_out < _BORNE_OUT:
             return 0
+        kib = rise.kib * borne_out
         if rise.fills == 1:
-            self._explain(rise.curve(kib))
+            # An array grows by being copied, and then there are two.
+            self._explain(rise.curve(kib if holder.facts["is_collection"] else 2 * kib))
         return kib
 
     def _add_holder(self, holder: Holder, kib: float) -> None:

@@ -49,6 +49,12 @@ class Rise(NamedTuple):
         level = [point for point in self.later if abs(point.length - full) <= full / 10]
         return len({point.fingerprint for point in level}) > 2 and len(level) > len(self.later) / 2
 
+    @property
+    def seen(self) -> Rise:
+        """From the first reading that found something. Before it, other things may have grown."""
+        filled = [point for point in self.points if point.kib > 0]
+        return self._replace(points=filled) if len(filled) > 1 else self
+
     def curve(self, kib: float) -> list[tuple[float, float]]:
         """The rise over time, scaled to end at `kib`."""
         field = "kib" if self.kib >= LEAST_KIB else "length"
@@ -115,6 +121,9 @@ def rise_of(series: dict[str, Any], began: float) -> Rise | None:
     levels = [getattr(point, field) for point in points]
     last = levels.index(max(levels))
     first = max((n for n in range(last + 1) if levels[n] == min(levels[: last + 1])), default=0)
+    fills = _fills(levels)
+    if fills > 1:
+        first = max((n for n in range(1, last) if levels[n] < levels[n - 1] / 2), default=first)
     highs = list(accumulate(levels[first : last + 1], max))
     jumps = [after - before for before, after in pairwise(highs) if after > before]
     if len(jumps) < _LEAST_RISES - 1 or max(jumps) > _ONE_JUMP * sum(jumps):
@@ -122,7 +131,7 @@ def rise_of(series: dict[str, Any], began: float) -> Rise | None:
     rising = points[first : last + 1]
     if first == 0 and series["absent_at"] > began:
         rising = [_before_it_was_seen(rising, began), *rising]
-    return Rise(rising, points[last + 1 :], _fills(levels))
+    return Rise(rising, points[last + 1 :], fills)
 
 
 def _before_it_was_seen(points: list[Point], began: float) -> Point:

@@ -38,7 +38,8 @@ def html_page(report: Report, outline: Outline, comparison: Sequence[Row] = ()) 
 
 def html_fragment(report: Report, outline: Outline) -> str:
     """For a notebook, which shows the source itself."""
-    return f'<style>{_style()}</style><div class="tfl">{_Page(report, outline, False).render(())}</div>'
+    body = _Page(report, outline, False).render(())
+    return f'<style>{_style()}</style><div class="tfl">{body}</div>'
 
 
 def _style() -> str:
