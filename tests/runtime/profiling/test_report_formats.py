@@ -51,6 +51,13 @@ def test_version_1_of_the_json_is_still_what_is_written(report):
     assert holds(json.loads(json.dumps(report.as_json())), json.loads(SAMPLE.read_text()))
 
 
+def test_a_report_that_the_last_release_wrote_opens_whole():
+    released = Path(__file__).parents[2] / "samples" / "release_0_1" / "run-report.json"
+    report = read_report(released)
+    assert holds(json.loads(json.dumps(report.as_json())), json.loads(released.read_text()))
+    assert "`scale` was traced again" in as_text(report)
+
+
 def as_text(report):
     stream = io.StringIO()
     print_report(Console(file=stream, color_system=None), report)

@@ -141,7 +141,7 @@ class Census:
         if value is None or depth > _DEEPEST or self._was_seen(value, path):
             return 0
         layout, weigher, file = self._layout(type(value))
-        if self._is_root(value, layout, file, is_item):
+        if weigher is None and self._is_root(value, layout, file, is_item):
             self.met.append(value)
             return 0
         self._seen[id(value)] = (value, path)

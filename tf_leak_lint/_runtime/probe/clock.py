@@ -3,6 +3,8 @@
 import time
 from typing import Any
 
+_SAVING_RATE = 2  # times the share
+
 _origin = time.monotonic()
 _cpu_time = getattr(time, "thread_time", time.monotonic)
 
@@ -17,10 +19,14 @@ def now() -> float:
 
 
 class Allowance:
-    """Keeps the work that is done inside `with` to a share of the time."""
+    """Keeps the work that is done inside `with` to a share of the time.
 
-    def __init__(self, share: float) -> None:
-        self._share = share
+    What is not used is saved, up to `savings` seconds, for when there is much to see.
+    """
+
+    def __init__(self, share: float, savings: float = 0) -> None:
+        self._share, self._most_saved = share, savings
+        self._saved = savings
         self._began = self._ended = 0.0
         self._costs = [0.0, 0.0]
 
@@ -28,9 +34,16 @@ class Allowance:
         # The lower cost, since a garbage collection that the program is due may fall to us.
         return abs(now() - self._ended) * self._share * haste >= min(self._costs)
 
+    def has_savings(self) -> bool:
+        return self._saved > 0 and abs(now() - self._ended) >= 2 * min(self._costs)
+
     def __enter__(self) -> None:
         self._began = _cpu_time()
 
     def __exit__(self, *_error: Any) -> None:
         self._costs = [self._costs[-1], _cpu_time() - self._began]
+        earned = abs(now() - self._ended) * self._share * _SAVING_RATE
+        self._saved = min(
+            max(self._saved + earned - min(self._costs), -min(self._costs)), self._most_saved
+        )
         self._ended = now()

@@ -15,8 +15,9 @@ _MOST_FILES = 20000
 _PACKAGE_FOLDERS = {"site-packages", "dist-packages"}
 _STANDARD_LIBRARY = os.path.join(os.path.normcase(sysconfig.get_path("stdlib")), "")
 _COMMANDS = sysconfig.get_path("scripts")
-_OWN_PACKAGE = os.path.dirname(os.path.dirname(PROBE_FOLDER))
-_OWN_FOLDERS = tuple(os.path.join(_OWN_PACKAGE, name, "") for name in ("_runtime", "_hosts"))
+# The package's own code, which runs in the process under `watch()`, but not its fixtures.
+_OWN_PACKAGE = os.path.join(os.path.dirname(os.path.dirname(PROBE_FOLDER)), "")
+_FIXTURES = os.path.join(_OWN_PACKAGE, "_fixtures", "")
 
 
 class UserCode:
@@ -30,7 +31,9 @@ class UserCode:
         folder, name = os.path.split(path)
         if name.startswith("<ipython-input-"):
             return True
-        if name.startswith(("<", "__autograph_generated")) or path.startswith(_OWN_FOLDERS):
+        if name.startswith(("<", "__autograph_generated")):
+            return False
+        if path.startswith(_OWN_PACKAGE) and not path.startswith(_FIXTURES):
             return False
         if self._root and (path + os.sep).startswith(self._root + os.sep):
             return True

@@ -5,6 +5,7 @@ import inspect
 import linecache
 import os
 import sys
+import traceback
 import types
 from typing import Any, Callable, Dict, Optional
 
@@ -34,6 +35,7 @@ def run(job: Dict[str, Any], compile_cell: Callable[[str, str, int], types.CodeT
     except SystemExit:
         raise
     except BaseException:
+        sys.excepthook = traceback.print_exception  # the default quotes only real files
         program.hide_own_frames()
         raise
 

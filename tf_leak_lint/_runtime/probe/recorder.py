@@ -32,7 +32,7 @@ from .steps import Steps
 _KERAS_CONFIG = "keras.src.backend.config"
 _SHORTEST_TICK, _LONGEST_TICK = 0.02, 0.1
 _SNAPSHOT_PERIOD = 0.5
-_HASTE = 20  # while memory moves; a healthy program does not pay this
+_HASTE = 20  # while memory reaches new heights; a healthy program does not pay this
 _MOVE_KIB, _MOVE_SHARE = 4 * 1024, 0.01
 _UNSEEN_KIB = 8 * 1024
 _GROWTH_WORTH_A_COLLECTION_KIB = 2048
@@ -65,9 +65,9 @@ class Recorder:
         self._lock = _thread.RLock()  # a signal handler may exit while a snapshot is written
         self._sampler, self._times = Sampler(), StackTimes(self._user)
         self._holdings = Holdings()
-        self._counting, self._searching = Allowance(0.003), Allowance(0.002)
+        self._counting, self._searching = Allowance(0.003, savings=0.4), Allowance(0.002)
         self._saving = Allowance(0.003)
-        self._counted_level = 0.0
+        self._counted_level = self._highest = 0.0
         self._searched_level: Optional[float] = None
         self._modules = 0
         self._garbage_kib: Optional[float] = None
@@ -133,15 +133,15 @@ class Recorder:
             with self._lock:
                 if self._finished:
                     return
-                has_moved = guarded(self._observe)
+                is_higher = guarded(self._observe)
                 is_due = now() - self._saved >= _SNAPSHOT_PERIOD and self._saving.is_due()
-                if is_due or (has_moved and self._saving.is_due(_HASTE)):
+                if is_due or (is_higher and self._saving.is_due(_HASTE)):
                     self.save()
                     if self.on_snapshot is not None:
                         self.on_snapshot()
 
     def _observe(self, is_forced: bool = False) -> bool:
-        """True if memory has moved."""
+        """True if memory has reached a new height."""
         frames = sys._current_frames()
         if not is_forced:
             del frames[_thread.get_ident()]
@@ -165,17 +165,20 @@ class Recorder:
         if is_importing and not is_forced:
             self._searched_level = None
             return False
-        has_moved = abs(level - self._counted_level) > max(_MOVE_KIB, level * _MOVE_SHARE)
-        if not is_forced and not self._counting.is_due(_HASTE if has_moved else 1):
+        step = max(_MOVE_KIB, level * _MOVE_SHARE)
+        has_moved, is_higher = abs(level - self._counted_level) > step, level > self._highest + step
+        is_due = self._counting.is_due(_HASTE if is_higher else 1)
+        if not (is_forced or is_due or (has_moved and self._counting.has_savings())):
             return False
         with self._counting:
             sampled_at = self._sampler.samples[-1][0]
             self._holdings.add(sampled_at, self._roots.census(tops))
             self._figures.count(sampled_at)
         self._counted_level = level
+        self._highest = level if is_higher else self._highest
         if not is_forced:
             self._search_if_growth_is_unseen(level / 2)
-        return has_moved
+        return is_higher
 
     def _search_if_growth_is_unseen(self, level: float) -> None:
         unseen = level - self._holdings.total_kib

@@ -6,7 +6,7 @@ import itertools
 import sys
 import types
 import weakref
-from typing import Any, Dict, Iterable, Iterator, List, Optional, Set, Tuple
+from typing import Any, Dict, Iterable, List, Optional, Set, Tuple
 
 from .census import Census
 from .frames import UserCode
@@ -91,7 +91,7 @@ class Roots:
         kinds = {id(kind) for kind in _all_classes() if module_name(kind) in modules}
         kinds |= {id(types.FunctionType), id(types.GeneratorType)}
         by_kind = collections.defaultdict(list)
-        for value in list(_instances_of(kinds)):
+        for value in _instances_of(kinds):
             if type(value) is types.FunctionType:
                 code = value.__code__ if value.__closure__ or value.__defaults__ else None
             elif type(value) is types.GeneratorType:
@@ -106,14 +106,16 @@ class Roots:
                 self._remember(value)
 
 
-def _instances_of(kinds: Set[int]) -> Iterator[Any]:
-    """Exhaust this and drop it in one call into C, with no name for it.
+def _instances_of(kinds: Set[int]) -> List[Any]:
+    """All in one call into C, so that no other thread runs meanwhile.
 
-    It holds other threads' half-made tuples, and filling one fails while anyone else holds it.
+    The heap has their half-made tuples, and filling one fails while anyone else holds it.
     """
-    everything = itertools.chain.from_iterable(itertools.starmap(gc.get_objects, [()]))
-    objects, same = itertools.tee(everything)
-    return itertools.compress(objects, map(kinds.__contains__, map(id, map(type, same))))
+    heap: List[Any] = []
+    fill: Any = map(heap.extend, itertools.starmap(gc.get_objects, [()]))
+    wanted = itertools.compress(heap, map(kinds.__contains__, map(id, map(type, heap))))
+    let_go: Any = itertools.starmap(heap.clear, [()])
+    return list(itertools.chain(fill, wanted, let_go))[1:-1]
 
 
 def _loaded() -> List[Tuple[str, Any]]:

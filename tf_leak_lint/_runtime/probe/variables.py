@@ -5,7 +5,6 @@ import sys
 import types
 from typing import Any, Dict, Optional
 
-_READS_ITS_OWN = frozenset({"locals", "vars", "eval", "exec"})
 _FRAME_AND_US = 3  # with the argument of `getrefcount`
 
 
@@ -16,8 +15,11 @@ def variables(frame: types.FrameType, callee: Optional[types.FrameType] = None) 
         return {}  # a module or a class body
     if sys.version_info[:2] > (3, 12):
         return dict(frame.f_locals)
+    # The program may be iterating over the copy. pytest's asserts only look names up in it.
+    if "locals" in code.co_names and "@py_builtins" not in code.co_names:
+        return {}
     # A debugger writes the copy back when it returns, so that emptying it would unbind variables.
-    if _READS_ITS_OWN.intersection(code.co_names) or (callee and _may_be_a_tracer(callee.f_code)):
+    if callee and _may_be_a_tracer(callee.f_code):
         return {}
     left_behind = frame.f_locals
     found = left_behind.copy()

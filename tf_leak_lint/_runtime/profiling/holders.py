@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 
 LEAST_KIB = 4 * 1024
 ROOT_PARTS = 3  # of a path: the scope, the file, and the function or class
-_LEAST_RISES = 3
+_MANY_LENGTHS = 8
+_MANY_FILLS = 4
 _ONE_JUMP = 0.75  # of the whole rise
-_LEAST_UNWEIGHED_ITEMS = 16
+_MANY_ITEMS = 16
 
 
 class Point(NamedTuple):
@@ -98,7 +99,7 @@ def _within(
         yield from parts
         if rise is None or sum(part.rise.kib for part in parts) >= rise.kib / 2:
             return
-    if rise.kib >= LEAST_KIB or (facts["holds_more"] and rise.items >= _LEAST_UNWEIGHED_ITEMS):
+    if rise.kib >= LEAST_KIB or (facts["holds_more"] and rise.items >= _MANY_ITEMS):
         yield Holder(path, rise, facts)
 
 
@@ -115,7 +116,7 @@ def _gains_items(points: list[Point]) -> bool:
 def rise_of(series: dict[str, Any], began: float) -> Rise | None:
     """None unless it rose gradually: one jump is a thing being made, not one that grows."""
     points = _smoothed([Point(*point) for point in series["points"]])
-    if len(points) < _LEAST_RISES:
+    if not points:
         return None
     field = "kib" if max(point.kib for point in points) >= LEAST_KIB else "length"
     levels = [getattr(point, field) for point in points]
@@ -124,14 +125,24 @@ def rise_of(series: dict[str, Any], began: float) -> Rise | None:
     fills = _fills(levels)
     if fills > 1:
         first = max((n for n in range(1, last) if levels[n] < levels[n - 1] / 2), default=first)
-    highs = list(accumulate(levels[first : last + 1], max))
-    jumps = [after - before for before, after in pairwise(highs) if after > before]
-    if len(jumps) < _LEAST_RISES - 1 or max(jumps) > _ONE_JUMP * sum(jumps):
-        return None
     rising = points[first : last + 1]
+    if not _is_gradual(levels[first : last + 1]) and not _has_lengthened(rising):
+        return None
     if first == 0 and series["absent_at"] > began:
         rising = [_before_it_was_seen(rising, began), *rising]
     return Rise(rising, points[last + 1 :], fills)
+
+
+def _is_gradual(levels: list[float]) -> bool:
+    jumps = [after - before for before, after in pairwise(accumulate(levels, max))]
+    return sum(jumps) > 0 and max(jumps) <= _ONE_JUMP * sum(jumps)
+
+
+def _has_lengthened(points: list[Point]) -> bool:
+    """Two readings of a collection will do, when it fills faster than it can be read."""
+    lengths = [point.length for point in points if point.length]
+    gained = lengths[-1] - lengths[0] if lengths else 0
+    return gained >= _MANY_ITEMS and gained >= lengths[0] / 4
 
 
 def _before_it_was_seen(points: list[Point], began: float) -> Point:
@@ -148,7 +159,7 @@ def _smoothed(points: list[Point]) -> list[Point]:
     """A few items weigh a long collection roughly. Together, the readings do better."""
     lengths = {point.length for point in points}
     long = [point for point in points if point.length > max(lengths, default=0) / 2]
-    if len(lengths) < max(len(points) / 2, _LEAST_RISES + 1) and len(lengths) < 8:
+    if len(lengths) < _MANY_LENGTHS:
         return points
     item_kib = sum(point.kib for point in long) / sum(point.length for point in long)
     return [point._replace(kib=point.length * item_kib) for point in points]
@@ -163,6 +174,6 @@ def _fills(levels: list[float]) -> int:
         elif level > peaks[-1]:
             peaks[-1], is_high = level, True
     peaks = peaks if is_high else peaks[:-1]
-    if len(peaks) > _LEAST_RISES and peaks[:-1] == sorted(set(peaks[:-1])):
+    if len(peaks) >= _MANY_FILLS and peaks[:-1] == sorted(set(peaks[:-1])):
         return 1 if peaks[-2] >= 2 * peaks[0] else len(peaks)
     return sum(peak >= max(levels) / 2 for peak in peaks)
