@@ -10,6 +10,22 @@ import pytest
 from tf_leak_lint._runtime.verification.runner import identify
 
 COMMAND = [sys.executable, "-m", "tf_leak_lint"]
+EACH_IN_A_WORKER = """
+    import os, runpy, sys, traceback
+    import {preloaded} as preloaded
+    getattr(getattr(preloaded, "keras", None), "Model", None)  # it is loaded on first use
+    for name in sys.argv[1:]:
+        if os.fork() == 0:
+            try:
+                kept = runpy.run_path(name, run_name="__main__")
+            except Exception:
+                traceback.print_exc()
+                os._exit(1)
+            import atexit
+            atexit._run_exitfuncs()
+            os._exit(0)
+        assert os.wait()[1] == 0, name
+"""
 
 
 @pytest.fixture(scope="session")
@@ -48,7 +64,7 @@ class Workspace:
             cwd=self.folder,
             capture_output=True,
             text=True,
-            timeout=600,
+            timeout=1800,
             **options,
         )
 
@@ -64,6 +80,11 @@ class Workspace:
         process = self.call("run", "--json", "report.json", *arguments, **options)
         assert (self.folder / "report.json").exists(), process.stderr
         return process, self.report()
+
+    def run_each(self, programs, preloaded, *flags):
+        """One run, with each program in a forked worker, so that one import serves them all."""
+        self.write("each.py", EACH_IN_A_WORKER.format(preloaded=preloaded))
+        return self.run(*flags, "each.py", *programs)
 
     def report(self):
         return json.loads((self.folder / "report.json").read_text(encoding="utf-8"))

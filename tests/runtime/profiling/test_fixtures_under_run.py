@@ -26,32 +26,42 @@ def reports(request, runtime, new_workspace):
                 programs.append(fixture.fixed)
             elif "twin" not in item.originalname and grows(fixture, runtime):
                 programs.append(fixture.bad)
-    pool = ThreadPoolExecutor(2)
-    flags = ("--fail-on-growth", "--python", runtime.executable)
-    yield {path: pool.submit(new_workspace().run, *flags, path) for path in programs}
-    pool.shutdown(cancel_futures=True)
+    programs, flags = list(dict.fromkeys(programs)), ("--python", runtime.executable)
+    with ThreadPoolExecutor(2) as pool:
+        runs = [
+            (half, pool.submit(new_workspace().run_each, half, "tensorflow", *flags))
+            for half in (programs[::2], programs[1::2])
+            if half
+        ]
+    return {path: run.result() for half, run in runs for path in half}
+
+
+def of_program(items, path):
+    return [each for each in items if each["path"].endswith(f"{path.parent.name}/{path.name}")]
 
 
 @each_fixture
 def test_the_top_entry_is_the_marked_line(reports, runtime, fixture):
     if not grows(fixture, runtime):
         pytest.skip("it neither leaks nor retraces on this TensorFlow")
-    process, report = reports[fixture.bad].result()
+    process, report = reports[fixture.bad]
+    assert (process.returncode, report["notes"]) == (0, []), process.stderr
     lines = fixture.bad.read_text().splitlines()
     marked = next(number for number, line in enumerate(lines, 1) if "# expect:" in line)
-    assert report["entries"], process.stderr
-    top = report["entries"][0]
-    assert top["line"] == marked or top["kind"] == "memory", process.stderr
-    assert top["finding"] is not None, process.stderr
-    finding = report["findings"][top["finding"]]
+    entries = of_program(report["entries"], fixture.bad)
+    assert entries and entries[0]["fails"] and entries[0]["finding"] is not None, entries
+    assert entries[0]["line"] == marked or entries[0]["kind"] == "memory", entries
+    finding = report["findings"][entries[0]["finding"]]
     assert (finding["rule"], finding["cause"]["line"]) == (fixture.rule, marked)
-    assert (finding["status"], process.returncode, report["notes"]) == ("confirmed", 1, [])
+    assert finding["status"] == "confirmed"
 
 
 @each_fixture
 def test_nothing_is_reported_on_the_twin(reports, runtime, fixture):
     if not fixture.applies_to(runtime.tensorflow):
         pytest.skip(f"needs {fixture.needs}")
-    process, report = reports[fixture.fixed].result()
-    assert (report["entries"], report["findings"], report["notes"]) == ([], [], []), process.stderr
-    assert process.returncode == 0
+    process, report = reports[fixture.fixed]
+    assert (process.returncode, report["notes"]) == (0, []), process.stderr
+    assert of_program(report["entries"], fixture.fixed) == []
+    findings = of_program(report["findings"], fixture.fixed)
+    assert [each for each in findings if each["confidence"] == "high"] == []

@@ -11,19 +11,6 @@ import pytest
 
 RUNS = Path(__file__).parents[2] / "samples" / "runs"
 MARK = re.compile(r"# (cause|bounded): (\w+)(?: (\d+))?")
-EACH_IN_A_WORKER = """
-    import os, runpy, sys, traceback
-    import {preloaded}
-    for name in sys.argv[1:]:
-        if os.fork() == 0:
-            try:
-                kept = runpy.run_path(name, run_name="__main__")
-            except Exception:
-                traceback.print_exc()
-                os._exit(1)
-            os._exit(0)
-        assert os.wait()[1] == 0, name
-"""
 
 
 def programs(folder):
@@ -32,8 +19,7 @@ def programs(folder):
 
 def run_all(workspace, folder, preloaded, *flags):
     shutil.copytree(RUNS / folder, workspace.folder, dirs_exist_ok=True)
-    workspace.write("each.py", EACH_IN_A_WORKER.format(preloaded=preloaded))
-    process, report = workspace.run(*flags, "each.py", *programs(folder))
+    process, report = workspace.run_each(programs(folder), preloaded, *flags)
     assert (process.returncode, report["notes"]) == (0, []), process.stderr
     return report
 
@@ -47,8 +33,7 @@ def python_report(new_workspace):
 def tensorflow_report(new_workspace, runtime):
     if runtime.tensorflow.startswith("1."):
         pytest.skip("needs TensorFlow 2")
-    preloaded = "tensorflow, keras"
-    return run_all(new_workspace(), "tensorflow", preloaded, "--python", runtime.executable)
+    return run_all(new_workspace(), "tensorflow", "tensorflow", "--python", runtime.executable)
 
 
 def assert_as_marked(report, path):
