@@ -74,6 +74,8 @@ class Attribution:
             self._add_holder(holder, kib)
         for entry in self._entries:
             entry.pids = [recording.pid]
+            if entry.holder or entry.kind == "figures":
+                self._maker.join_by_statement(entry)
             self._set_rates(entry)
             advice.revise(entry, recording.sites)
         grows = any(not entry.is_bounded for entry in self._entries)

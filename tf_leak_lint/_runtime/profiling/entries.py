@@ -12,8 +12,7 @@ from tf_leak_lint._runtime.profiling.outline import Outline
 from tf_leak_lint._runtime.profiling.report import Entry, Place
 from tf_leak_lint._runtime.profiling.sites import Site
 
-# These leak without a trace or a node, so memory is all that can confirm them.
-_HEAP_ONLY_RULES = ("tape-spans-loop", "seed-in-loop", "py-function-in-loop")
+_HEAP = "heap"  # among a rule's kinds: it leaks without a trace or a node
 _MOST_OF_THE_TIME = 0.6
 _FEWER_SHAPES = "Pad the inputs to a few fixed shapes: each new shape keeps a compiled program."
 _NO_CAUSE = (
@@ -40,6 +39,7 @@ class EntryMaker:
     def __init__(self, outline: Outline, findings: list[Finding]) -> None:
         self._outline = outline
         self._findings = findings
+        self._kinds = {rule.name: rule.run_kinds for rule in all_rules()}
 
     def site_entries(
         self, sites: list[Site], counts_traces: bool
@@ -68,7 +68,7 @@ class EntryMaker:
         causes = {
             index: self._outline.statements(cause_of(finding, self._outline))
             for index, finding in enumerate(self._findings)
-            if finding.rule in site.kind.rules
+            if site.kind.name in self._kinds[finding.rule]
         }
         for place in site.stack:
             statement = self._outline.statements(place)[-1:]
@@ -81,6 +81,19 @@ class EntryMaker:
                 if block and around[-2:-1] == block:
                     return index
         return None
+
+    def join_by_statement(self, entry: Entry) -> None:
+        """For an entry that was weighed."""
+        place = self._outline.place(entry.path, entry.cell, entry.line)
+        statement = self._outline.statements(place)[-1:]
+        for index, finding in enumerate(self._findings):
+            cause = self._outline.statements(cause_of(finding, self._outline))[-1:]
+            if (
+                statement
+                and cause == statement
+                and {_HEAP, entry.kind} & {*self._kinds[finding.rule]}
+            ):
+                self._join(entry, index, None)
 
     def memory_entry(self, growth: Growth, reached: list[int]) -> Entry | None:
         """Growth that no site explains goes on the loop that was running."""
@@ -99,7 +112,7 @@ class EntryMaker:
         presence = {}
         for index, finding in enumerate(self._findings):
             statement = self._outline.statements(cause_of(finding, self._outline))[-1:]
-            if finding.rule in _HEAP_ONLY_RULES and statement and reached[index]:
+            if _HEAP in self._kinds[finding.rule] and statement and reached[index]:
                 path = [self._outline.place(at.path, at.cell, at.line) for at in finding.trace]
                 if running[statement[0]] or place in path:
                     presence[index] = (running[statement[0]], reached[index])

@@ -12,67 +12,65 @@ class Kind(NamedTuple):
     name: str  # in the report
     least: int  # fewer events than this are a program's ordinary set-up
     message: str
-    rules: tuple[str, ...]  # those that can explain it, the nearest first
+    nearest_rule: str | None  # whose advice fits best, when no finding explains it
 
 
-_RETRACE_RULES = ("python-arg-retrace", "shape-retrace", "object-arg-retrace", "optimizer-in-loop")
-_GRAPH_RULES = ("graph-op-in-loop", "iterator-in-loop", "dataset-in-loop", "model-in-loop")
 _NODES = "{nodes:,} nodes were added to a running graph, in {events:,} rounds"
 _KINDS = {
     "retrace": Kind(
         "retraces",
         10,
         "`{subject}` was traced again in {events:,} of {chances:,} calls",
-        _RETRACE_RULES,
+        "python-arg-retrace",
     ),
     "function": Kind(
         "functions",
         10,
         "a new `tf.function` was made and traced {events:,} times",
-        ("function-in-loop", "hidden-function"),
+        "function-in-loop",
     ),
     "trace": Kind(
         "traces",
         20,
         "a function was traced {events:,} times",
-        ("dataset-in-loop", "function-in-loop", "hidden-function", *_RETRACE_RULES),
+        "dataset-in-loop",
     ),
-    "nodes": Kind("nodes", 5, _NODES, _GRAPH_RULES),
-    "call_nodes": Kind("nodes", 5, _NODES, _GRAPH_RULES),
-    "model": Kind("models", 10, "{events:,} models were built", ("model-in-loop",)),
+    "nodes": Kind("nodes", 5, _NODES, "graph-op-in-loop"),
+    "call_nodes": Kind("nodes", 5, _NODES, "graph-op-in-loop"),
+    "model": Kind("models", 10, "{events:,} models were built", "model-in-loop"),
     "compile": Kind(
-        "compiles", 10, "a live model was compiled again {events:,} times", ("compile-in-loop",)
+        "compiles", 10, "a live model was compiled again {events:,} times", "compile-in-loop"
     ),
     "optimizer": Kind(
         "optimizers",
         20,
         "{events:,} optimizers were made",
-        ("optimizer-in-loop", "model-in-loop", "compile-in-loop"),
+        "optimizer-in-loop",
     ),
     "pipeline": Kind(
         "pipelines",
         30,
         "`{subject}` set up an input pipeline {events:,} times, each for only a few batches",
-        ("predict-in-loop", "fit-in-loop"),
+        "predict-in-loop",
     ),
     "seed": Kind(
         "seeds",
         200,
         "an eager random op kept {events:,} kernels: after `set_seed`, each call has a new seed",
-        ("seed-in-loop",),
+        "seed-in-loop",
     ),
     "xla": Kind(
         "xla",
         10,
         "XLA compiled `{subject}` again in {events:,} of {chances:,} calls, for new shapes",
-        (),
+        None,
     ),
-    "jax": Kind("xla", 40, "JAX compiled {events:,} programs with XLA", ()),
+    "jax": Kind("xla", 40, "JAX compiled {events:,} programs with XLA", None),
     "clear_session": Kind(
         "resets",
         10,
         "`clear_session` ran {events:,} times, mostly with no new model to free",
-        ("clear-session-in-loop",),
+        "clear-session-in-loop",
     ),
 }
 # The last event must fall this late among its chances, or the growth has ended.
@@ -107,7 +105,7 @@ class Site(NamedTuple):
             if how in ("shape", "length"):
                 return "shape-retrace"
             return "python-arg-retrace" if how.startswith("Python") else "object-arg-retrace"
-        return next(iter(self.kind.rules), None)
+        return self.kind.nearest_rule
 
 
 def places(stack: list[list[Any]]) -> list[Place]:
