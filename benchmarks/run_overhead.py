@@ -30,6 +30,7 @@ model = tf.keras.Sequential([tf.keras.Input((4,)), *hidden, layers.Dense(2)])
 optimizer = tf.keras.optimizers.Adam()
 x, y = tf.random.normal((32, 4)), tf.random.normal((32, 2))
 
+{data}
 
 {decorator}
 def train_step(x, y):
@@ -46,7 +47,18 @@ for step in range({steps}):
 print(time.process_time() - start)
 """
 # A small model is the worst case: the probe's cost for a call does not depend on the call's size.
-LOOPS = {"compiled": ("@tf.function", 30_000), "eager": ("", 1_000)}
+A_MILLION_OBJECTS = """
+class Sample:
+    def __init__(self, label):
+        self.label = label
+
+samples = [Sample(label) for label in range(1_000_000)]
+"""
+LOOPS = {
+    "compiled": ("@tf.function", 30_000, ""),
+    "eager": ("", 1_000, ""),
+    "compiled, a million objects": ("@tf.function", 30_000, A_MILLION_OBJECTS),
+}
 
 
 def race(commands: list[list[str]]) -> list[tuple[float, float]]:
@@ -73,9 +85,9 @@ def main() -> int:
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     worst = 0.0
     with tempfile.TemporaryDirectory() as folder:
-        for name, (decorator, steps) in LOOPS.items():
-            script = Path(folder, f"{name}.py")
-            script.write_text(PROGRAM.format(decorator=decorator, steps=steps))
+        for name, (decorator, steps, data) in LOOPS.items():
+            script = Path(folder, "train.py")
+            script.write_text(PROGRAM.format(decorator=decorator, steps=steps, data=data))
             command = [options.python, str(script)]
             rounds = [race([command, [*run, *command]]) for _ in range(options.rounds)]
             plain, watched = zip(*rounds, strict=True)

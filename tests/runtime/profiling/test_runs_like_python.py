@@ -176,3 +176,9 @@ def test_a_fault_in_the_probe_is_a_note_and_never_the_programs(workspace):
     process, report = workspace.run("main.py")
     assert (process.returncode, process.stdout) == (0, "done\n")
     assert "The probe had a fault" in report["notes"][0]
+
+
+def test_a_keras_whose_optimizers_cannot_be_found_says_so(workspace):
+    workspace.write("keras.py", "__version__ = '9.0'\nclass Model: pass")
+    workspace.write("main.py", "import keras")
+    assert workspace.run("main.py")[1]["notes"] == ["Unavailable on this TensorFlow: optimizers."]
