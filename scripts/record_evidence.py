@@ -22,7 +22,7 @@ from typing import Any
 from rich.console import Console
 
 from tf_leak_lint._evidence.record import EVIDENCE_FILE, Result, recorded, runtime_named
-from tf_leak_lint._runtime.verification.fixtures import Fixture, all_fixtures
+from tf_leak_lint._runtime.verification.fixtures import Fixture, all_fixtures, read_fixtures
 from tf_leak_lint._runtime.verification.installation import Installation, environment_for, identify
 from tf_leak_lint._runtime.verification.measurement import Measurement
 from tf_leak_lint._runtime.verification.output import print_table
@@ -96,7 +96,7 @@ def figures(verdict: Verdict, program: Measurement | None, is_example: bool) -> 
 
 def as_result(runtime: str, installation: Installation, verdict: Verdict) -> Result:
     fixture = verdict.fixture
-    is_example = fixture == next(each for each in all_fixtures() if each.rule == fixture.rule)
+    is_example = fixture.case == read_fixtures(fixture.folder)[0].case
     return Result(
         rule=fixture.rule,
         case=fixture.case,

@@ -87,7 +87,8 @@ def shown(rule: Rule) -> str:
     for name in among:
         effect = worst[name] or nothing
         alike.setdefault(WORDS.get(effect, effect), []).append(name)
-    return "; ".join(f"{word} on {runtime_names(names, among)}" for word, names in alike.items())
+    words = sorted(alike, key=nothing.__eq__)
+    return "; ".join(f"{word} on {runtime_names(alike[word], among)}" for word in words)
 
 
 def draw(results: list[Result], path: Path) -> None:
@@ -119,7 +120,8 @@ def draw(results: list[Result], path: Path) -> None:
             panel.minorticks_off()
         panel.xaxis.set_major_locator(ticker.MaxNLocator(4, integer=True))
         panel.spines[["top", "right"]].set_visible(False)
-    lines["fixed twins"] = twins
+    titles = map(runtime_title, recorded().runtimes)
+    lines = {title: lines[title] for title in titles if title in lines} | {"fixed twins": twins}
     figure.legend(lines.values(), lines, loc="outside right center", frameon=False)
     figure.savefig(path, metadata={"Date": None, "Creator": None, "Source": fingerprint(results)})
     pyplot.close(figure)

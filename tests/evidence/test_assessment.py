@@ -142,7 +142,7 @@ def test_a_fault_that_needs_no_keras_holds_under_any_back_end():
         (("2.12",), "keeps 220 KiB a pass on TF 2.12"),
         (("2.11",), "keeps 190 to 220 KiB a pass on TF 2.10 and 2.12"),
         (("2.21",), "loses 80 ms a pass on TF 2.21"),
-        (("2.21", "2"), "keeps 50 KiB a pass on TF 2.21 with tf_keras"),
+        (("2.21", "2"), "keeps 50 KiB a pass on tf_keras 2.21"),
         ((None, None, "jax"), "loses 2 ms a pass on JAX"),
         ((None, None, "torch"), "shows no fault on PyTorch"),
         (

@@ -23,6 +23,13 @@ def test_a_plot_shows_the_present_evidence(rule):
     assert write_rule_pages.is_current(plot, write_rule_pages.plotted(rule)), STALE
 
 
+def test_a_plot_leaves_out_no_runtime_of_its_example():
+    for rule in all_rules():
+        if plotted := write_rule_pages.plotted(rule):
+            results = recorded().of_rule(rule.name)
+            assert plotted == [each for each in results if each.case == plotted[0].case]
+
+
 def test_a_page_gives_the_example_the_cure_and_the_figures_with_their_runtime():
     page = rule_page(RULES["predict-in-loop"])
     example, _, rest = page.partition("## Use instead")

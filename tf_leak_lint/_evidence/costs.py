@@ -21,7 +21,8 @@ def describe(*forms: list[Result], is_cost: bool) -> str:
 
 
 def runtime_title(name: str) -> str:
-    return OTHER_BACKENDS.get(name) or f"TF {name.replace('+', ' with ')}"
+    version, _, package = name.partition("+")
+    return OTHER_BACKENDS.get(name) or f"{package or 'TF'} {version}"
 
 
 def runtime_names(names: list[str], among: list[str]) -> str:

@@ -8,6 +8,7 @@ import psutil
 import pytest
 
 from tf_leak_lint._runtime.verification.fixtures import all_fixtures, read_fixtures, shipped_folder
+from tf_leak_lint._runtime.verification.installation import Installation
 from tf_leak_lint._runtime.verification.runner import verify
 
 
@@ -83,7 +84,7 @@ def test_a_failed_fixture_is_exit_1_and_the_table_shows_its_output(workspace, mo
     assert process.returncode == 1
     assert "has no attribute 'keras'" in process.stdout
     assert "skipped: needs Keras in graph mode" in process.stdout
-    assert "1 failed, 1 skipped" in process.stdout
+    assert "1 failed, 2 skipped" in process.stdout
 
 
 @pytest.mark.parametrize("rules", ["ALL", "TFL203"], ids=["forked", "fresh"])
@@ -108,3 +109,17 @@ def test_an_interrupt_leaves_no_process_behind(workspace, monkeypatch, number, r
     _, errors = process.communicate(timeout=60)
     assert children and psutil.wait_procs(children, timeout=60)[1] == []
     assert (process.returncode, errors) == (128 + number, "")
+
+
+@pytest.mark.parametrize(
+    ("rule", "case", "lacking"),
+    [
+        ("python-arg-retrace", "loss_weight", "needs the TensorFlow back end"),
+        ("reshuffled-pairing", "predict", "needs TensorFlow"),
+    ],
+)
+def test_on_jax_alone_a_pair_that_needs_tensorflow_is_skipped(rule, case, lacking):
+    jax = Installation("never-started", None, "3.16.0", "3.11.7", True, "jax", "0.10.2")
+    fixture = next(each for each in all_fixtures() if (each.rule, each.case) == (rule, case))
+    (verdict,) = verify(jax, [fixture])
+    assert (verdict.status, verdict.reasons) == ("skipped", [lacking])
