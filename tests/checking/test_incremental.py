@@ -34,11 +34,13 @@ SLOTS = {
             "def act(x):\n    return globals()['helper'](x)",
             f"def act(x, quick=True):\n    if not quick:\n        {PREDICT}",
             f"def act(x, quick=False):\n    if not quick:\n        {PREDICT}",
+            "def act(x):\n    return model(x)",
             f"@tf.function\ndef act(x):\n    {BATCH}",
             "",
         ],
         ["", f"def helper(x):\n    {PREDICT}", f"def helper(x):\n    {BATCH}"],
         ["", f"def print(x):\n    {PREDICT}"],
+        ["", "def half():\n    return 'float16'", "def spread():\n    return tf.distribute"],
         ["", "def swap():\n    global model\n    model = other()"],
         [
             f"class Agent:\n    def answer(self, x):\n        {PREDICT}",

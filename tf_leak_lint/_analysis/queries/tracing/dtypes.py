@@ -12,12 +12,14 @@ from tf_leak_lint._libraries.keras.values import Layer, Loss
 from tf_leak_lint._libraries.tensorflow import in_graphs
 from tf_leak_lint._libraries.tensorflow.values import Tensor
 from tf_leak_lint._source import ir
+from tf_leak_lint._source.unit import Unit
 
 FLOATS = ("float32", "float64")
 ARITHMETIC = frozenset(
     {"Add", "Subtract", "Multiply", "Divide", "Power", "Minus", "MatrixMultiply"}
 )
 _KEEP_DTYPE = ARITHMETIC | {INDEXED, SLICED, UNPACKED, JOINED}
+_FLOAT64 = re.compile("float64|double")
 _SETS_FLOATX = re.compile(r"set_floatx\(\s*(?:['\"](\w+)['\"])?")
 _OTHER_POLICY = re.compile(r"mixed_precision|dtype_policy|b?float16")
 _LAYER_IN_FLOAT64 = re.compile(
@@ -25,14 +27,14 @@ _LAYER_IN_FLOAT64 = re.compile(
 )
 
 
-def keras_float(codes: Iterable[str]) -> str | None:
+def keras_float(units: Iterable[Unit]) -> str | None:
     """What the layers of a program compute in."""
     chosen = set()
-    for code in codes:
-        if _OTHER_POLICY.search(code):
+    for unit in units:
+        if unit.matches(_OTHER_POLICY):
             return None
-        chosen |= set(_SETS_FLOATX.findall(code))
-        if ("float64" in code or "double" in code) and _LAYER_IN_FLOAT64.search(code):
+        chosen |= unit.matches(_SETS_FLOATX)
+        if unit.matches(_FLOAT64) and unit.matches(_LAYER_IN_FLOAT64):
             chosen |= set(FLOATS)
     dtype = chosen.pop() if chosen else "float32"
     return dtype if dtype in FLOATS and not chosen else None

@@ -49,16 +49,16 @@ class Tracer:
         self.results = Results(machine, machine.results)
         self._log = Log(program, self.results)
         self._rehearsals = Rehearsals(machine)
-        self._dtypes = dtypes.Dtypes(self.results, dtypes.keras_float(self.codes))
+        self._dtypes = dtypes.Dtypes(self.results, dtypes.keras_float(self._units))
 
     @cached_property
-    def codes(self) -> list[str]:
-        """Of the checked file, and of those that it uses."""
+    def _units(self) -> list[Unit]:
+        """The checked file, and those that it uses."""
         imported = filter(None, self.program.evaluation.imports.values())
-        return [self.program.unit.code, *[module.unit.code for module in imported]]
+        return [self.program.unit, *[module.unit for module in imported]]
 
     def mentions(self, pattern: re.Pattern[str]) -> bool:
-        return any(map(pattern.search, self.codes))
+        return any(unit.matches(pattern) for unit in self._units)
 
     @property
     def has_tf_function(self) -> bool:
