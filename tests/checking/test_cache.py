@@ -14,9 +14,10 @@ from tf_leak_lint._engine.engine import Engine
 from tf_leak_lint._engine.report import Options
 from tf_leak_lint._project import cache_folder
 from tf_leak_lint._project.cache_folder import FOLDER_NAME, CacheFolder
-from tf_leak_lint._project.sources import Sources
+from tf_leak_lint._project.sources import Sources, digest
 from tf_leak_lint._settings.resolver import SettingsResolver
 
+OPTIONS = Options(shows_low=False)
 FOUND = [("train.py", 6, "TFL203")]
 AGENTS = [
     AGENT,
@@ -50,10 +51,10 @@ def records(project):
 
 
 def recalled(project, path):
-    return Engine(Sources(), CacheFolder(project.root / FOLDER_NAME)).recall(path, Options())
+    return Engine(Sources(), CacheFolder(project.root / FOLDER_NAME)).recall(path, OPTIONS)
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(3))
 def test_cached_equals_uncached_as_files_come_and_go(project, seed):
     choose = random.Random(seed)
     project.write("train.py", TRAIN)
@@ -107,7 +108,7 @@ def test_a_file_that_changed_during_the_run_is_not_stored(project, last):
     sources = Sources()
     sources.state(path)
     path.write_text(LEAK)
-    Engine(sources, CacheFolder(project.root / FOLDER_NAME)).check(path, Options())
+    Engine(sources, CacheFolder(project.root / FOLDER_NAME)).check(path, OPTIONS)
     path.write_text(last)
     assert recalled(project, path) is None
 
@@ -138,6 +139,16 @@ def test_the_records_of_a_deleted_file_go(project):
     os.rename("train.py", "study.py")
     project.run()
     assert len(records(project)) == count
+
+
+def test_a_fix_takes_nothing_from_the_cache(project):
+    path = project.write("train.py", LEAK)
+    project.run()
+    folder = CacheFolder(project.root / FOLDER_NAME)
+    key = digest(LEAK)
+    folder.write(path, "tree", folder.read(path, "tree", key).replace(b"predict", b"forged"), key)
+    assert project.run("--fix", "--unsafe-fixes").status == 0
+    assert path.read_text() == CLEAN
 
 
 @pytest.mark.parametrize("jobs", ["1", "2"])

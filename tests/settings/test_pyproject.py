@@ -88,7 +88,12 @@ def test_the_analysis_is_given_its_settings(project):
         'function-wrappers = ["speed.compiled"]\nsrc = ["lib"]'
     )
     assert SettingsResolver().for_path(project.root / "a.py").options == Options(
-        "2.10", ("app.on_*",), ("zoo.Net",), ("speed.compiled",), (project.root / "lib",)
+        "2.10",
+        ("app.on_*",),
+        ("zoo.Net",),
+        ("speed.compiled",),
+        (project.root / "lib",),
+        shows_low=False,
     )
 
 

@@ -116,7 +116,7 @@ class _Worker:
         self.pipe, far_end = context.Pipe()
         inherited = [self.pipe, *others] if _FORKS else []
         # A forked worker starts with all that is known of the imports.
-        setup = linter if _FORKS else (linter.settings.overrides.verbose, linter.cache)
+        setup = linter if _FORKS else (_for_the_engine(linter.settings.overrides), linter.cache)
         self._process = context.Process(
             target=_serve, args=(far_end, inherited, os.getcwd(), setup), daemon=True
         )
@@ -137,11 +137,15 @@ class _Worker:
         return f"signal {-code}" if code < 0 else f"exit code {code}"
 
 
+def _for_the_engine(overrides: Overrides) -> Overrides:
+    return Overrides(confidence=overrides.confidence, verbose=overrides.verbose)
+
+
 def _serve(
     pipe: Connection,
     inherited: list[Connection],
     folder: str,
-    setup: Linter | tuple[bool, CacheFolder | None],
+    setup: Linter | tuple[Overrides, CacheFolder | None],
 ) -> None:
     os.chdir(folder)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Ctrl-C the parent ends us
@@ -149,9 +153,9 @@ def _serve(
         parents_end.close()  # or a parent that is killed would leave us waiting
     if isinstance(setup, Linter):
         linter = setup
-    else:  # no other flag changes what the engine is given
-        verbose, cache = setup
-        linter = Linter(Sources(), SettingsResolver(Overrides(verbose=verbose)), cache)
+    else:
+        overrides, cache = setup
+        linter = Linter(Sources(), SettingsResolver(overrides), cache)
     with contextlib.suppress(EOFError, OSError):
         while True:
             pipe.send((analyse(linter, pipe.recv()), linter.cache and linter.cache.error))

@@ -95,7 +95,7 @@ class Checker:
     def _analyse(self, unit: Unit) -> _Candidates:
         options = self._options
         runtime = Runtime(options.tensorflow, options.keras, options.backend)
-        program = Program(self._workspace.check(unit), runtime)
+        program = Program(self._workspace.check(unit), runtime, shows_low=options.shows_low)
         by_cause: dict[Cause, dict[str, _Candidate]] = {}
         for rule, problem in _problems(program):
             site = (problem.part_of or problem.cause).site

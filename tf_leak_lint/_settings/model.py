@@ -66,13 +66,15 @@ class Overrides(NamedTuple):
     verbose: bool = False
 
     def apply(self, settings: Settings) -> Settings:
+        confidence = self.confidence or settings.confidence
+        options = settings.options._replace(shows_low=confidence == "low", with_notes=self.verbose)
         return settings._replace(
-            options=settings.options._replace(with_notes=self.verbose),
+            options=options,
             selections=(*settings.selections, self.selection),
             excludes=(*settings.excludes, self.exclude) if self.exclude else settings.excludes,
             force_exclude=settings.force_exclude or self.force_exclude,
             fail_on=self.fail_on or settings.fail_on,
-            confidence=self.confidence or settings.confidence,
+            confidence=confidence,
             baseline=None if self.no_baseline else self.baseline or settings.baseline,
             obeys_noqa=not self.disable_noqa,
         )

@@ -37,8 +37,11 @@ def entry_of(moment: Moment) -> Entry | None:
 
 
 class Program(Modes):
-    def __init__(self, evaluation: Evaluation, declared: Runtime) -> None:
+    def __init__(
+        self, evaluation: Evaluation, declared: Runtime, *, shows_low: bool = True
+    ) -> None:
         super().__init__(evaluation, declared)
+        self._shows_low = shows_low
         self.unit = evaluation.unit
         self.heat = Heat(self)
         self._answers: dict[object, object] = {}
@@ -53,6 +56,10 @@ class Program(Modes):
         if question not in self._answers:
             self._answers[question] = question(self)
         return self._answers[question]  # type: ignore[return-value]
+
+    def will_show(self, cause: Moment, repeats: Repetition) -> bool:
+        """Of a finding of lost time. The search for its fix can take longer than all the rest."""
+        return (self._shows_low or repeats.is_established) and not self.is_in_test(cause)
 
     def release(self) -> None:
         """Free it and its evaluation now. Neither can be used again."""

@@ -18,6 +18,7 @@ from tf_leak_lint._libraries.tensorflow.values import is_symbolic
 from tf_leak_lint._rules.problem import Problem, called
 from tf_leak_lint._rules.registry import rule
 from tf_leak_lint._rules.repairs import model_call
+from tf_leak_lint._rules.repairs.remedy import NOT_WORKED_OUT
 
 _LAYERS_OF_A_PASS = 2  # with fewer, tracing saves next to nothing
 
@@ -49,11 +50,13 @@ def eager_model_call(program: Program) -> Iterator[Problem]:
             continue
         if steps.is_meant_to_be_eager(program, call) or _waits_for_a_person(program, repeats):
             continue
+        repeats = repeats.doubted(steps.may_have_a_traced_caller(repeats))
+        is_shown = program.will_show(call, repeats)
         yield Problem(
             call,
-            repeats.doubted(steps.may_have_a_traced_caller(repeats)),
+            repeats,
             f"{called(call)} runs eagerly, one op at a time, on every pass",
-            *model_call.compile_model(program, call),
+            *(model_call.compile_model(program, call) if is_shown else NOT_WORKED_OUT),
         )
 
 

@@ -10,6 +10,7 @@ from tf_leak_lint._libraries.tensorflow.events import OpensTape, open_tapes
 from tf_leak_lint._rules.problem import Problem
 from tf_leak_lint._rules.registry import rule
 from tf_leak_lint._rules.repairs import train_step
+from tf_leak_lint._rules.repairs.remedy import NOT_WORKED_OUT
 
 
 @rule("TFL402", "eager-train-step", general=True)
@@ -36,9 +37,11 @@ def eager_train_step(program: Program) -> Iterator[Problem]:
         body = next(step for step in outward(tape.path) if isinstance(step, (CallStep, Loop)))
         if body not in reported and not steps.is_meant_to_be_eager(program, tape):
             reported.add(body)
+            repeats = repeats.doubted(steps.may_have_a_traced_caller(repeats))
+            is_shown = program.will_show(tape, repeats)
             yield Problem(
                 tape,
-                repeats.doubted(steps.may_have_a_traced_caller(repeats)),
+                repeats,
                 "this training step runs eagerly, one op at a time, on every pass",
-                *train_step.compile_step(program, tape),
+                *(train_step.compile_step(program, tape) if is_shown else NOT_WORKED_OUT),
             )

@@ -26,6 +26,9 @@ class Remedy(NamedTuple):
     fix: Plan | None = None
 
 
+NOT_WORKED_OUT = Remedy("`--confidence low` shows what to write")
+
+
 def once_per_site(
     planner: Callable[Concatenate[Program, _E, _P], Remedy],
 ) -> Callable[Concatenate[Program, _E, _P], Remedy]:

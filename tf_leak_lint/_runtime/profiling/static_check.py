@@ -15,6 +15,7 @@ from tf_leak_lint._project.sources import Sources
 from tf_leak_lint._rules.registry import all_rules
 from tf_leak_lint._runtime.profiling.outline import Outline
 from tf_leak_lint._runtime.profiling.report import Entry, Place
+from tf_leak_lint._settings.model import Overrides
 from tf_leak_lint._settings.resolver import SettingsResolver
 
 _FILE_RULES = "TFL0"
@@ -27,7 +28,7 @@ class StaticCheck:
     def __init__(self, outline: Outline, buffers: Mapping[Path, str] | None = None) -> None:
         self._outline = outline
         self._sources = Sources(buffers)
-        self._linter = Linter(self._sources, SettingsResolver())
+        self._linter = Linter(self._sources, SettingsResolver(Overrides(confidence="low")))
         self._suppressions = Suppressions(self._sources)
         self._checked: set[Path] = set()
         self._in_baseline: set[tuple[str, Path, int | None, int]] = set()
@@ -54,7 +55,7 @@ class StaticCheck:
         triage = self._linter.triage(path, self._linter.report(path))
         for known in triage.known:
             self._in_baseline.add((known.rule, *known.cause[:3]))
-        for finding in map(public_finding, [*triage.shown, *triage.hidden]):
+        for finding in map(public_finding, triage.shown):
             if finding.code == "TFL001":
                 self._note(f"{finding.path}: {finding.message}")
             elif not finding.code.startswith(_FILE_RULES):

@@ -49,6 +49,7 @@ class Run:
         self.path = path  # at its start
         self._positions = positions
         self._left_out = left_out
+        self._smaller: dict[frozenset[ir.Node], Run] = {}
         self.start = self.results.at(positions[0]).time
         last = min(positions[-1] + 1, len(self.results) - 1)
         self.end = max(self.results.at(position).time for position in (positions[-1], last))
@@ -65,8 +66,12 @@ class Run:
         self.writes: list[Write] = [write for write in summary.writes if self.holds(write)]
 
     def without(self, nodes: Iterable[ir.Node]) -> Run:
-        left_out = {inner for node in nodes for inner in syntax.walk(node)}
-        return Run(self.log, self.own, self._positions, self.path, {*self._left_out, *left_out})
+        """A planner tries the same statements in many ways, so each is worked out once."""
+        key = frozenset(nodes)
+        if key and key not in self._smaller:
+            left_out = {*self._left_out, *(inner for node in key for inner in syntax.walk(node))}
+            self._smaller[key] = Run(self.log, self.own, self._positions, self.path, left_out)
+        return self._smaller[key] if key else self
 
     def leaves_out(self, node: ir.Node) -> bool:
         return node in self._left_out

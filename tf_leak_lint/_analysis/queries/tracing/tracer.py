@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 
 from tf_leak_lint._analysis.domain.events import Event, Mode
 from tf_leak_lint._analysis.domain.heap import Cell
@@ -48,6 +48,8 @@ class Tracer:
         machine = program.evaluation
         self.results = Results(machine, machine.results)
         self._log = Log(program, self.results)
+        self._captures = cache(lambda run: list(captures(run)))
+        self._side_effects = cache(lambda run: list(side_effects(run)))
         self._rehearsals = Rehearsals(machine)
         self._dtypes = dtypes.Dtypes(self.results, dtypes.keras_float(self._units))
 
@@ -132,9 +134,11 @@ class Tracer:
                     leaf.base for v in values.values() for leaf in (v, *leaves(self.program, v))
                 }
                 taken = [
-                    c for c in captures(run) if c.site.node not in seen_to and c.what not in passed
+                    c
+                    for c in self._captures(run)
+                    if c.site.node not in seen_to and c.what not in passed
                 ]
-                verdict.obstacles += [*side_effects(run), *code.obstacles, *behind.obstacles]
+                verdict.obstacles += [*self._side_effects(run), *code.obstacles, *behind.obstacles]
                 verdict.obstacles += _stale(lifetime, [*taken, *behind.captures])
                 verdict.obstacles += self._surroundings(lifetime, run, is_traced)
                 shape_reads += [*code.shape_reads, *behind.shape_reads]
