@@ -124,3 +124,9 @@ def test_a_hot_call_on_an_unknown_value_is_noted(tmp_path):
     )
     assert line == 4
     assert "`other.predict` is hot" in text
+
+
+def test_variants_of_one_large_builder_are_followed_only_at_first(tmp_path):
+    builder = "def build(n):\n" + "    n += 1\n" * 600
+    variants = "".join(f"def net{n}(): return build({n})\n" for n in range(5))
+    assert [line for line, _ in notes(tmp_path, HEAD + builder + variants)] == [606, 607, 608]

@@ -9,6 +9,7 @@ from tf_leak_lint._analysis.interpreter.registry import Library
 
 library = Library("foreign")
 TENSOR_LIBRARIES = frozenset({"torch", "torchvision", "paddle", "mxnet", "jax", "flax"})
+library.unbound_names |= {name: name for name in ("torch", "paddle", "jax")}
 library.foreign_roots |= TENSOR_LIBRARIES | {
     *("xgboost", "lightgbm", "catboost", "statsmodels", "ultralytics", "gensim", "prophet"),
     *("fasttext", "stable_baselines", "stable_baselines3", "sb3_contrib", "paddleocr", "pickle"),
@@ -20,6 +21,11 @@ library.foreign_roots |= TENSOR_LIBRARIES | {
 @library.function("torch.utils.data.DataLoader")
 def _loader(call: Call) -> Value:
     return Unknown(call.now, call.inputs, cardinality=Cardinality(None, Over.BATCHES))
+
+
+@library.guess("{to,cuda,cpu,detach}", needs="torch")
+def _move(call: Call) -> Value:
+    return Unknown(call.now, call.inputs, name="torch.Tensor")
 
 
 def is_foreign_tensor(value: Value) -> bool:

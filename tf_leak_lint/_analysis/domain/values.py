@@ -145,12 +145,15 @@ class Number(Plain):
 class String(Plain):
     constant: str | None = None
     operator: str = ""
+    among: frozenset[str] = frozenset()  # it is surely one of these, if there are any
 
     types = ("str",)
 
     def merged(self, group: Sequence[Value], now: int) -> Value:
         agrees = all(value.constant == self.constant for value in group)
-        return String(now, tuple(group), self.constant if agrees else None, JOINED)
+        among = [value.constant for value in group if isinstance(value.constant, str)]
+        known = frozenset(among if len(among) == len(group) else ())
+        return String(now, tuple(group), self.constant if agrees else None, JOINED, known)
 
 
 @dataclass(eq=False, repr=False)

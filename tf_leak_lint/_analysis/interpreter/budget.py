@@ -35,6 +35,9 @@ class Allowance(NamedTuple):
     trace: int
 
 
+# A file may hold dozens of variants of one large builder, and the first few show its faults. This
+# is the one account that entry points share.
+FOR_VARIANTS = 1000
 FOR_A_SCRIPT = Allowance(1600, 3200, 400)
 FOR_A_FUNCTION = Allowance(300, 1000, 100)
 FOR_A_STAND_IN = Allowance(100, 0, 0)
@@ -46,11 +49,11 @@ class Budget:
         self.depth_elsewhere = 0
         self._allowance = allowance
         self._spent_elsewhere = [0, 0, 0]
-        self._spent = 0
+        self.spent = 0
         self._runs: Counter[Hashable] = Counter()
 
     def charge(self, statements: int, work: Work, *, elsewhere: bool) -> None:
-        self._spent += statements
+        self.spent += statements
         if elsewhere:
             self._spent_elsewhere[work] += statements
 
@@ -58,7 +61,7 @@ class Budget:
         share = min(self.depth_elsewhere + 1, _LEAST_SHARE)
         if elsewhere and self._spent_elsewhere[work] * share >= self._allowance[work]:
             return False
-        if self._spent < _FREELY:
+        if self.spent < _FREELY:
             return True
         self._runs[site, work] += 1
         return self._runs[site, work] <= _RUNS_OF_A_SITE

@@ -142,10 +142,23 @@ def _is_none(m: Machine, value: Value) -> Verdict:
     return assume(m, value, Asks.AMONG, [None], lazily) if isinstance(base, Unknown) else lazily
 
 
+def possible_texts(value: Value) -> frozenset[str]:
+    """All that a string may be, as in `for backend in ("jax", "torch")`. Empty if not known."""
+    base = value.base
+    is_rebound = any(len(load.cell.writes) > 1 or load.key for load in loads(value))
+    return base.among if isinstance(base, String) and not is_rebound else frozenset()
+
+
 def _equals(m: Machine, left: Value, right: Value) -> Verdict:
     if isinstance(right.constant, bool):
         return truth_of(m, left) if right.constant else truth_of(m, left).negated()
     if left.exact and isinstance(left.base, NoneValue) and right.constant is not None:
+        return Verdict(False)
+    if (
+        (texts := possible_texts(left))
+        and right.constant is not None
+        and right.constant not in texts
+    ):
         return Verdict(False)
     pairs = ((left, right), (right, left))
     for value, _ in pairs:

@@ -79,8 +79,10 @@ def define_class(m: Machine, statement: ir.Class) -> None:
     if m.project.declared(statement.name, outer.unit.path) is Declared.MODEL:
         defined.library_bases.append(declared_name(Declared.MODEL))
     for base in bases:
-        for option in m.options(base):
-            _inherit(m, defined, option.base)
+        choices = [option.base for option in m.options(base)]
+        # Where a project has its own stand-in for a library's class, it is one or the other.
+        for choice in [one for one in choices if isinstance(one, External)] or choices:
+            _inherit(m, defined, choice)
     with m.in_frame(frame):
         m.execute(statement.body)
     value: Value = defined

@@ -12,7 +12,7 @@ from tf_leak_lint._analysis.domain.objects import Frame, Function, Supplied
 from tf_leak_lint._analysis.domain.paths import CallStep, Entry
 from tf_leak_lint._analysis.domain.values import Constant, NoneValue, Unknown, Value, Why, unknown
 from tf_leak_lint._analysis.interpreter import containers, type_hints
-from tf_leak_lint._analysis.interpreter.budget import MAX_DEPTH
+from tf_leak_lint._analysis.interpreter.budget import FOR_VARIANTS, MAX_DEPTH
 from tf_leak_lint._analysis.interpreter.machine import Machine
 from tf_leak_lint._source import ir
 
@@ -26,13 +26,29 @@ def run(m: Machine, callee: Function, arguments: Arguments, node: ir.Node) -> Va
             return unknown(m.now, Why.NOT_FOLLOWED, *arguments.values(), fresh=True)
         arguments = _at_any_depth(m, arguments)
     elsewhere = callee.frame.unit is not m.unit
-    if m.depth >= MAX_DEPTH or not m.budget.allows((node, function), m.work, elsewhere=elsewhere):
+    is_variant = _is_all_its_caller_does(m, node)
+    if (
+        m.depth >= MAX_DEPTH
+        or (is_variant and m.spent_on_variants[function] > FOR_VARIANTS)
+        or not m.budget.allows((node, function), m.work, elsewhere=elsewhere)
+    ):
         m.record(NotFollowed, node, callee, arguments)
         return unknown(m.now, Why.NOT_FOLLOWED, *arguments.values(), fresh=True)
     m.budget.depth_elsewhere += elsewhere
+    before = m.budget.spent
     result = _run_body(m, callee, arguments, node)
     m.budget.depth_elsewhere -= elsewhere
+    if is_variant:
+        m.spent_on_variants[function] += m.budget.spent - before
     return result
+
+
+def _is_all_its_caller_does(m: Machine, node: ir.Node) -> bool:
+    """`return ResNet(depth=50)` in a function with no caller in sight, which uses no result."""
+    caller, statement = m.frame.function, m.statement
+    is_returned = isinstance(statement, ir.Jump) and statement.value is node
+    is_entry = m.depth == 1 and m.entry is not None and m.entry.function is caller
+    return is_returned and is_entry and not m.is_repeated
 
 
 def _is_fixed_number(value: Value) -> bool:

@@ -40,6 +40,7 @@ class Machine(Record, ABC):
         self.budget = Budget(FOR_A_SCRIPT)
         self.entry: Entry | None = None
         self.running: Counter[ir.Function] = Counter()
+        self.spent_on_variants: Counter[ir.Function] = Counter()
         self.depth = 0
 
     @abstractmethod

@@ -11,7 +11,15 @@ from tf_leak_lint._analysis.domain.heap import Cell
 from tf_leak_lint._analysis.domain.join import join
 from tf_leak_lint._analysis.domain.objects import External, Frame, Imported, Module, Static
 from tf_leak_lint._analysis.domain.paths import Guard, outward
-from tf_leak_lint._analysis.domain.values import String, Union, Value, Why, unknown
+from tf_leak_lint._analysis.domain.values import (
+    NoneValue,
+    String,
+    Union,
+    Unknown,
+    Value,
+    Why,
+    unknown,
+)
 from tf_leak_lint._analysis.interpreter.hooks import Call
 from tf_leak_lint._analysis.interpreter.machine import Machine
 from tf_leak_lint._source import ir
@@ -133,7 +141,11 @@ def _is_pending(value: Value) -> bool:
 
 def _resolved(m: Machine, value: Value) -> Value:
     if isinstance(value, Imported):
-        return member(m, value.module, value.name) or unknown(value.born, Why.UNBOUND)
+        found = member(m, value.module, value.name)
+        usual = m.registry.unbound_names.get(value.name)  # `from .backend import tf`
+        if usual and (found is None or isinstance(found.base, (Unknown, NoneValue))):
+            return m.external(usual)
+        return found or unknown(value.born, Why.UNBOUND)
     if isinstance(value, Union):
         return join([_resolved(m, one) for one in value.sources], value.born, value.assumptions)
     return value

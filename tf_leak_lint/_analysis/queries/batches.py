@@ -9,6 +9,7 @@ from tf_leak_lint._analysis.domain.collections import Collection, Series
 from tf_leak_lint._analysis.domain.paths import Loop, Step
 from tf_leak_lint._analysis.domain.values import (
     INDEXED,
+    JOINED,
     SHAPE,
     Data,
     Number,
@@ -65,8 +66,16 @@ def is_small(value: Value) -> bool:
     return not _SMALL.isdisjoint(rows_of(value))
 
 
-def is_one_row(value: Value) -> bool:
-    return rows_of(value) == {Rows.ONE}
+def is_one_row(timeline: Timeline, value: Value) -> bool:
+    """Whichever branches made it."""
+
+    def is_unsized(part: Value) -> bool:
+        return is_data(part) and part.layout.rows is Rows.UNKNOWN
+
+    parts = timeline.ancestry([value], is_unsized)
+    choices = [part for part in parts if isinstance(part, Union) or part.operator == JOINED]
+    sides = [value, *[side for choice in choices for side in choice.sources if is_data(side)]]
+    return all(rows_of(side) == {Rows.ONE} for side in sides)
 
 
 def is_whole(value: Value) -> bool:
@@ -152,5 +161,5 @@ def comes_from_caller(timeline: Timeline, values: Iterable[Value], entry: Loop) 
     """Whether they are made from an argument of the function that has no caller in sight."""
     return any(
         isinstance(part, Unknown) and part.why is Why.PARAMETER and part.born == entry.start - 1
-        for part in timeline.ancestry(values, lambda part: part.born >= entry.start - 1)
+        for part in timeline.ancestry(values, lambda p: p.born >= entry.start - 1 or bool(p.types))
     )

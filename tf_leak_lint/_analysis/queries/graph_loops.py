@@ -8,14 +8,15 @@ from tf_leak_lint._analysis.domain.events import CallsUnknown, Event
 from tf_leak_lint._analysis.domain.heap import Change
 from tf_leak_lint._analysis.domain.objects import External, Object
 from tf_leak_lint._analysis.domain.paths import Entry, Loop, calls_around, loops_around
-from tf_leak_lint._analysis.domain.values import INDEXED, Value
+from tf_leak_lint._analysis.domain.values import INDEXED, Unknown, Value
 from tf_leak_lint._analysis.queries import batches, variance
 from tf_leak_lint._analysis.queries.program import Program, entry_of
 from tf_leak_lint._analysis.queries.repetition import Repetition
 from tf_leak_lint._analysis.queries.thresholds import GRAPH_NODES, TWICE
 from tf_leak_lint._analysis.queries.timeline import during
 from tf_leak_lint._libraries.keras.events import ClearsSession, RunsModel
-from tf_leak_lint._libraries.keras.values import Layer
+from tf_leak_lint._libraries.keras.values import BackendFunction, Layer
+from tf_leak_lint._libraries.numpy import Array
 from tf_leak_lint._libraries.tensorflow import events as tf
 from tf_leak_lint._libraries.tensorflow.values import (
     DEFAULT_GRAPH,
@@ -41,15 +42,18 @@ class GraphLoops:
         if self._finalized is not None and self._finalized < event.time:
             return None  # it would raise, so it cannot be what the program does
         around = loops_around(event.path)
-        if around and (program.in_graph_mode(event) or self._runs_of(event, around[-1])):
+        if around and (
+            program.in_graph_mode(event)
+            or any(isinstance(run, tf.RunsSession) for run in self._runs_of(event, around[-1]))
+        ):
             least = TWICE if isinstance(event, (tf.MakesIterator, tf.GetsNext)) else GRAPH_NODES
             repeats = program.repeats(event, at_least=least, where=lambda x: self._counts(event, x))
             if repeats is not None:
                 return repeats
         return self._grows_per_call(event)
 
-    def _runs_of(self, event: Event, loop: Loop) -> list[tf.RunsSession]:
-        """The session calls that fetch the very result, which shows graph mode by itself."""
+    def _runs_of(self, event: Event, loop: Loop) -> list[tf.RunsGraph]:
+        """The runs that fetch the very result. A session's shows graph mode by itself."""
         program = self._program
         if program.shows_eager:
             return []
@@ -62,7 +66,7 @@ class GraphLoops:
             )
             return any(value is event.result for value in made_from)
 
-        return list(filter(fetches, program.between(event.time, loop.end, tf.RunsSession)[:8]))
+        return list(filter(fetches, program.between(event.time, loop.end, tf.RunsGraph)[:8]))
 
     def _grows_per_call(self, event: Event) -> Repetition | None:
         """A public function turns its argument into nodes, and runs them on a lasting session."""
@@ -70,13 +74,19 @@ class GraphLoops:
         if entry is None or entry.function is None or isinstance(event, tf.MakesVariable):
             return None
         runs = self._runs_of(event, entry)
-        if not any(run.name == "run" and program.outlives(run.subject, entry) for run in runs):
+        is_method = "." in entry.function.qualified_name
+        if not any(
+            program.outlives(run.subject, entry) if run.name == "run" else is_method
+            for run in runs
+            if run.name == "run" or isinstance(run.subject.base, BackendFunction)
+        ):
             return None
         if program.within(entry, tf.MakesVariable) or not self._keeps_graph(entry, event):
             return None  # it builds the model
         sessions = {run.subject.base for run in runs}
         given = [value for value in event.arguments.values() if value.base not in sessions]
-        if not batches.comes_from_caller(program, given, entry):
+        is_baked_in = is_method and any(_is_data_of(entry, value.base) for value in given)
+        if not is_baked_in and not batches.comes_from_caller(program, given, entry):
             return None
         repeats = program.repeats_per_call(event, where=lambda loop: loop is entry)
         # Weights are mostly loaded once.
@@ -162,3 +172,11 @@ class GraphLoops:
             call.name == "run" or any(isinstance(v.base, Session) for v in call.arguments.values())
             for call in program.each_pass(loop, CallsUnknown)
         )
+
+
+def _is_data_of(entry: Entry, value: Value) -> bool:
+    """Whether the call has just read or computed it in Python, so that it becomes a constant."""
+    is_python = (
+        isinstance(value, Unknown) and value.name and not value.name.startswith(("tf.", "keras."))
+    )
+    return entry.holds(value.born) and (bool(is_python) or isinstance(value, Array))

@@ -30,7 +30,7 @@ class Heat:
         """Whether the loop's number of passes is more than a guess."""
         if loop not in self._verdicts:
             self._verdicts[loop] = False
-            self._verdicts[loop] = loop.known or self._has_evidence(loop)
+            self._verdicts[loop] = _is_counted(loop) if loop.known else self._has_evidence(loop)
         return self._verdicts[loop]
 
     def _has_evidence(self, loop: Loop) -> bool:
@@ -44,10 +44,10 @@ class Heat:
                 return True
             feeds = _has_steady_stride(loop) and self._feeds(loop)
             return feeds or self._feeds_back(loop) or self._draws(loop) or self._trains(loop)
+        if loop.over is Over.SETTINGS:  # the keys of a dict may name samples too
+            return counts is not Counts.SETTINGS and self._feeds(loop)
         if counts is not None:
             return counts is not Counts.SETTINGS
-        if loop.over is Over.SETTINGS:  # the keys of a dict may name samples too
-            return self._feeds(loop)
         return any(
             test(loop) for test in (self._draws, self._trains, self._feeds, self._feeds_back)
         )
@@ -96,6 +96,13 @@ class Heat:
             for given in run.arguments.positional[:1]
             if variance.outlives(timeline, run.subject, loop)
         )
+
+
+def _is_counted(loop: Loop) -> bool:
+    """A default for the number of folds or settings is no evidence: users pass their own."""
+    bounds = loop.iterable.base.sources if loop.iterable and loop.over is Over.COUNT else ()
+    is_default = any(bound.constant is None for bound in bounds)
+    return not is_default or counted_by(loop) is not Counts.SETTINGS
 
 
 def _holds_ops(value: Value) -> bool:

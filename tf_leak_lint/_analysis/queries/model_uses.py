@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from tf_leak_lint._analysis.domain.aliases import loads
 from tf_leak_lint._analysis.domain.cardinality import Over
-from tf_leak_lint._analysis.domain.events import CallsUnknown, Event, Mode
+from tf_leak_lint._analysis.domain.events import CallsUnknown, Event, Mode, NotFollowed
 from tf_leak_lint._analysis.domain.heap import Change
 from tf_leak_lint._analysis.domain.paths import loops_around
 from tf_leak_lint._analysis.domain.values import Value
@@ -45,6 +45,15 @@ class ModelUses:
         around = loops_around(made.path)
         uses = self._uses.get(made.result, ())
         return [use for use in uses if around and around[-1].holds(use.time)]
+
+    def may_be_used_unseen(self, made: Event) -> bool:
+        """Whether a call that was not followed is given it."""
+        around = loops_around(made.path)
+        cuts = self._program.between(made.time, around[0].end, NotFollowed) if around else []
+        given = [
+            value for cut in cuts if not cut.arguments.is_bound for value in cut.arguments.values()
+        ]
+        return any(value.base is made.result for value in given)
 
     def is_whole_model(self, made: Event) -> bool:
         if isinstance(made, LoadsModel) or self.of(made):

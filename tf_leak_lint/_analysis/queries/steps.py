@@ -7,14 +7,20 @@ from tf_leak_lint._analysis.domain.collections import Stream
 from tf_leak_lint._analysis.domain.events import Event
 from tf_leak_lint._analysis.domain.objects import Object
 from tf_leak_lint._analysis.domain.paths import Entry, Loop, loops_around
-from tf_leak_lint._analysis.domain.values import Value
+from tf_leak_lint._analysis.domain.values import Unknown, Value, Why
 from tf_leak_lint._analysis.queries import batches
 from tf_leak_lint._analysis.queries.program import Program
 from tf_leak_lint._analysis.queries.repetition import Repetition
 from tf_leak_lint._analysis.queries.thresholds import HOT, MANY, OFTEN
 from tf_leak_lint._libraries.events import Trains
-from tf_leak_lint._libraries.keras.events import CallsModel, ChoosesEager, Fits, FitsGenerator
-from tf_leak_lint._libraries.tensorflow.events import CallsCompiled
+from tf_leak_lint._libraries.keras.events import (
+    CallsModel,
+    ChoosesEager,
+    Fits,
+    FitsGenerator,
+    Predicts,
+)
+from tf_leak_lint._libraries.tensorflow.events import AddsOp, CallsCompiled, LeavesTensorFlow
 from tf_leak_lint._libraries.tensorflow.values import Dataset, DatasetIterator
 
 OVER_STEPS = (Over.FRAMEWORK, Over.BATCHES, Over.STRIDE)
@@ -79,7 +85,15 @@ def is_meant_to_be_eager(program: Program, event: Event) -> bool:
     return program.is_eager_by_choice or any(choice.subject.base in called for choice in chosen)
 
 
-def may_have_a_traced_caller(repeats: Repetition) -> bool:
-    """With no caller in sight nothing shows that it runs eagerly."""
-    outermost = repeats.loops[-1]
-    return isinstance(outermost, Entry) and outermost.function is not None
+def may_have_a_traced_caller(program: Program, repeats: Repetition) -> bool:
+    """With no caller in sight, only what would fail under tracing shows that it runs eagerly."""
+    entry = repeats.loops[-1]
+    if not isinstance(entry, Entry) or entry.function is None:
+        return False
+    if program.within(entry, LeavesTensorFlow, Predicts):
+        return False
+    return not any(
+        op.name == "tf.constant" and isinstance(given, Unknown) and given.why is Why.PARAMETER
+        for op in program.within(entry, AddsOp)
+        for given in op.arguments.positional[:1]
+    )

@@ -11,6 +11,7 @@ from tf_leak_lint._analysis.domain.paths import Loop, loops_around, outward
 from tf_leak_lint._analysis.domain.values import Union, Value
 from tf_leak_lint._analysis.queries.program import Program
 from tf_leak_lint._libraries.tensorflow.events import AppliesGradients, Assigns, TakesGradient
+from tf_leak_lint._libraries.tensorflow.values import Tensor, Variable
 
 
 def gradients_from(program: Program, tape: Event) -> list[TakesGradient]:
@@ -46,7 +47,9 @@ def updates_from(program: Program, tape: Event) -> list[Event]:
         if used or innermost is None or innermost.holds(step.time) or fed:
             found.append(step)
     trained = {value for gradient in gradients for value in differentiated(program, gradient)}
-    return found or [assign for assign in fed if assign.subject.base in trained]
+    # A variable of a layer or a model that the gradient is taken for.
+    has_owner = any(not isinstance(value, (Variable, Tensor, Collection)) for value in trained)
+    return found or [assign for assign in fed if assign.subject.base in trained or has_owner]
 
 
 def is_train_step(program: Program, tape: Event) -> bool:

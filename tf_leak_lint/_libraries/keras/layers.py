@@ -6,7 +6,7 @@ from tf_leak_lint._analysis.domain.arguments import UNSEEN_ARGUMENTS
 from tf_leak_lint._analysis.domain.collections import series_of
 from tf_leak_lint._analysis.domain.events import Mode
 from tf_leak_lint._analysis.domain.objects import Class, class_of, is_traced
-from tf_leak_lint._analysis.domain.values import Unknown, Value, Why
+from tf_leak_lint._analysis.domain.values import Member, Unknown, Value, Why
 from tf_leak_lint._analysis.interpreter import attributes, callbacks
 from tf_leak_lint._analysis.interpreter.hooks import Call, Invocation
 from tf_leak_lint._analysis.interpreter.registry import Library
@@ -125,5 +125,7 @@ def _weights_of_unknown(call: Call) -> Value | None:
 
 @library.guess("__call__")
 def _call_unknown(call: Call) -> None:
-    if "training" in call.arguments.keywords:
+    callee = call.subject.base
+    is_librarys_method = isinstance(callee, Member) and bool(callee.name)
+    if "training" in call.arguments.keywords and not is_librarys_method:
         note_model(call)

@@ -103,10 +103,9 @@ def _text(call: Call) -> Value:
 
 @library.method("str.{lower,upper}")
 def _change_case(call: Call) -> Value:
-    text = call.subject.constant
-    if not isinstance(text, str):
-        return String(call.now, call.inputs)
-    return String(call.now, call.inputs, text.lower() if call.name == "lower" else text.upper())
+    change, text = str.lower if call.name == "lower" else str.upper, call.subject.constant
+    among = frozenset(map(change, comparisons.possible_texts(call.subject)))
+    return String(call.now, call.inputs, change(text) if isinstance(text, str) else None, "", among)
 
 
 @library.method("str.{split,splitlines}")

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
-from tf_leak_lint._analysis.domain.arguments import UNSEEN_ARGUMENTS
+from tf_leak_lint._analysis.domain.arguments import UNSEEN_ARGUMENTS, Arguments
 from tf_leak_lint._analysis.domain.cardinality import Cardinality, Over
 from tf_leak_lint._analysis.domain.collections import series_of
 from tf_leak_lint._analysis.domain.events import Event, Mode
+from tf_leak_lint._analysis.domain.objects import Partial, Wrapper
 from tf_leak_lint._analysis.domain.values import (
     BATCH,
     SHAPE,
@@ -96,8 +97,37 @@ library.function(
 )(random_op)
 library.function("tf.summary.{merge,merge_all}")(any_op)
 library.function("tf.{cond,case,switch_case,while_loop,map_fn,scan,foldl,foldr}")(op(runs=ONCE))
-library.function("tf.{numpy_function,py_func}")(op(runs=UNSEEN))
-library.function("tf.py_function")(op(kind=events.WrapsPython, runs=UNSEEN))
+
+
+@dataclass(eq=False, repr=False)
+class _InPython(Wrapper):
+    """A function under `@tf.py_function(Tout=...)`."""
+
+    wrapper: str
+
+    types = ("tf.InPython",)
+
+
+@library.function("tf.{py_function,numpy_function,py_func}")
+def _run_in_python(call: Call) -> Value | None:
+    function = call.argument(0, "func")
+    if function is None:
+        return Partial(call.now, (), call.subject, call.arguments)
+    if call.argument(1, "inp") is None and not call.arguments.is_open:
+        return _InPython(call.now, (function,), function, call.name)
+    kind = events.WrapsPython if call.name == "tf.py_function" else events.AddsOp
+    return op(kind=kind, runs=UNSEEN)(call)
+
+
+@library.method("tf.InPython.__call__")
+def _call_in_python(call: Call) -> Value | None:
+    wrapped = call.subject.base
+    if not isinstance(wrapped, _InPython):
+        return None
+    given = Arguments([wrapped.function, call.machine.unknown(*call.arguments.values())])
+    return _run_in_python(call._replace(name=wrapped.wrapper, arguments=given))
+
+
 library.function("tf.{assign,assign_add,assign_sub,scatter_update}")(op(kind=events.Assigns))
 _assign = op(kind=events.Assigns)
 library.method("tf.Variable.{assign,assign_add,assign_sub}")(_assign)

@@ -2,11 +2,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from tf_leak_lint._analysis.domain.paths import CallStep, Loop, outward
-from tf_leak_lint._analysis.queries import steps, tapes
-from tf_leak_lint._analysis.queries.program import Program
+from tf_leak_lint._analysis.domain.events import Event
+from tf_leak_lint._analysis.domain.paths import CallStep, Loop, calls_around, loops_around, outward
+from tf_leak_lint._analysis.queries import batches, steps, tapes
+from tf_leak_lint._analysis.queries.program import Program, entry_of
+from tf_leak_lint._analysis.queries.repetition import Repetition
 from tf_leak_lint._analysis.queries.thresholds import HOT
-from tf_leak_lint._libraries.tensorflow.events import OpensTape, open_tapes
+from tf_leak_lint._libraries.keras.events import MakesModel, MakesOptimizer
+from tf_leak_lint._libraries.tensorflow.events import AddsNode, OpensTape, open_tapes
 from tf_leak_lint._rules.problem import Problem
 from tf_leak_lint._rules.registry import rule
 from tf_leak_lint._rules.repairs import train_step
@@ -22,7 +25,7 @@ def eager_train_step(program: Program) -> Iterator[Problem]:
     pass saves little, since the update takes most of the time.
 
     It is not reported where `run_eagerly` or `run_functions_eagerly` is on. A step with no caller
-    in sight has low confidence, since its caller may be traced.
+    in sight has low confidence, unless it does something that would fail if its caller were traced.
 
     Instead: move the tape and the update into one function under `@tf.function`, and pass it
     tensors or arrays.
@@ -31,13 +34,13 @@ def eager_train_step(program: Program) -> Iterator[Problem]:
     for tape in program.events(OpensTape):
         if not program.is_eager(tape) or open_tapes(tape.context):
             continue
-        repeats = program.repeats(tape, at_least=HOT, for_time=True)
+        repeats = program.repeats(tape, at_least=HOT, for_time=True) or _per_call(program, tape)
         if repeats is None or not tapes.is_train_step(program, tape):
             continue
         body = next(step for step in outward(tape.path) if isinstance(step, (CallStep, Loop)))
         if body not in reported and not steps.is_meant_to_be_eager(program, tape):
             reported.add(body)
-            repeats = repeats.doubted(steps.may_have_a_traced_caller(repeats))
+            repeats = repeats.doubted(steps.may_have_a_traced_caller(program, repeats))
             is_shown = program.will_show(tape, repeats)
             yield Problem(
                 tape,
@@ -45,3 +48,16 @@ def eager_train_step(program: Program) -> Iterator[Problem]:
                 "this training step runs eagerly, one op at a time, on every pass",
                 *(train_step.compile_step(program, tape) if is_shown else NOT_WORKED_OUT),
             )
+
+
+def _per_call(program: Program, tape: Event) -> Repetition | None:
+    """A public method that makes one update from its arguments is called for each step."""
+    entry = entry_of(tape)
+    given = [v for work in program.within(tape, AddsNode) for v in work.arguments.values()]
+    if entry is None or not batches.comes_from_caller(program, given, entry):
+        return None
+    owners = [step.receiver for step in calls_around(tape.path) if step.receiver is not None]
+    is_building = bool(program.within(entry, MakesModel, MakesOptimizer))
+    if not owners or is_building or loops_around(tape.path):
+        return None
+    return program.repeats_per_call(tape, owners[-1], for_time=True)

@@ -3,18 +3,21 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
+from tf_leak_lint._analysis.domain.cardinality import Over
 from tf_leak_lint._analysis.domain.events import Event
 from tf_leak_lint._analysis.queries import steps, traces
 from tf_leak_lint._analysis.queries.distinct import Distinct
 from tf_leak_lint._analysis.queries.program import Program
 from tf_leak_lint._analysis.queries.thresholds import MANY, VERY_OFTEN
 from tf_leak_lint._evidence import assess
+from tf_leak_lint._libraries.events import Trains
 from tf_leak_lint._libraries.keras.events import DrawsInKeras
 from tf_leak_lint._libraries.tensorflow.events import DrawsInTensorFlow, SetsSeed
 from tf_leak_lint._rules.problem import Problem, called
 from tf_leak_lint._rules.registry import rule
 
 _NAME = "seed-in-loop"
+_DRAWS_THAT_MATTER = 2500  # after a global seed: about 100 MiB
 
 
 @rule("TFL405", _NAME, run_kinds=("seeds", "heap"))
@@ -23,7 +26,8 @@ def seed_in_loop(program: Program) -> Iterator[Problem]:
 
     The seed is an attribute of the op, so each value makes a kernel of its own, and TensorFlow
     caches them all. After `tf.random.set_seed`, an op with no `seed=` is given a new one on every
-    call, which leaks in the same way on some versions. A constant `seed=` does not leak.
+    call, which leaks in the same way on some versions. That has low confidence unless the loop
+    trains, is endless or is known to be long. A constant `seed=` does not leak.
 
     Instead: draw inside a `tf.function` or from a `tf.random.Generator`, or use a stateless op, as
     in `tf.random.stateless_normal(shape, seed=[step, 0])`, whose seed is an input.
@@ -58,9 +62,13 @@ def _after_global_seed(program: Program, call: Event) -> Iterator[Problem]:
         for_time=True,
     )
     if repeats and assess(_NAME, program.runtime, "global_seed").holds is not False:
+        is_long = repeats.passes >= _DRAWS_THAT_MATTER and (
+            repeats.known
+            or any(x.over is Over.ENDLESS or program.each_pass(x, Trains) for x in repeats.loops)
+        )
         yield Problem(
             call,
-            repeats.doubted(steps.may_have_a_traced_caller(repeats)),
+            repeats.doubted(not is_long or steps.may_have_a_traced_caller(program, repeats)),
             f"after `set_seed`, {called(call)} makes and keeps a new kernel on every eager call",
             "draw from a `tf.random.Generator` that is made once, or inside a `tf.function`",
             case="global_seed",

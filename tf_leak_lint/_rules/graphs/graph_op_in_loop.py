@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from tf_leak_lint._analysis.queries import graphs
 from tf_leak_lint._analysis.queries.program import Program
+from tf_leak_lint._analysis.queries.vocabulary import Counts, counted_by
 from tf_leak_lint._libraries.tensorflow.events import GetsNext, MakesDataset, MakesIterator
 from tf_leak_lint._rules.problem import Problem, called
 from tf_leak_lint._rules.registry import rule
@@ -19,7 +20,7 @@ def graph_op_in_loop(program: Program) -> Iterator[Problem]:
     outlives the call, is reported with no loop in sight.
 
     Loops that build a graph once, for layers, towers or loading weights, and loops with a fresh or
-    reset graph on each pass are not reported.
+    reset graph on each pass are not reported. A loop over layers or settings has low confidence.
 
     Instead: build the op once, before the loop, with a placeholder for what changes. Then call
     `graph.finalize()`, which makes any later addition raise an error.
@@ -31,7 +32,7 @@ def graph_op_in_loop(program: Program) -> Iterator[Problem]:
         for event, repeats in others[:1]:
             yield Problem(
                 event,
-                repeats,
+                repeats.doubted(all(counted_by(x) is Counts.SETTINGS for x in repeats.loops)),
                 f"{called(event)} adds nodes to the graph on every {repeats.unit}",
                 "build it once, before the loop, and feed what changes through a placeholder",
                 part_of=run[0].event,

@@ -6,6 +6,7 @@ from functools import partial
 from tf_leak_lint._analysis.domain.cardinality import Over
 from tf_leak_lint._analysis.domain.conditions import Fixed
 from tf_leak_lint._analysis.domain.events import Event, Mode
+from tf_leak_lint._analysis.domain.objects import class_of
 from tf_leak_lint._analysis.domain.paths import Loop, conditions_on, loops_around
 from tf_leak_lint._analysis.queries import lifetimes
 from tf_leak_lint._analysis.queries.model_uses import ModelUses
@@ -13,7 +14,13 @@ from tf_leak_lint._analysis.queries.program import Program
 from tf_leak_lint._analysis.queries.thresholds import MANY
 from tf_leak_lint._evidence import assess
 from tf_leak_lint._libraries.events import Trains
-from tf_leak_lint._libraries.keras.events import ClearsSession, LoadsModel, MakesModel
+from tf_leak_lint._libraries.keras.events import (
+    ClearsSession,
+    LoadsModel,
+    MakesLayer,
+    MakesModel,
+    RunsModel,
+)
 from tf_leak_lint._libraries.tensorflow.events import ResetsGraph, entered_graph
 from tf_leak_lint._rules.problem import Problem
 from tf_leak_lint._rules.registry import rule
@@ -66,14 +73,27 @@ def model_in_loop(program: Program) -> Iterator[Problem]:
         elif not is_same:
             advice += ", or give each pass a process of its own"
         remedy = hoists.load_once(program, made, repeats, advice) if is_same else Remedy(advice)
-        is_needed = not is_same and lifetimes.serves_hot_loop(program, made.time, own)
+        is_needed = not is_same and (
+            lifetimes.serves_hot_loop(program, made.time, own) or uses.may_be_used_unseen(made)
+        )
         yield Problem(
             made,
-            repeats.doubted(is_needed),
+            repeats.doubted(is_needed or _is_a_view(program, made, own)),
             f"a model is {verb} and dropped on every pass",
             *remedy,
             case=("cleared" if is_cleared else None) if is_trained else "candidates",
         )
+
+
+def _is_a_view(program: Program, made: Event, uses: list[Event]) -> bool:
+    """A sub-model of older layers, as for Grad-CAM, keeps nothing unless Keras traces it."""
+    if (
+        made.name != "keras.Model"
+        or class_of(made.result)
+        or any(isinstance(use, RunsModel) for use in uses)
+    ):
+        return False
+    return not program.within(loops_around(made.path)[0], MakesLayer)
 
 
 def _is_invariant(program: Program, made: Event) -> bool:

@@ -50,7 +50,7 @@ def predict_in_loop(program: Program) -> Iterator[Problem]:
 def _per_item(program: Program, call: Event, given: Value) -> Repetition | None:
     """A function that predicts on its one argument is made to be called for each item."""
     entry = entry_of(call)
-    if entry is None or not isinstance(call, Predicts) or not batches.is_one_row(given):
+    if entry is None or not isinstance(call, Predicts) or not batches.is_one_row(program, given):
         return None
     if program.within(entry, Trains) or not batches.comes_from_caller(program, [given], entry):
         return None

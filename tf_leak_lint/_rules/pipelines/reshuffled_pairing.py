@@ -52,7 +52,7 @@ def reshuffled_pairing(program: Program) -> Iterator[Problem]:
         if is_shared or (_differ_in_order(shuffles) and _is_inputs_and_labels(program, zipped)):
             yield Problem(
                 zipping,
-                ONCE,
+                ONCE.doubted(program.is_in_test(zipping)),  # a test may be about this very fault
                 "the branches of this `zip` are shuffled apart, so their rows do not line up",
                 "shuffle after `zip`, or with `reshuffle_each_iteration=False`",
                 case="zip",

@@ -179,7 +179,7 @@ def _doubts_of_fit(program: Program, call: Event) -> Iterator[str]:
 def _batching(program: Program, call: Event) -> str | None:
     """The better cure, where a loop goes through rows that are all at hand."""
     loop, given = next(iter(loops_around(call.path)), None), call.arguments.get(0, "x")
-    if loop is None or given is None or not batches.is_one_row(given):
+    if loop is None or given is None or not batches.is_one_row(program, given):
         return None
     if not _goes_through_rows(program, loop, given) or batches.is_fed_back(
         program, given, call.result, loop

@@ -8,7 +8,7 @@ from tf_leak_lint._analysis.domain.values import Value
 from tf_leak_lint._analysis.queries import lifetimes, traces
 from tf_leak_lint._analysis.queries.program import Program
 from tf_leak_lint._analysis.queries.thresholds import MANY
-from tf_leak_lint._libraries.keras.values import Layer, Optimizer
+from tf_leak_lint._libraries.keras.values import Layer, Model, Optimizer
 from tf_leak_lint._rules.problem import Problem, argument_name, called
 from tf_leak_lint._rules.registry import rule
 
@@ -23,7 +23,8 @@ def object_arg_retrace(program: Program) -> Iterator[Problem]:
     Writing `net.step` makes a new bound method every time. A new dataclass is traced again too,
     even if it is frozen and equal to the last.
 
-    One trace for each new model, which then serves many calls, is needed.
+    One trace for each new model, or for an object that then serves many calls, is needed, and has
+    low confidence.
 
     Instead: make the object once, before the loop. Pass what changes in it as tensors.
     """
@@ -35,9 +36,12 @@ def object_arg_retrace(program: Program) -> Iterator[Problem]:
             repeats = program.repeats(call, *call.owners, at_least=MANY, where=remade)
             if repeats is not None:
                 owner = class_of(value)
+                is_needed = isinstance(value.base, Model) or lifetimes.serves_hot_loop(
+                    program, value.base.born, [call]
+                )
                 yield Problem(
                     call,
-                    repeats.doubted(lifetimes.serves_hot_loop(program, value.base.born, [call])),
+                    repeats.doubted(is_needed),
                     f"{called(call)} is traced again on every pass, because "
                     f"{argument_name(call, node)} is a new object each time",
                     "make that object once, before the loop, and pass what changes as tensors",

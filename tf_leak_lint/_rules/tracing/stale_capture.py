@@ -3,12 +3,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
+from tf_leak_lint._analysis.domain.collections import Collection
 from tf_leak_lint._analysis.domain.conditions import Unset
 from tf_leak_lint._analysis.domain.events import Mode
 from tf_leak_lint._analysis.domain.heap import Change, Read, Write
 from tf_leak_lint._analysis.domain.join import options
 from tf_leak_lint._analysis.domain.paths import Loop, can_both_run, conditions_on
-from tf_leak_lint._analysis.domain.values import Plain, Value
+from tf_leak_lint._analysis.domain.values import Plain, Unknown, Value
 from tf_leak_lint._analysis.queries import traces
 from tf_leak_lint._analysis.queries.program import Program, entry_of
 from tf_leak_lint._analysis.queries.repetition import ONCE
@@ -17,6 +18,7 @@ from tf_leak_lint._libraries.tensorflow.events import CallsCompiled
 from tf_leak_lint._libraries.tensorflow.values import Tensor, Variable
 from tf_leak_lint._rules.problem import Problem, quote
 from tf_leak_lint._rules.registry import rule
+from tf_leak_lint._source import ir
 
 
 @rule("TFL105", "stale-capture", wrong_result=True)
@@ -37,9 +39,12 @@ def stale_capture(program: Program) -> Iterator[Problem]:
             continue
         repeats = traces.replays(program, read, where=partial(_rebinds, program, read, writes))
         if repeats or _is_called_again(program, read, writes):
+            later = [write for write in writes if write.time > read.time]
             yield Problem(
                 read,
-                repeats or ONCE,
+                (repeats or ONCE).doubted(
+                    bool(later) and all(_reuses_name(read, w) for w in later)
+                ),
                 f"{quote(read.site.text)} is read once, while tracing: later values are missed",
                 "pass it as a tensor argument, or keep it in a `tf.Variable` and `assign` to it",
             )
@@ -64,6 +69,15 @@ def _other_values(read: Read, trace_start: int) -> list[Write]:
             isinstance(one, Unset) and read.cell in one.cells for one in conditions_on(write.path)
         )
     ]
+
+
+def _reuses_name(read: Read, write: Write) -> bool:
+    """Unpacking gives the name something of another kind, which was never meant for the trace."""
+    old, new = read.value.base, write.value.base
+    is_other_kind = isinstance(old, Unknown) and isinstance(new, (Collection, Tensor))
+    is_variable = isinstance(read.site.node, ir.Name)
+    targets = write.statement.targets if isinstance(write.statement, ir.Assign) else []
+    return is_other_kind and is_variable and any(isinstance(t, ir.Display) for t in targets)
 
 
 def _differs(new: Value, old: Value) -> bool:

@@ -29,7 +29,9 @@ def layer_in_call(program: Program) -> Iterator[Problem]:
     Instead: make the layer in `__init__` or `build`, and keep it on `self`.
     """
     forwards = program.events(RunsForward)
-    used = {call.subject.base for call in forwards}
+    used = {
+        call.subject.base for call in forwards if not is_symbolic([call.result]) or _is_inline(call)
+    }
     for made in program.events(MakesLayer, BuildsModel):
         forward = _forward_pass_around(made)
         if forward is None or made.result not in used or _is_set_up(program, made, forward):
@@ -45,6 +47,14 @@ def layer_in_call(program: Program) -> Iterator[Problem]:
                 f"{called(made)} gets new weights on every call, and they are never trained",
                 "make it in `__init__` or `build`, and keep it on `self`",
             )
+
+
+def _is_inline(call: Event) -> bool:
+    """It is called on what `call` was given, and not on an `Input` that is made there."""
+    forward = _forward_pass_around(call)
+    return not is_symbolic(call.arguments.values()) or bool(
+        forward and is_symbolic(forward.parameters.values())
+    )
 
 
 def _forward_pass_around(made: Event) -> CallStep | None:

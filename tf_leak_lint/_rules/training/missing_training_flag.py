@@ -9,7 +9,7 @@ from tf_leak_lint._analysis.queries.repetition import ONCE
 from tf_leak_lint._libraries.keras import parts
 from tf_leak_lint._libraries.keras.events import RunsForward, SetsTrainable
 from tf_leak_lint._libraries.keras.values import Layer, Model
-from tf_leak_lint._libraries.tensorflow.events import OpensTape
+from tf_leak_lint._libraries.tensorflow.events import AppliesGradients, OpensTape
 from tf_leak_lint._libraries.tensorflow.values import is_symbolic
 from tf_leak_lint._rules.problem import Problem, called
 from tf_leak_lint._rules.registry import rule
@@ -38,7 +38,7 @@ def missing_training_flag(program: Program) -> Iterator[Problem]:
             for call in calls
             if _leaves_flag_out(call) and isinstance(call.subject.base, Model)
         ]
-        if not bare or not tapes.is_train_step(program, tape):
+        if not bare or not any(map(_changes_weights, tapes.updates_from(program, tape))):
             continue
         gradients = tapes.gradients_from(program, tape)
         trained = {
@@ -62,6 +62,11 @@ def missing_training_flag(program: Program) -> Iterator[Problem]:
                     "pass `training=True`",
                     corrections.pass_training(program, call),
                 )
+
+
+def _changes_weights(update: Event) -> bool:
+    """Not a sum of gradients that is kept for its own sake."""
+    return isinstance(update, AppliesGradients) or update.name == "assign_sub"
 
 
 def _outermost(calls: list[RunsForward]) -> list[RunsForward]:
