@@ -38,9 +38,16 @@ def test_programs_share_the_import_and_nothing_else(outcomes):
     assert first[0] == second[0] == "1" and first[1] != second[1] and first[2] != second[2]
 
 
-def test_an_import_that_starts_a_thread_is_not_forked(outcomes):
-    thread = "import threading\nthreading.Timer(600, print).start()\n"
+def test_an_import_that_starts_a_thread_is_neither_forked_nor_waited_for(outcomes, tmp_path):
+    thread = (
+        "import pathlib, threading\n"
+        "def outlive():\n"
+        "    threading.main_thread().join()\n"
+        f"    pathlib.Path({str(tmp_path / 'waited')!r}).touch()\n"
+        "threading.Thread(target=outlive).start()\n"
+    )
     assert outcomes(WAS_FORKED, library=LIBRARY + thread)[0].stdout.endswith("False")
+    assert not (tmp_path / "waited").exists()
 
 
 def test_an_import_that_fails_is_reported_by_the_program(outcomes):

@@ -50,6 +50,7 @@ def main(job: Dict[str, Any]) -> None:
     frameworks.load_keras()
     sys.stdout.flush()
     forked = _serve(answers) if _can_fork() else None
-    if forked is not None:
-        _start_afresh(forked)
-        passes.main(dict(job, **forked))
+    if forked is None:
+        os._exit(0)  # an ordinary exit would wait for the threads that the import started
+    _start_afresh(forked)
+    passes.main(dict(job, **forked))
