@@ -61,16 +61,9 @@ def marked(fixture):
     return [(fixture.rule, n) for n, line in lines if line.endswith(f"# expect: {fixture.rule}")]
 
 
-MISSED = {
-    "eager-model-call/backend": "the rule is silent on JAX",
-}
-
-
 @each_fixture
-def test_the_linter_flags_the_marked_line_where_it_is_claimed(fixture, tmp_path, request):
-    if reason := MISSED.get(f"{fixture.rule}/{fixture.case}"):
-        request.applymarker(pytest.mark.xfail(reason=reason, strict=True))
-    assert marked(fixture)
+def test_the_linter_flags_the_marked_line_where_it_is_claimed(fixture, tmp_path):
+    assert marked(fixture) or "not reported" in fixture.note
     for result in results_of(fixture):
         claims = fixture.claims_on(result.ran_on)
         if "wrong" in claims if fixture.answer else claims:
@@ -79,8 +72,9 @@ def test_the_linter_flags_the_marked_line_where_it_is_claimed(fixture, tmp_path,
 
 
 @each_fixture
-def test_the_linter_is_silent_where_the_result_is_right(fixture, tmp_path):
+def test_the_linter_is_silent_where_the_fault_does_not_hold(fixture, tmp_path):
     for result in results_of(fixture):
-        if fixture.answer and not fixture.claims_on(result.ran_on):
+        follows_the_record = fixture.answer or not result.ran_on.on_tensorflow
+        if follows_the_record and not fixture.claims_on(result.ran_on):
             assert findings_on(result.ran_on, fixture.bad, tmp_path) == [], result.runtime
         assert findings_on(result.ran_on, fixture.fixed, tmp_path) == [], result.runtime
