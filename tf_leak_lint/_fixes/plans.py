@@ -43,6 +43,7 @@ class ExtractStep(NamedTuple):
     option: str | None = None  # of `tf.function`, to be set to True
     before: tuple[int, ...] = ()  # statements of the run that are left in front of the call
     after: tuple[int, ...] = ()  # and behind it
+    name: str = "train_step"
 
 
 class Decorate(NamedTuple):

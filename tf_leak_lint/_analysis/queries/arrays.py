@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from tf_leak_lint._analysis.domain.aliases import Likely, loads
+from tf_leak_lint._analysis.domain.aliases import Likely, Picked, aliases, loads
 from tf_leak_lint._analysis.domain.collections import Collection, Series
 from tf_leak_lint._analysis.domain.join import options
 from tf_leak_lint._analysis.domain.values import (
@@ -24,13 +24,14 @@ from tf_leak_lint._analysis.queries.tracing.dtypes import ARITHMETIC
 from tf_leak_lint._analysis.queries.tracing.operands import members
 from tf_leak_lint._analysis.queries.tracing.results import Result, Results
 from tf_leak_lint._libraries.numpy import Array
+from tf_leak_lint._libraries.python.iteration import COLUMN
 from tf_leak_lint._libraries.tensorflow.values import Dataset, DatasetIterator, Tensor
 from tf_leak_lint._source import ir
 
 _GIVE_ARRAYS = ("numpy.", "cv2.", "keras.datasets.", "keras.applications.", "skimage.")
 _ONLY_ARRAYS_HAVE = ("reshape", "to_numpy", "numpy")
-_KEEP_ROWS = ("array", "asarray", "stack", "astype", "copy", "float32", "cast", "convert_to_tensor")
-_SIZED_BY = {"zeros": 0, "ones": 0, "empty": 0, "rand": 0, "randn": 0, "choice": 1, "reshape": 1}
+_MAKE_A_SHAPE = ("zeros", "ones", "empty", "rand", "randn", "randint", "integers", "normal")
+_SIZED_BY = {"choice": 1, "reshape": 1}  # the position among the sources
 
 
 class Arrays:
@@ -118,6 +119,9 @@ class Arrays:
             return self._batch_size(base)
         if base.operator == INDEXED and base.layout.sampled:
             return self.most_rows(base.sources[-1])
+        if base.operator == COLUMN:
+            draws = [a.index for a in aliases(base.sources[0]) if isinstance(a, Picked)]
+            return _certain(draws[0].sources[-1]) if draws and draws[0].layout.sampled else None
         if base.operator == SLICED:
             return _window(base)
         return self._rows_from_call(base)
@@ -139,9 +143,12 @@ class Arrays:
         given = list(base.sources)
         if name.startswith("predict") and len(given) > 1:
             return self.most_rows(given[1])
-        if name in _KEEP_ROWS and given:
+        is_same_shape = base.layout.extent == tuple(given[:1]) and not base.layout.joined
+        if given and is_same_shape and name != "expand_dims":
             first = given[0].base
             return self._length(first) if isinstance(first, Series) else self.most_rows(given[0])
+        if name in _MAKE_A_SHAPE and base.layout.extent:
+            return _certain(base.layout.extent[0])
         if name in _SIZED_BY and len(given) > _SIZED_BY[name]:
             size = given[_SIZED_BY[name]]
             items = size.base.initial.items if isinstance(size.base, Series) else None

@@ -14,7 +14,7 @@ from tf_leak_lint._fixes.editing.variables import Use
 from tf_leak_lint._fixes.plans import ExtractStep
 
 # These mean something else in another function.
-_BOUND_TO_THEIR_FUNCTION = (cst.Return, cst.Yield, cst.Await, cst.Global, cst.Nonlocal, cst.Del)
+_BOUND_TO_THEIR_FUNCTION = (cst.Return, cst.Yield, cst.Await, cst.Global, cst.Nonlocal)
 _INSPECT_THE_FRAME = {"locals", "globals", "vars", "eval", "exec", "super"}
 
 
@@ -102,7 +102,15 @@ class StepStatements:
         for statement in self.run:
             for node in self._tree.walk(statement):
                 if isinstance(node, _BOUND_TO_THEIR_FUNCTION) or self._leaves_the_run(node):
-                    raise Declined("the step jumps, or declares or deletes a variable")
+                    raise Declined("the step jumps, or declares a variable")
+                if isinstance(node, cst.Del) and not self._ends_it(node):
+                    raise Declined("the step deletes a variable")
+
+    def _ends_it(self, deletion: cst.Del) -> bool:
+        """It is the last statement, and deletes a variable of the step's own."""
+        name = deletion.target.value if isinstance(deletion.target, cst.Name) else None
+        is_own = any(use.is_write and use.name == name for use in self.uses)
+        return is_own and self._tree.parent(deletion) is self.last
 
     def _leaves_the_run(self, node: cst.CSTNode) -> bool:
         if not isinstance(node, (cst.Break, cst.Continue)):

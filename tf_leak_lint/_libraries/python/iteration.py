@@ -19,6 +19,7 @@ from tf_leak_lint._analysis.interpreter.hooks import Call, Invocation
 from tf_leak_lint._analysis.interpreter.registry import Library
 from tf_leak_lint._libraries.events import DrawsInput
 
+COLUMN = "column"  # the operator of what `zip(*rows)` hands out
 library = Library("iteration")
 library.unbound_names["xrange"] = "range"
 library.respell(r"(six\.moves|builtins|past\.builtins)\.x?range", "range")
@@ -119,7 +120,8 @@ def combine(call: Call, given: Sequence[Value], total: Callable[[list[float]], f
 def make_zip(call: Call) -> Value:
     given = call.arguments.positional
     if call.arguments.is_open:  # `zip(*rows)`: as many columns as a row is long
-        return series_of(call.now, call.machine.unknown(*given), UNCOUNTED, *given)
+        column = Unknown(call.now, tuple(given), operator=COLUMN)
+        return series_of(call.now, column, UNCOUNTED, *given)
     return combine(call, given, min)
 
 

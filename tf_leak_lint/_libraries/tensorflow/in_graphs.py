@@ -23,6 +23,7 @@ differs_when_traced = _one_of(
 works_when_traced = _one_of(
     r"tf\.(GradientTape|name_scope|device|is_tensor|TensorShape|nest\.\w+|custom_gradient)",
     r"keras\.losses\.[A-Z]\w*",
+    r"keras\.layers\.(add|subtract|multiply|average|maximum|minimum|concatenate|dot)",
     r"keras\.backend\.(epsilon|floatx|image_data_format|int_shape|ndim)",
     r"keras\.applications\.\w+\.preprocess_input",
     r"tensorflow_probability\.(python\.)?distributions\.\w+",
@@ -31,7 +32,7 @@ works_when_traced = _one_of(
 # Python works these out once, which is right if they are given no tensor.
 is_pure = _one_of(
     r"math\.\w+|numpy\.(?!random|load|save|copyto|put|place)\w+",
-    "range|min|max|pow|round|int|float|bool|str|type|all|any|getattr|sorted|set|slice",
+    "range|min|max|pow|round|int|float|bool|str|type|all|any|sorted|set|slice",
 )
 iterates = _one_of("zip|enumerate|list|tuple|sum|reversed")
 reads_static_shape = _one_of(r"len|tf\.unstack|keras\.backend\.int_shape")

@@ -21,6 +21,11 @@ def is_spread(call: ir.Call) -> bool:
     return has_star or any(keyword is None for keyword, _ in call.keywords)
 
 
+def is_discarded(event: Event) -> bool:
+    _, statement, node = event.site
+    return isinstance(statement, ir.Evaluate) and statement.values == [node]
+
+
 def on_every_path(tracer: Tracer, event: Event) -> list[Event]:
     """The same event each time that its expression is evaluated, or nothing if that is not so."""
     node = event.site.node

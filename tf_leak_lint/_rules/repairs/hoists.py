@@ -21,6 +21,7 @@ from tf_leak_lint._libraries.keras.values import Optimizer
 from tf_leak_lint._libraries.tensorflow.events import Assigns
 from tf_leak_lint._rules.repairs import calls
 from tf_leak_lint._rules.repairs.remedy import Remedy, extent, line_of, once_per_site
+from tf_leak_lint._rules.repairs.single_batches import RUNNING_MEANS
 from tf_leak_lint._source import ir
 
 _ONLY_READ = ("predict", "predict_on_batch", "evaluate", "summary", "__call__", "get_weights", "")
@@ -187,28 +188,11 @@ def compile_once(program: Program, call: Event, repeats: Repetition) -> Remedy:
         )
         if program.within(loop, Trains) and not is_kept and not _has_no_state(program, optimizer):
             return Remedy(f"{advice}. The optimizer then keeps its momentum between passes")
-    # Compiling resets the running means that these return on some versions.
-    batches = [
-        e
-        for e in program.within(loop, keras.RunsModel)
-        if e.name in ("train_on_batch", "test_on_batch")
-    ]
-    is_read = any(
-        not isinstance(event.site.statement, ir.Evaluate)
-        or event.site.statement.values != [event.site.node]
-        for event in batches
-    )
-    if (
-        is_read
-        or len(
-            {
-                e.site.node
-                for e in program.within(loop, keras.Compiles)
-                if e.subject.base is call.subject.base
-            }
-        )
-        > 1
-    ):
+    runs = program.within(loop, keras.RunsModel)
+    if any(event.name in RUNNING_MEANS and not calls.is_discarded(event) for event in runs):
+        return Remedy(f"{advice}. Call `reset_metrics()` where this reset them")
+    others = [e for e in program.within(loop, keras.Compiles) if e.site.node is not call.site.node]
+    if any(event.subject.base is call.subject.base for event in others):
         return Remedy(advice)
     return _hoisted(hoist, call, "`compile`")
 

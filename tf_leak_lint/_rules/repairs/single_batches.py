@@ -20,13 +20,14 @@ from tf_leak_lint._analysis.queries.tracing.tracer import Tracer
 from tf_leak_lint._fixes import plans
 from tf_leak_lint._libraries.events import DrawsInput
 from tf_leak_lint._libraries.keras import parts
-from tf_leak_lint._libraries.keras.events import Evaluates
+from tf_leak_lint._libraries.keras.events import Evaluates, RunsModel
 from tf_leak_lint._libraries.keras.values import Model
 from tf_leak_lint._rules.problem import receiver_text
 from tf_leak_lint._rules.repairs import calls
 from tf_leak_lint._rules.repairs.remedy import Remedy, extent, line_of, once_per_site
 from tf_leak_lint._source import ir
 
+RUNNING_MEANS = ("train_on_batch", "test_on_batch")  # which they return, before Keras 3.15
 _DEFAULT_BATCH = 32
 _FIRST_TO_GIVE_ARRAYS = (2, 2)
 _OF_PREDICT = ("verbose", "batch_size")
@@ -160,13 +161,18 @@ def _may_mix_rows(program: Program, model: Value) -> bool:
 
 
 def _doubts_of_fit(program: Program, call: Event) -> Iterator[str]:
-    tracer, (_, statement, node) = program.ask(Tracer), call.site
-    if not isinstance(statement, ir.Evaluate) or statement.values != [node]:
+    tracer = program.ask(Tracer)
+    if not calls.is_discarded(call):
         yield "the history that `fit` returns is used here"
     events = calls.on_every_path(tracer, call)
     models = {event.subject.base for event in events}
     if any(holder.base in models for holder, _ in tracer.holders_of("history")):
         yield "the model's `history` is read"
+    others = [e for e in program.events(RunsModel) if e.subject.base in models]
+    if any(holder.base in models for holder, _ in tracer.holders_of("metrics")) or any(
+        event.name in RUNNING_MEANS and not calls.is_discarded(event) for event in others
+    ):
+        yield "on some versions it does not reset the metrics, which are read"
     for event in events:
         epochs, given = event.arguments.get(None, "epochs"), event.arguments.get(0, "x")
         if epochs is not None and epochs.constant != 1:

@@ -54,8 +54,16 @@ class StepExtent:
                 spots = [next((i for i, s in enumerate(block) if s in c), None) for c in chains]
                 found = [spot for spot in spots if spot is not None]
                 if len(found) == len(spots):
-                    return block[min(found) : max(found) + 1]
+                    end = max(found) + 1
+                    deletion = list(filter(self._deletes_tape, block[end : end + 1]))
+                    return block[min(found) : end] + deletion
         return []
+
+    def _deletes_tape(self, statement: ir.Statement) -> bool:
+        """As is usual for a persistent one."""
+        tapes = [target for _, target in getattr(self._anchors[0], "items", ()) if target]
+        words = self.unit.text(statement).split()
+        return any(words == ["del", self.unit.text(tape)] for tape in tapes)
 
     def _outward(self, node: ir.Node | None) -> Iterator[ir.Node]:
         while node is not None:

@@ -16,7 +16,7 @@ from tf_leak_lint._analysis.queries.tracing.runs import Obstacle, Run
 from tf_leak_lint._analysis.queries.tracing.tracer import Tracer, Verdict
 from tf_leak_lint._fixes import plans
 from tf_leak_lint._libraries.numpy import Array
-from tf_leak_lint._libraries.tensorflow.events import open_tapes
+from tf_leak_lint._libraries.tensorflow.events import AppliesGradients, Assigns, open_tapes
 from tf_leak_lint._libraries.tensorflow.values import Tensor
 from tf_leak_lint._rules.problem import quote
 from tf_leak_lint._rules.repairs import homes
@@ -181,6 +181,7 @@ class _Planner:
             self._option(verdict),
             tuple([each.start for each in left_out.before]),
             tuple([each.start for each in left_out.after]),
+            "train_step" if _updates(lifetimes[0].runs[0]) else "gradient_step",
         )
         plan = plans.Plan("Move the step into a compiled function", self._unit.path, change)
         return Remedy(self._instructions(statements, home, change), plan)
@@ -214,6 +215,10 @@ class _Planner:
 
 def _decorator(option: str | None) -> str:
     return f"`@tf.function({option}=True)`" if option else "`@tf.function`"
+
+
+def _updates(run: Run) -> bool:
+    return any(isinstance(event, (AppliesGradients, Assigns)) for event in run.events)
 
 
 def _jumps(run: Run) -> Iterator[Obstacle]:

@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 
+from tf_leak_lint._analysis.domain.collections import Collection
 from tf_leak_lint._analysis.domain.objects import External
-from tf_leak_lint._analysis.domain.values import INDEXED, JOINED, SLICED, UNPACKED, Value
+from tf_leak_lint._analysis.domain.values import INDEXED, JOINED, SLICED, UNPACKED, Number, Value
 from tf_leak_lint._analysis.queries.tracing.results import Result, Results
 from tf_leak_lint._libraries.keras.values import Layer, Loss
 from tf_leak_lint._libraries.tensorflow import in_graphs
-from tf_leak_lint._libraries.tensorflow.values import Tensor
+from tf_leak_lint._libraries.tensorflow.values import Tape, Tensor, Variable
 from tf_leak_lint._source import ir
 from tf_leak_lint._source.unit import Unit
 
@@ -20,7 +21,8 @@ ARITHMETIC = frozenset(
 )
 _KEEP_DTYPE = ARITHMETIC | {INDEXED, SLICED, UNPACKED, JOINED}
 _FLOAT64 = re.compile("float64|double")
-_SETS_FLOATX = re.compile(r"set_floatx\(\s*(?:['\"](\w+)['\"])?")
+# A call that is not at the top level gives no dtype, since it may not run.
+_SETS_FLOATX = re.compile(r"(?m)^[\w.]*set_floatx\(['\"](\w+)['\"]\)|set_floatx")
 _OTHER_POLICY = re.compile(r"mixed_precision|dtype_policy|b?float16")
 _LAYER_IN_FLOAT64 = re.compile(
     r"[A-Z]\w*\([^()]*(\([^()]*\)[^()]*)*dtype\s*=\s*\S*(float64|double)"
@@ -28,7 +30,7 @@ _LAYER_IN_FLOAT64 = re.compile(
 
 
 def keras_float(units: Iterable[Unit]) -> str | None:
-    """What the layers of a program compute in."""
+    """What the layers of a program compute in, if `floatx` is set before any of them is made."""
     chosen = set()
     for unit in units:
         if unit.matches(_OTHER_POLICY):
@@ -50,7 +52,10 @@ class Dtypes:
         base = value.base
         if base not in self._known:
             self._known[base] = None
-            self._known[base] = self._anew(base) if isinstance(base, Tensor) else None
+            if isinstance(base, Tensor):
+                self._known[base] = self._anew(base)
+            elif isinstance(base, Variable) and len(base.sources) == 1:
+                self._known[base] = self._of_variable(base.sources[0].base)
         return self._known[base]
 
     def unify(self, operands: Sequence[Value]) -> None:
@@ -61,6 +66,12 @@ class Dtypes:
                 self._known[base] = dtype
                 pending += base.sources if base.operator in ARITHMETIC - {"Divide"} else ()
 
+    def _of_variable(self, source: Value) -> str | None:
+        """From its first value, or from the layer whose weight it is."""
+        if isinstance(source, Number):
+            return "float32" if source.is_float else None
+        return self.of_layers if isinstance(source, Layer) else self.of(source)
+
     def _anew(self, tensor: Tensor) -> str | None:
         maker = tensor.sources[0].base if tensor.sources else None
         if isinstance(maker, Layer):
@@ -68,6 +79,11 @@ class Dtypes:
         if tensor.operator in _KEEP_DTYPE:
             is_part = tensor.operator in (INDEXED, SLICED)
             return self._first(tensor.sources[:1] if is_part else tensor.sources)
+        if isinstance(maker, Tape) and len(tensor.sources) > 2:
+            variables = tensor.sources[2].base
+            held = variables.initial.members() if isinstance(variables, Collection) else [variables]
+            dtypes = {self.of(variable) for variable in held}
+            return dtypes.pop() if len(dtypes) == 1 else None
         if isinstance(maker, Loss):
             return self.of_layers if self._first(tensor.sources[2:3]) == self.of_layers else None
         made = self._results.origin(tensor)

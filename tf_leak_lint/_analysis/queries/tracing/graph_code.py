@@ -284,6 +284,11 @@ class GraphCode:
             return None
         if self._run.event_of(result, tf.AddsOp, tf.Assigns) and isinstance(result.value, Tensor):
             return self._op(name, arguments)
+        if self._run.event_of(result, keras.MakesLayer):  # judged with the other events
+            return None
+        if name == "map" and len(given) == 2:
+            is_seen = result.node in self._followed or self._run.event_of(result, tf.AddsOp)
+            return None if is_seen and all(map(self._is_list, symbolic)) else _UNKNOWN
         if in_graphs.works_when_traced(name):
             if in_graphs.iterates(name):
                 return None if all(map(self._is_list, symbolic)) else "iterates a tensor in Python"

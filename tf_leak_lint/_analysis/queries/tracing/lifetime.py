@@ -131,6 +131,9 @@ class Lifetime:
             for write in self._writes
             if write.cell.name == CONTENTS and isinstance(write.cell.holder, Value)
         ]
+        for write in self._writes:  # `+=` changes an array under all its names
+            if isinstance(write.statement, ir.Update) and isinstance(write.value, Array):
+                changed += [(before, write) for before in write.value.sources[:1]]
         for event in self._program.events(CallsLibrary, CallsUnknown):
             if (given := _may_change(event)) and self.is_between(event):
                 changed += [(value, event) for value in given]
@@ -160,12 +163,13 @@ class Lifetime:
 
 
 def _may_change(event: Event) -> list[Value]:
-    """The arrays that a function may fill or reorder."""
+    """The arrays that a function may fill or reorder, and an unknown object whose method it is."""
     given = list(event.arguments.positional)
     if isinstance(event, CallsUnknown):
         method = event.subject.base
-        given = [method.sources[0]] if isinstance(method, Member) else given
-        return [value for value in given if isinstance(value.base, Array)]
+        receiver = method.sources[:1] if isinstance(method, Member) else ()
+        changed = [one for one in receiver if isinstance(one.base, (Array, Unknown))]
+        return changed + [one for one in given if isinstance(one.base, Array) and not receiver]
     output = event.arguments.get(None, "out")
     return [output] if output else given[:1] if in_graphs.changes_in_place(event.name) else []
 
@@ -174,10 +178,7 @@ def viewed_by(value: Value) -> Iterator[Value]:
     """The value, and what it is a slice, an item or an unknown attribute of."""
     yield value
     while value.sources and (
-        value.operator in (INDEXED, SLICED)
-        or isinstance(value, Member)
-        or (isinstance(value, Unknown) and not value.operator and len(value.sources) == 1)
-        or _is_list_of_parts(value)
+        value.operator in (INDEXED, SLICED) or isinstance(value, Member) or _is_list_of_parts(value)
     ):
         value = value.sources[0].base
         yield value

@@ -64,7 +64,7 @@ def side_effects(run: Run) -> Iterator[Obstacle]:
             )
             yield run.obstacle(write.time, write.site, what)
     for loop in run.loops():
-        if loop.over not in _SHORT_LOOPS or (loop.known and loop.passes >= _MAX_UNROLLED):
+        if loop.passes >= _MAX_UNROLLED if loop.known else loop.over not in _SHORT_LOOPS:
             yield run.obstacle(loop.start, loop.site, "is a loop that a trace would unroll")
     for result in run.evaluated:
         place = run.places[result.node]
@@ -88,7 +88,7 @@ def _is_own_variable(run: Run, write: Write) -> bool:
     if not isinstance(holder, Frame) or write.statement not in run.own:
         return False
     if holder.function is None:
-        return not write.statement.scope and holder.unit is write.unit
+        return holder.parent is None and not write.statement.scope and holder.unit is write.unit
     return holder.function.qualified_name == write.statement.scope
 
 

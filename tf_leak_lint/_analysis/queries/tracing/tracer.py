@@ -10,7 +10,7 @@ from functools import cache, cached_property
 
 from tf_leak_lint._analysis.domain.events import Event, Mode
 from tf_leak_lint._analysis.domain.heap import Cell
-from tf_leak_lint._analysis.domain.paths import Site, Step, outward
+from tf_leak_lint._analysis.domain.paths import Site, Step, calls_around, outward
 from tf_leak_lint._analysis.domain.values import Value
 from tf_leak_lint._analysis.queries.program import Program
 from tf_leak_lint._analysis.queries.tracing import arguments, dtypes, shapes, syntax
@@ -24,12 +24,13 @@ from tf_leak_lint._analysis.queries.tracing.results import Results
 from tf_leak_lint._analysis.queries.tracing.runs import Log, Obstacle, Run, positions_of
 from tf_leak_lint._analysis.queries.tracing.side_effects import side_effects
 from tf_leak_lint._fixes.plans import Conversion
-from tf_leak_lint._libraries.keras.events import RunsForward
+from tf_leak_lint._libraries.keras.events import MakesLayer, MakesModel, RunsForward
 from tf_leak_lint._libraries.keras.values import Layer
 from tf_leak_lint._source import ir
 from tf_leak_lint._source.unit import Unit
 
 _NOT_THE_SAME = "is not the same for every call, and cannot be passed as a tensor"
+_FLOATX = re.compile("set_floatx")
 _ADDS_LOSSES = re.compile(r"activity_regularizer|ActivityRegularization|add_loss|load_model")
 _NOT_FOR_ONE_GRAPH = re.compile(r"dynamic\s*=\s*True|tfp\.layers|DistributionLambda|tf\.distribute")
 
@@ -51,13 +52,23 @@ class Tracer:
         self._captures = cache(lambda run: list(captures(run)))
         self._side_effects = cache(lambda run: list(side_effects(run)))
         self._rehearsals = Rehearsals(machine)
-        self._dtypes = dtypes.Dtypes(self.results, dtypes.keras_float(self._units))
+        of_layers = None if self._sets_floatx_late else dtypes.keras_float(self._units)
+        self._dtypes = dtypes.Dtypes(self.results, of_layers)
 
     @cached_property
     def _units(self) -> list[Unit]:
         """The checked file, and those that it uses."""
         imported = filter(None, self.program.evaluation.imports.values())
         return [self.program.unit, *[module.unit for module in imported]]
+
+    @property
+    def _sets_floatx_late(self) -> bool:
+        """Keras 3 reads it once, for its first layer."""
+        unit, made = self.program.unit, self.program.events(MakesLayer, MakesModel)
+        if not made or not unit.matches(_FLOATX) or not self.top_level.holds(made[0].time):
+            return False
+        outermost = [made[0].site, *[call.site for call in calls_around(made[0].path)]][-1]
+        return bool(_FLOATX.search(unit.code, outermost.statement.start))
 
     def mentions(self, pattern: re.Pattern[str]) -> bool:
         return any(unit.matches(pattern) for unit in self._units)
