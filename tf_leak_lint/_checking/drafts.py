@@ -12,6 +12,7 @@ from tf_leak_lint._checking.analysis_task import Failure
 from tf_leak_lint._checking.edits import apply_edits
 from tf_leak_lint._checking.fixes import Fixes
 from tf_leak_lint._checking.linter import Linter
+from tf_leak_lint._checking.other_callers import agreed_by_all
 from tf_leak_lint._engine.report import Diagnosis, Edit, Fix, Span
 from tf_leak_lint._project.sources import CHANGED_MEANWHILE, Sources
 from tf_leak_lint._project.writing import write_atomically
@@ -94,16 +95,16 @@ class Drafts:
     def _next_batches(self, wanted: Callable[[Diagnosis], bool]) -> dict[Path, list[Fix]]:
         fixes = Fixes(self._linter.sources)
         offered: dict[Path, list[Fix]] = defaultdict(list)
-        for path in self._files:
-            for finding in filter(wanted, self.findings.get(path, ())):
-                target = finding.cause.path
-                if target in self.failures or not self._is_own_name(target):
-                    continue
-                try:
-                    if fix := fixes.of(finding):
-                        offered[target].append(fix)
-                except Exception as error:
-                    self.failures[target] = Failure.of_fault(target, error)
+        findings = [each for path in self._files for each in self.findings.get(path, ())]
+        for finding in agreed_by_all(self._linter, list(filter(wanted, findings))):
+            target = finding.cause.path
+            if target in self.failures or not self._is_own_name(target):
+                continue
+            try:
+                if fix := fixes.of(finding):
+                    offered[target].append(fix)
+            except Exception as error:
+                self.failures[target] = Failure.of_fault(target, error)
         return {path: _compatible(each) for path, each in offered.items()}
 
     def _is_own_name(self, path: Path) -> bool:

@@ -76,6 +76,9 @@ class _Extraction:
         for use in sorted(self._step.reads(), key=self._order_of_binding):
             if use.name in inputs:
                 changing[use.name] = inputs[use.name]
+            elif use.name in lifted.parameters:
+                changing[use.name] = lifted.parameters[use.name]
+                continue
             elif use.name == self._receiver or self._can_capture(use) or self._is_replaced(use):
                 continue
             elif use.name in self._change.passable:

@@ -28,7 +28,9 @@ def is_discarded(event: Event) -> bool:
 
 def on_every_path(tracer: Tracer, event: Event) -> list[Event]:
     """The same event each time that its expression is evaluated, or nothing if that is not so."""
-    node = event.site.node
+    unit, statement, node = event.site
+    if tracer.has_unseen_caller(unit, statement.scope):
+        return []
     same = [each for each in tracer.program.events(type(event)) if each.site.node is node]
     evaluated = [tracer.results.since(each.time, node) for each in same]
     return same if set(evaluated) == set(tracer.results.of(node)) else []

@@ -93,8 +93,10 @@ def _doubt(
     are_models = all(
         v and isinstance(one.base, Model) for v in receivers for one in options(v or call.result)
     )
-    if not are_models or not calls.on_every_path(tracer, call):
+    if not are_models:
         return f"`{receiver_text(call)}` is not known always to be a Keras model"
+    if not calls.on_every_path(tracer, call):
+        return "what other callers give it is not known"
     for event in calls.on_every_path(tracer, call):
         data = [
             *event.arguments.positional,

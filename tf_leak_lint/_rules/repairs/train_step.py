@@ -52,8 +52,10 @@ class _Planner:
         self._blocked: tuple[Home, list[Obstacle]] | None = None
 
     def remedy(self) -> Remedy:
-        if not self._tracer.has_tf_function:
+        if self._program.runtime.series[:1] == (1,):
             return Remedy(_GENERAL)
+        if self._tracer.has_unseen_caller(self._unit, self._here.statement.scope):
+            return Remedy(f"{_GENERAL} that is made once, if its other callers allow that")
         for number, statements in enumerate(self._step.choices()):
             runs = self._tracer.runs_of_statements(self._unit, self._function, statements)
             if not 0 < len(runs) <= _MAX_RUNS:

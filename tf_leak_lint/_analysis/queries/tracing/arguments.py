@@ -33,15 +33,22 @@ def is_data(timeline: Timeline, values: Sequence[Value]) -> bool:
 
 
 def conversion(
-    timeline: Timeline, values: Sequence[Value], needs: set[str], of_layers: str | None
+    timeline: Timeline,
+    values: Sequence[Value],
+    needs: set[str],
+    of_layers: str | None,
+    *,
+    is_whole: bool,
 ) -> Conversion | None:
-    """None if it can be passed as it is."""
+    """None if it can be passed as it is. With `is_whole`, a list is used only as one tensor."""
     bases = [leaf.base for value in values for leaf in leaves(timeline, value)]
     kinds = {Unknown if isinstance(base, Unknown) else type(base) for base in bases}
     nests = [one.base for v in values for one in options(v) if isinstance(one.base, Collection)]
     if any(_is_part_of_a_model(base) for base in bases):
         raise NoTensor("may be a variable")
     kinds.discard(NoneValue)
+    if nests and is_whole and needs and Tensor not in kinds:
+        return _for_needs({Unknown}, needs, of_layers)
     if any(timeline.changes(nest) or _is_open(nest) for nest in nests):
         raise NoTensor("is a list that changes")
     found = _for_needs(kinds, needs, of_layers)

@@ -7,7 +7,6 @@ from collections.abc import Iterator, Mapping
 
 from tf_leak_lint._analysis.domain.collections import Collection, Stream
 from tf_leak_lint._analysis.domain.events import CallsUnknown, Event
-from tf_leak_lint._analysis.domain.join import options
 from tf_leak_lint._analysis.domain.objects import Class
 from tf_leak_lint._analysis.domain.values import (
     INDEXED,
@@ -24,7 +23,6 @@ from tf_leak_lint._analysis.queries.tracing.operands import (
     Operands,
     is_of_graph_library,
     is_tensor,
-    members,
 )
 from tf_leak_lint._analysis.queries.tracing.results import Result
 from tf_leak_lint._analysis.queries.tracing.runs import Obstacle, Run
@@ -137,7 +135,8 @@ class GraphCode:
             return _NEEDS_VALUE
         if not converted or operator in ("And", "Or", "Not"):
             return None
-        if operator not in ARITHMETIC or any(isinstance(o.base, Collection) for o in operands):
+        has_list = any(isinstance(one.base, Collection) for one in operands)
+        if operator not in ARITHMETIC or (has_list and not any(map(is_tensor, operands))):
             return _NOT_AS_TENSOR
         return self._meet(converted, [one for one in symbolic if one not in converted])
 
@@ -316,17 +315,11 @@ class GraphCode:
             return self._meet([value for _, value in converted], tensors) if tensors else _NO_DTYPE
         for key, value in converted:
             need = _need_of(name, key, is_alone=len(given) == 1)
-            if need is None or self._is_open_list(value):
+            is_put_together = isinstance(value.base, Collection) and value.born >= self._run.start
+            if need is None or is_put_together:
                 return _NOT_AS_TENSOR
             self._need(value, need)
         return None
-
-    def _is_open_list(self, value: Value) -> bool:
-        """A tensor for each number in a list need not have the dtype that the list had."""
-        return any(
-            isinstance(option.base, Collection) and len(members(self._run.timeline, option)) > 1
-            for option in options(value)
-        )
 
 
 def _need_of(op: str, key: int | str | None, *, is_alone: bool) -> str | None:

@@ -26,6 +26,7 @@ from tf_leak_lint._analysis.queries.tracing.side_effects import side_effects
 from tf_leak_lint._fixes.plans import Conversion
 from tf_leak_lint._libraries.keras.events import MakesLayer, MakesModel, RunsForward
 from tf_leak_lint._libraries.keras.values import Layer
+from tf_leak_lint._libraries.tensorflow.values import Tensor
 from tf_leak_lint._source import ir
 from tf_leak_lint._source.unit import Unit
 
@@ -83,6 +84,19 @@ class Tracer:
         record = self.program.record
         return next(loop for loop in record.loops if loop.start >= record.start)
 
+    def has_unseen_caller(self, unit: Unit, scope: str) -> bool:
+        """Whether an imported file calls its function in code that this program never runs."""
+        name = scope.rpartition(".")[2]
+        if unit is self.program.unit or not name or name == "__init__":
+            return False
+        return any(
+            isinstance(node, ir.Call)
+            and name in (getattr(node.function, "name", ""), getattr(node.function, "id", ""))
+            and not self.results.of(node)
+            for statement in unit.module.body
+            for node in syntax.walk(statement)
+        )
+
     def runs_of_statements(
         self, unit: Unit, function: ir.Function | None, statements: Sequence[ir.Statement]
     ) -> list[Run]:
@@ -127,7 +141,7 @@ class Tracer:
         given: dict[str, list[Value]] = defaultdict(list)
         sites: dict[str, Site] = {}
         shape_reads: list[Obstacle] = []
-        has_few_shapes = True
+        has_few_shapes, piecewise = True, set[str]()
         for lifetime, inputs in served:
             lifted = [n for i in inputs.values() for n in i.nodes if not isinstance(n, ir.Name)]
             seen_to = handled | {node for each in inputs.values() for node in each.nodes}
@@ -139,6 +153,7 @@ class Tracer:
                     has_few_shapes &= shapes.has_few_shapes(self.program, value, lifetime.loops)
                 converted = {t: v for t, v in values.items() if not self._are_tensors(given[t])}
                 run = whole.without(lifted) if lifted else whole
+                piecewise |= {text for text in values if not _is_one_operand(whole, inputs[text])}
                 code = GraphCode(run, converted, self._dtypes, is_traced=is_traced)
                 behind = self._rehearsals.behind(run)
                 passed = {
@@ -165,7 +180,11 @@ class Tracer:
         for text, site in sites.items():
             try:
                 verdict.conversions[text] = arguments.conversion(
-                    self.program, given[text], needs[text], self._dtypes.of_layers
+                    self.program,
+                    given[text],
+                    needs[text],
+                    self._dtypes.of_layers,
+                    is_whole=text not in piecewise,
                 )
             except arguments.NoTensor as reason:
                 verdict.obstacles.append(Obstacle(site, str(reason), site))
@@ -223,6 +242,17 @@ def _values_in(run: Run, inputs: Mapping[str, Input]) -> dict[str, Value]:
         if results:
             found[text] = results[0].value
     return found
+
+
+def _is_one_operand(run: Run, given: Input) -> bool:
+    """Whether TensorFlow makes one tensor of it wherever it is used, be it a list."""
+    uses = [run.own_results.get(run.own[node].parent or node) for node in given.nodes]
+    return all(
+        use is not None
+        and isinstance(use.value, Tensor)
+        and (isinstance(use.node, ir.Operation) or run.results.library_name(use) is not None)
+        for use in uses
+    )
 
 
 def _stale(lifetime: Lifetime, taken: list[Capture]) -> Iterator[Obstacle]:
