@@ -45,6 +45,8 @@ def diagnose(program: Program, rule: Rule, problem: Problem) -> Diagnosis | None
     if site is None or not (runtime.on_tensorflow or assessment.holds):
         return None
     path = _from_outermost_loop(repeats.loops, steps)
+    if program.will_show(problem.cause, repeats):
+        problem = problem.with_remedy()
     return Diagnosis(
         code=rule.code,
         rule=rule.name,

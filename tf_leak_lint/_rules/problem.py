@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from tf_leak_lint._analysis.domain.paths import Site
@@ -13,6 +14,13 @@ from tf_leak_lint._source import ir
 _MAX_QUOTE = 60
 
 
+class Remedy(NamedTuple):
+    """The advice that fits one place, and a plan if a fix is certain there."""
+
+    help: str
+    fix: Plan | None = None
+
+
 class Problem(NamedTuple):
     cause: Moment
     repeats: Repetition  # it has low confidence unless this is established
@@ -22,6 +30,11 @@ class Problem(NamedTuple):
     case: str | None = None  # the fixture whose measurements apply, if not the usual one
     related: tuple[tuple[Site, str], ...] = ()
     part_of: Moment | None = None  # where the cause starts, if it spans several statements
+    remedy: Callable[[], Remedy] | None = None  # slow, so asked only for a problem that is kept
+
+    def with_remedy(self) -> Problem:
+        found = self.remedy() if self.remedy else Remedy(self.help, self.fix)
+        return self._replace(help=found.help, fix=found.fix)
 
 
 def shorten(code: str) -> str:

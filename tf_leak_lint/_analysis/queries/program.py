@@ -58,7 +58,7 @@ class Program(Modes):
         return self._answers[question]  # type: ignore[return-value]
 
     def will_show(self, cause: Moment, repeats: Repetition) -> bool:
-        """Of a finding of lost time. The search for its fix can take longer than all the rest."""
+        """If not, it is spared the search for its fix, which can take longer than all the rest."""
         return (self._shows_low or repeats.is_established) and not self.is_in_test(cause)
 
     def release(self) -> None:

@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 
 from tf_leak_lint._analysis.domain.events import CallsUnknown, Event, Mode
 from tf_leak_lint._analysis.domain.join import options
@@ -18,7 +19,6 @@ from tf_leak_lint._libraries.tensorflow.values import is_symbolic
 from tf_leak_lint._rules.problem import Problem, called
 from tf_leak_lint._rules.registry import rule
 from tf_leak_lint._rules.repairs import model_call
-from tf_leak_lint._rules.repairs.remedy import NOT_WORKED_OUT
 
 _LAYERS_OF_A_PASS = 2  # with fewer, tracing saves next to nothing
 
@@ -51,12 +51,12 @@ def eager_model_call(program: Program) -> Iterator[Problem]:
         if steps.is_meant_to_be_eager(program, call) or _waits_for_a_person(program, repeats):
             continue
         repeats = repeats.doubted(steps.may_have_a_traced_caller(program, repeats))
-        is_shown = program.will_show(call, repeats)
         yield Problem(
             call,
             repeats,
             f"{called(call)} runs eagerly, one op at a time, on every pass",
-            *(model_call.compile_model(program, call) if is_shown else NOT_WORKED_OUT),
+            "compile the call once, where the model is made",
+            remedy=partial(model_call.compile_model, program, call),
         )
 
 

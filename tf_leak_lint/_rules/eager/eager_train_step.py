@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 
 from tf_leak_lint._analysis.domain.events import Event
 from tf_leak_lint._analysis.domain.paths import CallStep, Loop, calls_around, loops_around, outward
@@ -13,7 +14,6 @@ from tf_leak_lint._libraries.tensorflow.events import AddsNode, OpensTape, open_
 from tf_leak_lint._rules.problem import Problem
 from tf_leak_lint._rules.registry import rule
 from tf_leak_lint._rules.repairs import train_step
-from tf_leak_lint._rules.repairs.remedy import NOT_WORKED_OUT
 
 
 @rule("TFL402", "eager-train-step", general=True)
@@ -41,12 +41,12 @@ def eager_train_step(program: Program) -> Iterator[Problem]:
         if body not in reported and not steps.is_meant_to_be_eager(program, tape):
             reported.add(body)
             repeats = repeats.doubted(steps.may_have_a_traced_caller(program, repeats))
-            is_shown = program.will_show(tape, repeats)
             yield Problem(
                 tape,
                 repeats,
                 "this training step runs eagerly, one op at a time, on every pass",
-                *(train_step.compile_step(program, tape) if is_shown else NOT_WORKED_OUT),
+                train_step.ADVICE,
+                remedy=partial(train_step.compile_step, program, tape),
             )
 
 

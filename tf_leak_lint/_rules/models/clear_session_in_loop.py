@@ -24,7 +24,6 @@ from tf_leak_lint._libraries.tensorflow.events import AddsOp
 from tf_leak_lint._rules.problem import Problem, called
 from tf_leak_lint._rules.registry import rule
 from tf_leak_lint._rules.repairs import hoists
-from tf_leak_lint._rules.repairs.remedy import Remedy
 
 
 @rule("TFL201", "clear-session-in-loop", run_kinds=("resets",))
@@ -45,16 +44,15 @@ def clear_session_in_loop(program: Program) -> Iterator[Problem]:
         repeats = program.repeats(call, at_least=TWICE, where=frees_nothing)
         if repeats is None or isinstance(call, LibraryClearsSession):
             continue
+        advice = "remove it"
         if hidden := hidden_in(repeats.loops[0]):
             advice = f"it may be hiding the cost of {called(hidden[0])}: mend that, then remove it"
-            remedy = Remedy(advice)
-        else:
-            remedy = hoists.remove_clearing(program, call, repeats)
         yield Problem(
             call,
             repeats,
             "`clear_session()` runs on every pass, but no model is dropped for it to free",
-            *remedy,
+            advice,
+            remedy=None if hidden else partial(hoists.remove_clearing, program, call, repeats),
             case="graph" if program.shows_graph_mode(call) else None,
         )
 

@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 
 from tf_leak_lint._analysis.queries.program import Program
 from tf_leak_lint._analysis.queries.thresholds import MANY
@@ -26,5 +27,6 @@ def compile_in_loop(program: Program) -> Iterator[Problem]:
                 call,
                 repeats,
                 f"`{receiver_text(call)}` is compiled, and so traced, again on every pass",
-                *hoists.compile_once(program, call, repeats),
+                hoists.COMPILE_ONCE,
+                remedy=partial(hoists.compile_once, program, call, repeats),
             )

@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 
 from tf_leak_lint._analysis.queries import steps
 from tf_leak_lint._analysis.queries.program import Program
@@ -32,5 +33,6 @@ def fit_in_loop(program: Program) -> Iterator[Problem]:
                 call,
                 repeats,
                 "`fit` sets up a new input pipeline for every minibatch",
-                *single_batches.train_on_batch(program, call),
+                single_batches.advice_for(call),
+                remedy=partial(single_batches.train_on_batch, program, call),
             )

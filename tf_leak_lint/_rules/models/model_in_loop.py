@@ -25,7 +25,6 @@ from tf_leak_lint._libraries.tensorflow.events import ResetsGraph, entered_graph
 from tf_leak_lint._rules.problem import Problem
 from tf_leak_lint._rules.registry import rule
 from tf_leak_lint._rules.repairs import hoists
-from tf_leak_lint._rules.repairs.remedy import Remedy
 
 _NAME = "model-in-loop"
 
@@ -72,7 +71,6 @@ def model_in_loop(program: Program) -> Iterator[Problem]:
             advice += ", or call `keras.backend.clear_session()` and `gc.collect()` on each pass"
         elif not is_same:
             advice += ", or give each pass a process of its own"
-        remedy = hoists.load_once(program, made, repeats, advice) if is_same else Remedy(advice)
         is_needed = not is_same and (
             lifetimes.serves_hot_loop(program, made.time, own) or uses.may_be_used_unseen(made)
         )
@@ -80,7 +78,8 @@ def model_in_loop(program: Program) -> Iterator[Problem]:
             made,
             repeats.doubted(is_needed or _is_a_view(program, made, own)),
             f"a model is {verb} and dropped on every pass",
-            *remedy,
+            advice,
+            remedy=partial(hoists.load_once, program, made, repeats, advice) if is_same else None,
             case=("cleared" if is_cleared else None) if is_trained else "candidates",
         )
 

@@ -2,6 +2,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from functools import partial
 
 from tf_leak_lint._analysis.domain.aliases import Part
 from tf_leak_lint._analysis.domain.cardinality import Over
@@ -43,7 +44,8 @@ def optimizer_in_loop(program: Program) -> Iterator[Problem]:
                 made,
                 repeats,
                 "a new optimizer is made for every update of the same variables",
-                *hoists.make_optimizer_once(program, made, repeats),
+                hoists.ONE_OPTIMIZER,
+                remedy=partial(hoists.make_optimizer_once, program, made, repeats),
             )
 
 

@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 
 from tf_leak_lint._analysis.domain.events import Event
 from tf_leak_lint._analysis.domain.values import Value
@@ -43,7 +44,8 @@ def predict_in_loop(program: Program) -> Iterator[Problem]:
                 call,
                 repeats,
                 f"`{call.name}` sets up a new input pipeline for every call",
-                *single_batches.predict_on_batch(program, call),
+                single_batches.advice_for(call),
+                remedy=partial(single_batches.predict_on_batch, program, call),
             )
 
 

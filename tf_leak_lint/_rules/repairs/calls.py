@@ -10,6 +10,7 @@ from tf_leak_lint._analysis.queries.tracing.tracer import Tracer
 from tf_leak_lint._source import ir
 
 _MAX_PATHS = 24
+_MAX_WORK = 4000  # expressions
 
 
 def arguments_of(call: ir.Call) -> list[ir.Node]:
@@ -38,5 +39,7 @@ def on_every_path(tracer: Tracer, event: Event) -> list[Event]:
 
 def runs_of(tracer: Tracer, events: Sequence[Event]) -> dict[Event, Run]:
     """Nothing, unless there is one for each."""
-    found = {event: run for event in events[:_MAX_PATHS] if (run := tracer.run_of_call(event))}
-    return found if len(found) == len(events) else {}
+    runs = {event: tracer.run_of_call(event) for event in events[:_MAX_PATHS]}
+    found = {event: run for event, run in runs.items() if run is not None}
+    is_small = sum(map(len, found.values())) <= _MAX_WORK
+    return found if len(found) == len(events) and is_small else {}

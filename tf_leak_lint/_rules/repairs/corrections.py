@@ -13,7 +13,7 @@ from tf_leak_lint._fixes import plans
 from tf_leak_lint._libraries.tensorflow.events import open_tapes
 from tf_leak_lint._libraries.tensorflow.values import Dataset
 from tf_leak_lint._rules.repairs import calls
-from tf_leak_lint._rules.repairs.remedy import extent
+from tf_leak_lint._rules.repairs.wording import extent
 from tf_leak_lint._source import ir
 
 

@@ -19,11 +19,14 @@ from tf_leak_lint._libraries.events import Trains
 from tf_leak_lint._libraries.keras import events as keras
 from tf_leak_lint._libraries.keras.values import Optimizer
 from tf_leak_lint._libraries.tensorflow.events import Assigns
+from tf_leak_lint._rules.problem import Remedy
 from tf_leak_lint._rules.repairs import calls
-from tf_leak_lint._rules.repairs.remedy import Remedy, extent, line_of, once_per_site
 from tf_leak_lint._rules.repairs.single_batches import RUNNING_MEANS
+from tf_leak_lint._rules.repairs.wording import extent, line_of
 from tf_leak_lint._source import ir
 
+COMPILE_ONCE = "compile once, and keep what changes, such as the learning rate, in a variable"
+ONE_OPTIMIZER = "make it once, beside the model; `assign` to its `learning_rate` to change that"
 _ONLY_READ = ("predict", "predict_on_batch", "evaluate", "summary", "__call__", "get_weights", "")
 _MAY_REPLACE_A_FILE = re.compile(
     r"save|export|download|retrieve|sleep|shutil\.|subprocess\.|os\.(system|re|chdir)|Checkpoint"
@@ -76,7 +79,6 @@ def _hoisted(hoist: plans.Hoist, event: Event, what: str) -> Remedy:
     return Remedy(f"move this statement before the loop at {where}", plan)
 
 
-@once_per_site
 def load_once(program: Program, made: Event, repeats: Repetition, advice: str) -> Remedy:
     """For a model that is loaded from the same place every time."""
     tracer, (unit, _, node) = program.ask(Tracer), made.site
@@ -159,22 +161,20 @@ def _is_tampered_with(program: Program, loop: Loop) -> bool:
     return bool(sets) or any("callbacks" in fit.arguments.keywords for fit in fits)
 
 
-@once_per_site
 def make_optimizer_once(program: Program, made: Event, repeats: Repetition) -> Remedy:
     same = calls.on_every_path(program.ask(Tracer), made)
     hoist = moved_out(program, same, repeats) if same else None
     is_plain = all(_has_no_state(program, each.result) for each in same)
     if hoist is None or not is_plain or _is_tampered_with(program, repeats.loops[-1]):
-        advice = "make it once, beside the model; `assign` to its `learning_rate` to change that"
+        advice = ONE_OPTIMIZER
         return Remedy(
             advice if is_plain else f"{advice}. It then keeps its momentum between updates"
         )
     return _hoisted(hoist, made, "the optimizer")
 
 
-@once_per_site
 def compile_once(program: Program, call: Event, repeats: Repetition) -> Remedy:
-    advice = "compile once, and keep what changes, such as the learning rate, in a variable"
+    advice = COMPILE_ONCE
     same, loop = calls.on_every_path(program.ask(Tracer), call), repeats.loops[-1]
     hoist = moved_out(program, same, repeats) if same else None
     if hoist is None or _is_tampered_with(program, loop):
@@ -197,7 +197,6 @@ def compile_once(program: Program, call: Event, repeats: Repetition) -> Remedy:
     return _hoisted(hoist, call, "`compile`")
 
 
-@once_per_site
 def remove_clearing(program: Program, call: Event, repeats: Repetition) -> Remedy:
     """It also resets the names of layers and the dtype policy, for whatever is made later."""
     unit, statement, node = call.site

@@ -13,21 +13,20 @@ from tf_leak_lint._analysis.queries.tracing.tracer import Tracer
 from tf_leak_lint._fixes import plans
 from tf_leak_lint._libraries.keras.values import Model
 from tf_leak_lint._libraries.tensorflow.events import CallsCompiled
-from tf_leak_lint._rules.problem import quote
+from tf_leak_lint._rules.problem import Remedy, quote
 from tf_leak_lint._rules.repairs import calls, model_call
 from tf_leak_lint._rules.repairs.hoists import moved_out
-from tf_leak_lint._rules.repairs.remedy import (
-    Remedy,
+from tf_leak_lint._rules.repairs.wording import (
     converted,
     extent,
     in_the_way,
     listing,
-    once_per_site,
 )
 from tf_leak_lint._source import ir
 
+MAKE_ONCE = "make it once, outside the loop, and pass what changes as tensor arguments"
 
-@once_per_site
+
 def pass_tensors(program: Program, call: Event, value: Value, written: ir.Node | None) -> Remedy:
     tracer, (unit, _, node) = program.ask(Tracer), call.site
     example = quote(f"tf.constant({unit.text(written) if written else 'value'})")
@@ -64,10 +63,9 @@ def pass_tensors(program: Program, call: Event, value: Value, written: ir.Node |
     return Remedy(f"pass {listing(texts)}", plan)
 
 
-@once_per_site
 def make_once(program: Program, made: Event, repeats: Repetition) -> Remedy:
     tracer, (_, statement, node) = program.ask(Tracer), made.site
-    general = "make it once, outside the loop, and pass what changes as tensor arguments"
+    general = MAKE_ONCE
     if not loops_around(made.path) or repeats.loops[0].site.statement.scope != statement.scope:
         general = (
             "make it once, in `__init__` or at the top level, and pass it what changes as tensors"

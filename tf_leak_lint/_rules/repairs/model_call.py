@@ -22,15 +22,13 @@ from tf_leak_lint._analysis.queries.tracing.tracer import Tracer, Verdict
 from tf_leak_lint._fixes import plans
 from tf_leak_lint._libraries.keras.events import CallsModel
 from tf_leak_lint._libraries.keras.values import Model
-from tf_leak_lint._rules.problem import shorten
+from tf_leak_lint._rules.problem import Remedy, shorten
 from tf_leak_lint._rules.repairs import calls, homes
-from tf_leak_lint._rules.repairs.remedy import (
-    Remedy,
+from tf_leak_lint._rules.repairs.wording import (
     extent,
     in_the_way,
     line_of,
     listing,
-    once_per_site,
     shape_option,
 )
 from tf_leak_lint._source import ir
@@ -48,7 +46,6 @@ class _Home(NamedTuple):
     loop: int | None = None
 
 
-@once_per_site
 def compile_model(program: Program, call: Event) -> Remedy:
     tracer, node = program.ask(Tracer), call.site.node
     assert isinstance(node, ir.Call)

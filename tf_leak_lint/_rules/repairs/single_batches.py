@@ -22,9 +22,9 @@ from tf_leak_lint._libraries.events import DrawsInput
 from tf_leak_lint._libraries.keras import parts
 from tf_leak_lint._libraries.keras.events import Evaluates, RunsModel
 from tf_leak_lint._libraries.keras.values import Model
-from tf_leak_lint._rules.problem import receiver_text
+from tf_leak_lint._rules.problem import Remedy, receiver_text
 from tf_leak_lint._rules.repairs import calls
-from tf_leak_lint._rules.repairs.remedy import Remedy, extent, line_of, once_per_site
+from tf_leak_lint._rules.repairs.wording import extent, line_of
 from tf_leak_lint._source import ir
 
 RUNNING_MEANS = ("train_on_batch", "test_on_batch")  # which they return, before Keras 3.15
@@ -42,13 +42,18 @@ def _arrays(program: Program) -> Arrays:
     return Arrays(program, program.ask(Tracer).results)
 
 
-@once_per_site
-def predict_on_batch(program: Program, call: Event) -> Remedy:
+def advice_for(call: Event) -> str:
     model = receiver_text(call)
+    instead = f"`{model}.{'train' if call.name == 'fit' else 'predict'}_on_batch(...)`"
     if isinstance(call, Evaluates):
-        advice = f"call `{model}.reset_metrics()` and then `{model}.test_on_batch(...)`"
-        return Remedy(f"{advice} on a single batch of arrays")
-    advice = _batching(program, call) or f"call `{model}.predict_on_batch(...)`"
+        instead = f"`{model}.reset_metrics()` and then `{model}.test_on_batch(...)`"
+    return f"call {instead} for a single batch of arrays"
+
+
+def predict_on_batch(program: Program, call: Event) -> Remedy:
+    if isinstance(call, Evaluates):
+        return Remedy(advice_for(call))
+    advice = _batching(program, call) or f"call `{receiver_text(call)}.predict_on_batch(...)`"
     doubt = _doubt(program, call, ("x",), _OF_PREDICT) or next(
         _doubts_of_predict(program, call), None
     )
@@ -59,7 +64,6 @@ def predict_on_batch(program: Program, call: Event) -> Remedy:
     return Remedy(advice, plans.Plan("Call `predict_on_batch`", call.site.unit.path, change))
 
 
-@once_per_site
 def train_on_batch(program: Program, call: Event) -> Remedy:
     advice = f"call `{receiver_text(call)}.train_on_batch(...)`"
     doubt = _doubt(program, call, _KEPT_BY_FIT, _OF_FIT) or next(

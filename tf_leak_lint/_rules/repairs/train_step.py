@@ -18,27 +18,24 @@ from tf_leak_lint._fixes import plans
 from tf_leak_lint._libraries.numpy import Array
 from tf_leak_lint._libraries.tensorflow.events import AppliesGradients, Assigns, open_tapes
 from tf_leak_lint._libraries.tensorflow.values import Tensor
-from tf_leak_lint._rules.problem import quote
+from tf_leak_lint._rules.problem import Remedy, quote
 from tf_leak_lint._rules.repairs import homes
 from tf_leak_lint._rules.repairs.homes import Home
 from tf_leak_lint._rules.repairs.leaving_out import LeftOut
-from tf_leak_lint._rules.repairs.remedy import (
-    Remedy,
+from tf_leak_lint._rules.repairs.step_extent import StepExtent
+from tf_leak_lint._rules.repairs.wording import (
     converted,
     in_the_way,
     line_of,
     listing,
-    once_per_site,
     shape_option,
 )
-from tf_leak_lint._rules.repairs.step_extent import StepExtent
 from tf_leak_lint._source import ir
 
-_MAX_RUNS = 24
-_GENERAL = "move the tape and the update into one function under `@tf.function`"
+_MAX_WORK = 4000  # expressions that are judged for one step, over all the attempts
+ADVICE = "move the tape and the update into one function under `@tf.function`"
 
 
-@once_per_site
 def compile_step(program: Program, tape: Event) -> Remedy:
     return _Planner(program, tape).remedy()
 
@@ -50,28 +47,32 @@ class _Planner:
         self._step = StepExtent(program, tape)
         self._unit, self._function = self._step.unit, self._step.function
         self._blocked: tuple[Home, list[Obstacle]] | None = None
+        self._work = 0
 
     def remedy(self) -> Remedy:
         if self._program.runtime.series[:1] == (1,):
-            return Remedy(_GENERAL)
+            return Remedy(ADVICE)
         if self._tracer.has_unseen_caller(self._unit, self._here.statement.scope):
-            return Remedy(f"{_GENERAL} that is made once, if its other callers allow that")
+            return Remedy(f"{ADVICE} that is made once, if its other callers allow that")
         for number, statements in enumerate(self._step.choices()):
             runs = self._tracer.runs_of_statements(self._unit, self._function, statements)
-            if not 0 < len(runs) <= _MAX_RUNS:
+            if not 0 < sum(map(len, runs)) <= _MAX_WORK:
                 break
             is_all = not number and not self._step.loops_around(statements[0])
             found = self._decorating() if is_all else None
             for home in self._homes(statements[0], runs):
                 for lifts in (False, True):
-                    found = found or self._extracting(statements, home, lifts=lifts)
+                    if found is None and (self._work < _MAX_WORK or self._blocked is None):
+                        found = self._extracting(statements, home, lifts=lifts)
+            if self._work > _MAX_WORK and found is None:
+                break
             if found is not None:
                 return found if self._unit is self._here.unit else Remedy(found.help)
         if self._blocked is None:
-            return Remedy(f"{_GENERAL}, defined once at the top level")
+            return Remedy(f"{ADVICE}, defined once at the top level")
         home, obstacles = self._blocked
         return Remedy(
-            f"{_GENERAL}, {self._where(home)}, and keep out of it or rewrite what cannot be "
+            f"{ADVICE}, {self._where(home)}, and keep out of it or rewrite what cannot be "
             f"traced: {in_the_way(obstacles, self._here)}"
         )
 
@@ -91,6 +92,7 @@ class _Planner:
     ) -> tuple[Verdict, set[str], list[Lifetime]]:
         """With the names that are passed but never change."""
         lifetimes = [each.without(left_out) for each in home.lifetimes]
+        self._work += sum(len(run) for each in lifetimes for run in each.runs)
         found = [Inputs(each, home.passed, home.receiver, lifts=lifts) for each in lifetimes]
         changing: dict[str, Input] = {}
         for inputs in found:
@@ -122,7 +124,7 @@ class _Planner:
             return None
         runs = tracer.runs_of_statements(self._unit, function, function.body)
         home = homes.beside_function(tracer, runs, self._unit, function)
-        if home is None or not home.pays_off or len(runs) > _MAX_RUNS:
+        if home is None or not home.pays_off or sum(map(len, runs)) > _MAX_WORK:
             return None
         verdict, steady, _ = self._judge(home, [], lifts=False)
         parameters = {each.name for each in (*function.positional, *function.keyword_only)}
@@ -164,7 +166,8 @@ class _Planner:
             verdict.obstacles += _jumps(lifetimes[0].runs[0])
             if not verdict.obstacles:
                 break
-            if not left_out.add(each.own.node for each in verdict.obstacles):
+            culprits = [each.own.node for each in verdict.obstacles]
+            if self._work > 2 * _MAX_WORK or not left_out.add(culprits):
                 if lifts and self._blocked is None:
                     self._blocked = home, verdict.obstacles
                 return None

@@ -59,7 +59,8 @@ def function_in_loop(program: Program) -> Iterator[Problem]:
                 made,
                 repeats.doubted(lifetimes.serves_hot_loop(program, made.time, own)),
                 f"this `tf.function` is made and traced anew on every {repeats.unit}",
-                *kept_traces.make_once(program, made, repeats),
+                kept_traces.MAKE_ONCE,
+                remedy=partial(kept_traces.make_once, program, made, repeats),
                 case="train_step" if trains else None,
             )
 

@@ -38,7 +38,8 @@ def python_arg_retrace(program: Program) -> Iterator[Problem]:
                     varied,
                     f"{called(call)} is traced again for each value of "
                     f"{argument_name(call, node)}, which is a Python value",
-                    *kept_traces.pass_tensors(program, call, value, node),
+                    "pass a tensor, with the dtype of the tensors that it meets",
+                    remedy=partial(kept_traces.pass_tensors, program, call, value, node),
                 )
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -29,6 +30,7 @@ from tf_leak_lint._libraries.tensorflow import in_graphs
 from tf_leak_lint._libraries.tensorflow.values import Tensor, Variable
 from tf_leak_lint._source import ir
 
+_SLOTS = re.compile("__slots__")
 _LIFTED_CALLS = ("numpy.", "random.", "next", "float", "int")
 
 
@@ -189,7 +191,7 @@ def is_hashable(owner: Class) -> bool:
     is_record = any(
         "NamedTuple" in base or base in ("dict", "list") for base in owner.library_bases
     )
-    has_slots = any("__slots__" in each.site.unit.code for each in owner.order)
+    has_slots = any(each.site.unit.matches(_SLOTS) for each in owner.order)
     return is_plain and not is_record and not has_slots and not owner.defines("__eq__")
 
 

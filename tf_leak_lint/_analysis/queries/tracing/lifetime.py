@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
+from copy import copy
 from functools import cached_property
 
 from tf_leak_lint._analysis.domain.cardinality import Over
@@ -43,6 +44,7 @@ class Lifetime:
         """It is made at `since`. Unless it ends with a loop, any other function may run between."""
         self._program = program
         self.runs = runs
+        self._whole = self  # what changes between runs is the same for any part of them
         self.since = since
         self._ends_with = ends_with
         around = {loop: None for run in runs for loop in loops_around(run.path)}
@@ -53,8 +55,9 @@ class Lifetime:
     def without(self, nodes: Sequence[ir.Node]) -> Lifetime:
         if not nodes:
             return self
-        runs = [run.without(nodes) for run in self.runs]
-        return Lifetime(self._program, runs, self.since, ends_with=self._ends_with)
+        smaller = copy(self)
+        smaller.runs = [run.without(nodes) for run in self.runs]
+        return smaller
 
     @property
     def is_remade(self) -> bool:
@@ -101,7 +104,7 @@ class Lifetime:
     def change_of(self, what: Cell | Value) -> Moment | bool:
         """What changes it, or True if something may do so out of sight."""
         if isinstance(what, Value):
-            return self._changed_in_place.get(what) or False
+            return self._whole._changed_in_place.get(what) or False
         return next(iter(self.rewrites(what)), None) or self._has_unseen_setter(what)
 
     def rewrites(self, cell: Cell) -> list[Write]:
@@ -142,10 +145,10 @@ class Lifetime:
                 found.setdefault(whole, moment)
         return found
 
-    @cached_property
+    @property
     def change_of_keras_objects(self) -> Write | None:
         """A layer is added or frozen, or a setting is changed. A graph would not notice."""
-        for write in self._writes:
+        for write in self._whole._writes:
             holder, name = write.cell.holder, write.cell.name
             if not isinstance(holder, Value) or name in _ASSIGNED_IN_PLACE or name[0] == "<":
                 continue

@@ -104,7 +104,7 @@ class Rehearsals:
             m.results.append((m.now, marker, used))
             result = m.call(method, arguments, marker)
             m.results.append((m.now, marker, used))
-            log = Log(Timeline(m), Results(m, m.results))
+            log = Log(Timeline(m), Results(m, m.results), {})
             run = Run(log, {marker: Place(site, None, False)}, range(first, len(m.results)), None)
             code = GraphCode(run, {}, Dtypes(log.results, None))
             found = Findings(

@@ -31,6 +31,7 @@ class Log(NamedTuple):
 
     timeline: Timeline
     results: Results
+    places: dict[ir.Function, dict[ir.Node, Place]]  # of the functions that runs have called
 
 
 class Run:
@@ -44,7 +45,7 @@ class Run:
         path: Step | None,
         left_out: Collection[ir.Node] = (),
     ) -> None:
-        self.timeline, self.results = self.log = log
+        self.timeline, self.results, _ = self.log = log
         self.own = own
         self.path = path  # at its start
         self._positions = positions
@@ -72,6 +73,10 @@ class Run:
             left_out = {*self._left_out, *(inner for node in key for inner in syntax.walk(node))}
             self._smaller[key] = Run(self.log, self.own, self._positions, self.path, left_out)
         return self._smaller[key] if key else self
+
+    def __len__(self) -> int:
+        """A measure of the work that judging it takes."""
+        return len(self._positions)
 
     def leaves_out(self, node: ir.Node) -> bool:
         return node in self._left_out
@@ -101,7 +106,9 @@ class Run:
         """Of its own statements, and of the functions that they call."""
         found: dict[ir.Node, Place] = {}
         for function, unit in {call.function: call.unit for call in self.calls}.items():
-            found |= syntax.places(unit, function.body)
+            if function not in self.log.places:
+                self.log.places[function] = syntax.places(unit, function.body)
+            found |= self.log.places[function]
         return found | self.own
 
     @cached_property

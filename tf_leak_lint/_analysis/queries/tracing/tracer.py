@@ -49,7 +49,7 @@ class Tracer:
         self.program = program
         machine = program.evaluation
         self.results = Results(machine, machine.results)
-        self._log = Log(program, self.results)
+        self._log = Log(program, self.results, {})
         self._captures = cache(lambda run: list(captures(run)))
         self._side_effects = cache(lambda run: list(side_effects(run)))
         self._rehearsals = Rehearsals(machine)

@@ -1,50 +1,19 @@
-"""What a planner gives, and the words that its advice is put in."""
+"""The words that advice is put in, and the pieces that plans share."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from functools import wraps
-from typing import Concatenate, NamedTuple, ParamSpec, TypeVar
+from collections.abc import Sequence
 
-from tf_leak_lint._analysis.domain.events import Event
 from tf_leak_lint._analysis.domain.paths import Site
 from tf_leak_lint._analysis.queries.program import Program
 from tf_leak_lint._analysis.queries.tracing.runs import Obstacle
-from tf_leak_lint._fixes.plans import Conversion, Extent, Plan
+from tf_leak_lint._fixes.plans import Conversion, Extent
 from tf_leak_lint._rules.problem import quote
 from tf_leak_lint._source import ir
 from tf_leak_lint._source.unit import Unit
 
-_P = ParamSpec("_P")
-_E = TypeVar("_E", bound=Event)
 _MAX_OBSTACLES = 3
 _FIRST_WITH_REDUCE_RETRACING = (2, 9)
-
-
-class Remedy(NamedTuple):
-    help: str
-    fix: Plan | None = None
-
-
-NOT_WORKED_OUT = Remedy("`--confidence low` shows what to write")
-
-
-def once_per_site(
-    planner: Callable[Concatenate[Program, _E, _P], Remedy],
-) -> Callable[Concatenate[Program, _E, _P], Remedy]:
-    """A planner looks at every path to its line, so gives one answer for them all."""
-
-    def new_answers(program: Program) -> dict[ir.Node, Remedy]:
-        return {}
-
-    @wraps(planner)
-    def plan(program: Program, event: _E, /, *more: _P.args, **named: _P.kwargs) -> Remedy:
-        answers = program.ask(new_answers)
-        if event.site.node not in answers:
-            answers[event.site.node] = planner(program, event, *more, **named)
-        return answers[event.site.node]
-
-    return plan
 
 
 def extent(node: ir.Node) -> Extent:
