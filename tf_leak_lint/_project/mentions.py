@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import json
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -44,6 +45,7 @@ def code_of(sources: Sources, path: Path) -> str:
         return ""
 
 
+@lru_cache(maxsize=4096)  # an editor's session looks at the imports again after each edit
 def _search(code: str) -> Mentions:
     code = code.replace("\\\n", " ")
     edits = list(path_edits(code)) if "sys.path" in code else []

@@ -36,9 +36,17 @@ class PlainSyntaxError(Exception):
         self.raw_line = raw_line
 
 
+_threads_are_ours = threading.Event()
+
+
+def vouch_for_threads() -> None:
+    """For a process of our own, whose other threads never import libcst."""
+    _threads_are_ours.set()
+
+
 def is_available() -> bool:
     """Not while a thread other than ours and the one that waits for it might import libcst."""
-    return threading.active_count() <= 2 and _native() is not None
+    return (threading.active_count() <= 2 or _threads_are_ours.is_set()) and _native() is not None
 
 
 def parse_module(code: str) -> Any:

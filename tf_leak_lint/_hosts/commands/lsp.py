@@ -15,6 +15,8 @@ def main(argv: list[str]) -> int:
     if importlib.util.find_spec("pygls") is None:
         raise UsageError("the language server needs the `lsp` extra: pip install 'pygls>=2'")
     from tf_leak_lint._hosts.lsp.server import serve
+    from tf_leak_lint._source.plain_nodes import vouch_for_threads
 
+    vouch_for_threads()
     serve()
     return 0
