@@ -113,3 +113,13 @@ def test_the_advice_for_a_growing_input_does_not_lead_to_retracing(tmp_path):
     assert rules(tmp_path, f"{head}fast = tf.function(net)\n{loop.format('fast')}") == [
         "shape-retrace"
     ]
+
+
+def test_a_rule_that_is_not_selected_displaces_nothing(project):
+    project.write(
+        "main.py",
+        "import numpy as np, tensorflow as tf\nstep = tf.function(lambda x, i: x)\n"
+        "for i in range(100):\n    step(np.zeros(i), i)\n",
+    )
+    assert [found["code"] for found in project.findings()] == ["TFL101"]
+    assert [found["code"] for found in project.findings("--select", "TFL103")] == ["TFL103"]
