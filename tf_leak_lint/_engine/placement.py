@@ -50,7 +50,7 @@ def diagnose(program: Program, rule: Rule, problem: Problem) -> Diagnosis | None
     return Diagnosis(
         code=rule.code,
         rule=rule.name,
-        severity=assessment.severity if repeats.is_established else "warning",
+        severity=assessment.severity if repeats.is_certain else "warning",
         message=problem.message,
         help=problem.help,
         measured=assessment.measured,

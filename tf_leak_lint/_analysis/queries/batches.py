@@ -11,6 +11,7 @@ from tf_leak_lint._analysis.domain.values import (
     INDEXED,
     JOINED,
     SHAPE,
+    SLICED,
     Data,
     Number,
     Rows,
@@ -159,7 +160,14 @@ def is_minibatch_of(timeline: Timeline, value: Value, loop: Loop) -> bool:
 
 def comes_from_caller(timeline: Timeline, values: Iterable[Value], entry: Loop) -> bool:
     """Whether they are made from an argument of the function that has no caller in sight."""
+    given_at = entry.start - 1
+
+    def enters(part: Value) -> bool:
+        # The argument may only say which of the object's own rows to take.
+        is_own_row = part.operator in (INDEXED, SLICED) and part.sources[0].base.born < given_at
+        return (part.born >= given_at or bool(part.types)) and not is_own_row
+
     return any(
-        isinstance(part, Unknown) and part.why is Why.PARAMETER and part.born == entry.start - 1
-        for part in timeline.ancestry(values, lambda p: p.born >= entry.start - 1 or bool(p.types))
+        isinstance(part, Unknown) and part.why is Why.PARAMETER and part.born == given_at
+        for part in timeline.ancestry(values, enters)
     )

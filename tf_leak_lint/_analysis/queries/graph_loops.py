@@ -76,7 +76,9 @@ class GraphLoops:
         runs = self._runs_of(event, entry)
         is_method = "." in entry.function.qualified_name
         if not any(
-            program.outlives(run.subject, entry) if run.name == "run" else is_method
+            program.outlives(run.subject, entry)
+            if run.name == "run"
+            else is_method and batches.comes_from_caller(program, run.arguments.values(), entry)
             for run in runs
             if run.name == "run" or isinstance(run.subject.base, BackendFunction)
         ):

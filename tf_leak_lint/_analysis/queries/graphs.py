@@ -29,7 +29,9 @@ def graph_growth(program: Program) -> list[list[Growth]]:
     for event in program.events(tf.AddsNode):
         # A symbolic call builds a model, which has its own rule.
         builds_model = isinstance(event, RunsForward) and is_symbolic([event.result])
-        if event.context.mode is not Mode.TRACED and not builds_model:  # noqa: SIM102
+        # Under one name, `get_variable` finds the variable again or raises.
+        is_lookup = event.name == "tf.get_variable"
+        if event.context.mode is not Mode.TRACED and not builds_model and not is_lookup:  # noqa: SIM102
             if (repeats := loops.growing(event)) is not None:
                 runs.add(Growth(event, repeats))
     return runs.found

@@ -8,6 +8,7 @@ from tf_leak_lint._analysis.domain.events import CallsUnknown, Event, Mode, NotF
 from tf_leak_lint._analysis.domain.heap import Change
 from tf_leak_lint._analysis.domain.paths import loops_around
 from tf_leak_lint._analysis.domain.values import Value
+from tf_leak_lint._analysis.queries import lifetimes
 from tf_leak_lint._analysis.queries.program import Program
 from tf_leak_lint._libraries.keras.events import (
     BuildsModel,
@@ -47,13 +48,17 @@ class ModelUses:
         return [use for use in uses if around and around[-1].holds(use.time)]
 
     def may_be_used_unseen(self, made: Event) -> bool:
-        """Whether a call that was not followed is given it."""
-        around = loops_around(made.path)
-        cuts = self._program.between(made.time, around[0].end, NotFollowed) if around else []
-        given = [
-            value for cut in cuts if not cut.arguments.is_bound for value in cut.arguments.values()
-        ]
-        return any(value.base is made.result for value in given)
+        """Whether a call that was not followed is given it, or something unknown may keep it."""
+        program, around = self._program, loops_around(made.path)
+        end = around[0].end if around else made.time
+        cuts = [c for c in program.between(made.time, end, NotFollowed) if not c.arguments.is_bound]
+        if any(value.base is made.result for cut in cuts for value in cut.arguments.values()):
+            return True
+        return not self.of(made) and any(
+            lifetimes.holds(program, value, made.result)
+            for call in program.between(made.time, end, CallsUnknown)
+            for value in call.arguments.values()
+        )
 
     def is_whole_model(self, made: Event) -> bool:
         if isinstance(made, LoadsModel) or self.of(made):

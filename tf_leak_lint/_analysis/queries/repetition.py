@@ -43,6 +43,11 @@ class Repetition(NamedTuple):
         """What it happens once in."""
         return "call" if self.counts and self.loops[-1].over is Over.ENTRY else "pass"
 
+    @property
+    def is_certain(self) -> bool:
+        """Whether the code shows it repeat. With no loop in sight it is only made to."""
+        return self.is_established and self.unit != "call"
+
     def doubted(self, is_doubtful: bool = True) -> Repetition:
         return self._replace(is_established=self.is_established and not is_doubtful)
 

@@ -20,7 +20,12 @@ from tf_leak_lint._libraries.keras.events import (
     FitsGenerator,
     Predicts,
 )
-from tf_leak_lint._libraries.tensorflow.events import AddsOp, CallsCompiled, LeavesTensorFlow
+from tf_leak_lint._libraries.tensorflow.events import (
+    AddsOp,
+    CallsCompiled,
+    HintsAtGraphMode,
+    LeavesTensorFlow,
+)
 from tf_leak_lint._libraries.tensorflow.values import Dataset, DatasetIterator
 
 OVER_STEPS = (Over.FRAMEWORK, Over.BATCHES, Over.STRIDE)
@@ -85,8 +90,13 @@ def is_meant_to_be_eager(program: Program, event: Event) -> bool:
     return program.is_eager_by_choice or any(choice.subject.base in called for choice in chosen)
 
 
-def may_have_a_traced_caller(program: Program, repeats: Repetition) -> bool:
-    """With no caller in sight, only what would fail under tracing shows that it runs eagerly."""
+def may_not_be_eager(program: Program, repeats: Repetition) -> bool:
+    """Whether it may be building a graph, for a session or for a caller that is out of sight.
+
+    With no caller in sight, only what would fail under tracing shows that it runs eagerly.
+    """
+    if program.settings(HintsAtGraphMode) and not program.shows_eager:
+        return True
     entry = repeats.loops[-1]
     if not isinstance(entry, Entry) or entry.function is None:
         return False

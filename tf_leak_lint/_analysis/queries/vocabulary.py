@@ -22,7 +22,7 @@ _WORDS = {
         " round rollout playout simulation move tick minibatch batch frame ep horizon maxiter"
         " niter nepoch nstep",
         Counts.DATA: "sample example record row data dataset ds loader dataloader generator gen"
-        " stream iterator image img picture photo file filename fname path line sentence text"
+        " stream image img picture photo file filename fname path line sentence text"
         " document doc tile patch window chunk crop face box detection contour roi clip utterance"
         " sequence seq token word review tweet observation obs state transition memory slice"
         " question query candidate individual population genome user point",

@@ -19,6 +19,10 @@ library.function("keras.ops.expand_dims")(ops.op(layouts.expanded))
 library.function("keras.ops.convert_to_tensor")(ops.op(layouts.same))
 
 
+# They make their assign ops once for each variable, and keep them.
+library.function("keras.backend.{set_value,batch_set_value}")(lambda call: call.unknown())
+
+
 @library.function("keras.backend.function")
 def _function(call: Call) -> Value:
     event = call.record(AddsOp)

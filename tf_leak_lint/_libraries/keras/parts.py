@@ -6,7 +6,7 @@ import re
 
 from tf_leak_lint._analysis.domain.collections import Collection
 from tf_leak_lint._analysis.domain.heap import Change, Heap
-from tf_leak_lint._analysis.domain.values import Union, Value
+from tf_leak_lint._analysis.domain.values import NoneValue, Union, Value
 from tf_leak_lint._libraries.keras.values import Layer
 from tf_leak_lint._libraries.tensorflow.values import Tensor
 from tf_leak_lint._source import ir
@@ -56,7 +56,10 @@ def has_no_state(layer: Layer) -> bool:
 def depends_on_training(layer: Layer) -> bool:
     """Whether it computes something else when it is not told that it is being trained."""
     if layer.maker.startswith("keras.applications."):
-        return not layer.class_name.startswith(_PLAIN_APPLICATIONS)
+        # Pretrained statistics are meant to stay as they are.
+        weights = layer.settings.get(1, "weights")
+        is_new = weights is not None and isinstance(weights.base, NoneValue)
+        return is_new and not layer.class_name.startswith(_PLAIN_APPLICATIONS)
     rate = layer.settings.get(0, "rate") if "Dropout" in layer.class_name else None
     is_off = rate is not None and rate.estimate == 0
     return (

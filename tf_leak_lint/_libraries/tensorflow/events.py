@@ -30,6 +30,10 @@ class NeedsGraphMode(Setting):
     """A placeholder, a session or the like, on the default graph."""
 
 
+class HintsAtGraphMode(Setting):
+    """A name that is seldom used with eager execution."""
+
+
 class NamesVersion(Setting):
     """A name that only one major version has."""
 

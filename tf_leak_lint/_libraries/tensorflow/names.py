@@ -25,6 +25,7 @@ for _pattern, _name in (
     (r"tf\.(optimizers|losses|metrics)\.([A-Z]\w*)", r"keras.\1.\2"),
 ):
     library.respell(_pattern, _name)
+_BUILD_GRAPHS = ("variable_scope", "get_variable", "placeholder", "train.get_or_create_global_step")
 
 
 @cache
@@ -36,6 +37,8 @@ def op_table(column: str) -> frozenset[str]:
 @library.mention("tensorflow")
 def _note_version(call: Call) -> None:
     name = call.name.partition(".")[2]
+    if name.removeprefix("compat.v1.") in _BUILD_GRAPHS:
+        call.record(events.HintsAtGraphMode)
     if name in op_table("only_in_version_1") or name.startswith("contrib."):
         call.record(events.NamesVersion).major = "1"
     elif name in op_table("only_in_version_2"):

@@ -24,7 +24,7 @@ def py_function_in_loop(program: Program) -> Iterator[Problem]:
         if program.is_eager(call) and (repeats := program.repeats(call, at_least=HOT)):
             yield Problem(
                 call,
-                repeats.doubted(steps.may_have_a_traced_caller(program, repeats)),
+                repeats.doubted(steps.may_not_be_eager(program, repeats)),
                 f"{called(call)} makes and keeps a new kernel on every eager call",
                 "call the Python function directly, or wrap this in a `tf.function` made once",
             )

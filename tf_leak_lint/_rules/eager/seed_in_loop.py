@@ -68,7 +68,7 @@ def _after_global_seed(program: Program, call: Event) -> Iterator[Problem]:
         )
         yield Problem(
             call,
-            repeats.doubted(not is_long or steps.may_have_a_traced_caller(program, repeats)),
+            repeats.doubted(not is_long or steps.may_not_be_eager(program, repeats)),
             f"after `set_seed`, {called(call)} makes and keeps a new kernel on every eager call",
             "draw from a `tf.random.Generator` that is made once, or inside a `tf.function`",
             case="global_seed",

@@ -3,9 +3,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from tf_leak_lint._analysis.queries import steps
+from tf_leak_lint._analysis.domain.events import Event
+from tf_leak_lint._analysis.queries import batches, steps
 from tf_leak_lint._analysis.queries.program import Program
+from tf_leak_lint._analysis.queries.repetition import Repetition
 from tf_leak_lint._analysis.queries.thresholds import HOT
+from tf_leak_lint._analysis.queries.vocabulary import counted_by
 from tf_leak_lint._libraries.keras.events import Fits
 from tf_leak_lint._rules.problem import Problem
 from tf_leak_lint._rules.registry import rule
@@ -31,8 +34,17 @@ def fit_in_loop(program: Program) -> Iterator[Problem]:
         if any(steps.is_minibatch_fit(program, call, loop) for loop in repeats.loops):
             yield Problem(
                 call,
-                repeats,
+                repeats.doubted(not _is_on_a_minibatch(program, call, repeats)),
                 "`fit` sets up a new input pipeline for every minibatch",
                 single_batches.advice_for(call),
                 remedy=partial(single_batches.train_on_batch, program, call),
             )
+
+
+def _is_on_a_minibatch(program: Program, call: Event, repeats: Repetition) -> bool:
+    """Other data on each pass may be a whole data set too, as for each of several subjects."""
+    given = steps.model_input(program, call)
+    return (given is not None and batches.is_small(given)) or any(
+        loop.known or loop.over in steps.OVER_A_STREAM or counted_by(loop) is not None
+        for loop in repeats.loops
+    )

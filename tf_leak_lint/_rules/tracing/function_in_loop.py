@@ -73,12 +73,16 @@ def _drops(program: Program, made: Event, calls: list[RunsCompiled], loop: Loop)
 def _per_call(
     program: Program, made: Event, calls: list[RunsCompiled], needed: list[Value]
 ) -> Repetition | None:
-    """A method makes it, calls it once on what it was given, and drops it."""
+    """A method makes it, calls it once on what it was given, and returns the result."""
     entry, methods = entry_of(made), [step for step in calls_around(made.path) if step.receiver]
     if entry is None or not methods or len(calls) > 1 or lifetimes.escapes(program, made):
         return None
     is_looped = any(loop.start > made.time for loop in loops_around(calls[0].path))
     given = calls[0].arguments.values()
+    answer = calls_around(made.path)[-1].result
+    answer_is_made_of = program.ancestry([answer] if answer else [], lambda v: v.born >= made.time)
+    if calls[0].result not in answer_is_made_of:  # it only builds or warms up the model
+        return None
     if is_looped or not batches.comes_from_caller(program, given, entry):
         return None
     return program.repeats_per_call(made, *needed)

@@ -25,7 +25,7 @@ def hidden_function(program: Program) -> Iterator[Problem]:
         if repeats := program.repeats(call, at_least=HOT, for_time=True):
             yield Problem(
                 call,
-                repeats.doubted(steps.may_have_a_traced_caller(program, repeats)),
+                repeats.doubted(steps.may_not_be_eager(program, repeats)),
                 f"{called(call)} traces a new `tf.function` on every eager call",
                 "move it, with its tape, into a `tf.function` that is made once",
             )

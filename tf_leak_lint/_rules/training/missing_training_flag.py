@@ -24,8 +24,8 @@ def missing_training_flag(program: Program) -> Iterator[Problem]:
     normalization never learns the statistics of the data.
 
     It is reported only under a tape that updates this model's weights, with such a layer in sight.
-    Saliency maps, attacks, target networks, frozen layers and a `call` that turns training on by
-    itself are not reported.
+    Saliency maps, attacks, target networks, frozen or pretrained layers and a `call` that turns
+    training on by itself are not reported.
 
     Instead: call `model(x, training=True)` in the training step.
     """
