@@ -7,6 +7,7 @@ from tf_leak_lint._analysis.interpreter import comparisons
 from tf_leak_lint._analysis.interpreter.hooks import Call
 from tf_leak_lint._analysis.interpreter.registry import Library
 from tf_leak_lint._libraries import layouts
+from tf_leak_lint._libraries.events import Waits
 from tf_leak_lint._libraries.numpy import array
 
 library = Library("images")
@@ -16,4 +17,6 @@ library.function("PIL.Image.open")(lambda call: call.unknown(BATCH))
 
 @library.function("cv2.waitKey")
 def _key(call: Call) -> Value:
+    if not call.number(0, "delay") and all(value.constant == 0 for value in call.inputs):
+        call.record(Waits)
     return comparisons.Seldom(call.now, (), fresh=True, distinct=0)

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from functools import partial
 
 from tf_leak_lint._analysis.domain.heap import Change, Write
+from tf_leak_lint._analysis.domain.paths import calls_around
+from tf_leak_lint._analysis.domain.values import Number, String
 from tf_leak_lint._analysis.queries import effects, traces
 from tf_leak_lint._analysis.queries.program import Program
 from tf_leak_lint._rules.problem import Problem, quote
@@ -41,7 +43,8 @@ def traced_side_effect(program: Program) -> Iterator[Problem]:
         repeats = traces.replays(program, write, where=lambda loop: not fresh(loop))  # noqa: B023
         if repeats is not None:
             what, advice = _WHAT[Change.BIND if write.change is Change.REPLACE else write.change]
-            is_doubtful = program.is_in_test(write)  # tests count traces this way
+            # Tests count traces this way, and layers number their ops.
+            is_doubtful = program.is_in_test(write) or _names_something(program, write)
             yield Problem(
                 write, repeats.doubted(is_doubtful), f"{quote(write.site.text)} {what}", advice
             )
@@ -61,4 +64,15 @@ def _is_meant(write: Write, trace_start: int) -> bool:
         and (other.change is Change.REMOVE or other.value.constant is not None)
         and other.change is not Change.INSERT
         for other in others
+    )
+
+
+def _names_something(program: Program, write: Write) -> bool:
+    """Whether the function that counts puts the count in a string."""
+    calls, count = calls_around(write.path), write.value.base
+    counts = {count, *[source.base for source in count.sources[:1]]}
+    return isinstance(count, Number) and any(
+        isinstance(value, String) and any(source.base in counts for source in value.sources)
+        for time, _, value in program.record.results
+        if calls and calls[0].holds(time)
     )
