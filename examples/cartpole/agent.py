@@ -14,7 +14,7 @@ class Agent:
         self.memory = []
 
     def act(self, state):
-        return int(self.model.predict(state[None], verbose=0).argmax())
+        return int(self.model.predict(state, verbose=0).argmax())
 
     def replay(self):
         states, targets = map(np.array, zip(*random.sample(self.memory, 32), strict=True))

@@ -5,8 +5,8 @@ from agent import Agent
 
 agent = Agent()
 for step in range(10_000):
-    state = np.random.rand(4)
+    state = np.random.rand(1, 4)
     action = agent.act(state)
-    agent.memory.append((state, np.eye(2)[action]))
+    agent.memory.append((state[0], np.eye(2)[action]))
     if step >= 32:
         agent.replay()
