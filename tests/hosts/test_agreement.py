@@ -6,11 +6,20 @@ from tests.hosts.editor import editor_in
 from tests.hosts.linters import command, flake8, pylint
 from tests.scratch import AGENT, TRAIN, notebook
 
+# No version is named here. tests/evidence checks these on each version that was recorded.
+ONLY_ON_SOME_VERSIONS = {
+    "frozen-after-compile/gan_bad.py",
+    "ignored-learning-rate/attribute_bad.py",
+    "ignored-learning-rate/keyword_bad.py",
+    "model-in-loop/cleared_bad.py",
+}
+
 
 @pytest.mark.asyncio
 async def test_every_host_gives_the_same_findings_on_every_fixture(project, fixtures):
     expected = command(project)
-    assert {row.path for row in expected} == {name for name in fixtures if "_bad" in name}
+    bad = {name for name in fixtures if "_bad" in name}
+    assert {row.path for row in expected} == bad - ONLY_ON_SOME_VERSIONS
 
     assert flake8(project, "--jobs=2") == expected
     assert pylint(project, "--jobs=2", *fixtures) == expected
