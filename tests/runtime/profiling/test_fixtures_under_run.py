@@ -1,3 +1,4 @@
+import os
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -5,8 +6,19 @@ import pytest
 from tf_leak_lint._runtime.verification.fixtures import all_fixtures
 
 pytestmark = pytest.mark.tensorflow
+
+
+def chosen_fixtures():
+    """Each rule's first that grows, or all of them if TF_LEAK_LINT_ALL_FIXTURES is set."""
+    if os.environ.get("TF_LEAK_LINT_ALL_FIXTURES"):
+        return all_fixtures()
+    growing = [each for each in all_fixtures() if {"leaks", "retraces"} & set(each.claims)]
+    newest_first = sorted(growing, key=lambda each: "2" not in each.runs_on)
+    return list({each.rule: each for each in reversed(newest_first)}.values())
+
+
 each_fixture = pytest.mark.parametrize(
-    "fixture", all_fixtures(), ids=lambda each: f"{each.rule}/{each.case}"
+    "fixture", chosen_fixtures(), ids=lambda each: f"{each.rule}/{each.case}"
 )
 
 

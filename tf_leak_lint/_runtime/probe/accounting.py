@@ -34,7 +34,8 @@ class Call:
         self.steps_before = 0  # this thread's calls of any `tf.function` before this one
         self.heap_before: Optional[float] = None
         self.hook: Optional[types.FrameType] = None  # the frame that will end a `tf.function` call
-        self._start = self._built = now()  # of the present burst of nodes
+        self.began = now()
+        self._start = self._built = self.began  # of the present burst of nodes
         self._bursts: List[Tuple[float, float]] = []
 
     def add_node(self) -> None:
@@ -168,6 +169,8 @@ class Accountant:
         self._retrace(call, traced, args, kwargs)
 
     def _leave_method(self, call: Call, args: Tuple[Any, ...], kwargs: Dict[str, Any]) -> None:
+        if call.subject == "predict":
+            self.ledger.add_prediction(call.began, now())
         origin = self._origin(args[0])
         if origin is not None and call.subject not in origin.used:
             origin.used.add(call.subject)

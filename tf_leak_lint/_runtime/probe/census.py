@@ -107,7 +107,7 @@ class Census:
 
     def _add_generator(self, generator: Any) -> None:
         frame = generator.gi_frame
-        if frame is not None and not generator.gi_running and self._owns(frame.f_code.co_filename):
+        if frame is not None and not frame.f_trace and self._owns(frame.f_code.co_filename):
             self.add_frame(frame)
 
     def _add_function(self, function: types.FunctionType) -> None:
@@ -201,8 +201,8 @@ class Census:
         scale: float,
         depth: int,
     ) -> None:
-        length = layout.length(value)
-        weight.length, weight.capacity = length, layout.capacity(value)
+        length, weight.capacity = layout.extent(value)
+        weight.length = length
         is_dict, is_short = layout.collection is dict, length <= _FEW_ITEMS
 
         def weigh_item(item: Any, is_counted: bool, share: float) -> float:

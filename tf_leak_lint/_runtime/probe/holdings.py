@@ -65,7 +65,7 @@ class Holdings:
         series.facts = {
             "type": weight.type,
             "is_collection": weight.is_collection,
-            "capacity": weight.capacity,
+            "capacity": weight.capacity or series.facts.get("capacity"),  # a full list has none
             "holds_more": weight.holds_more,
             "classes": owner.classes if owner else [],
             "aliases": list(dict.fromkeys(aliases))[:_MOST_NAMES],

@@ -13,6 +13,7 @@ _TYPE = vars(type)
 _SLOTS = (types.GetSetDescriptorType, types.MemberDescriptorType)
 _C_METHOD = type(list.append)
 _COLLECTIONS = (dict, list, tuple, collections.deque, set, frozenset)
+_LEAST_RING = 32
 _LONGEST_SKIP = 50000  # a dict or a set can only be read from its start
 
 
@@ -77,9 +78,22 @@ class Layout:
     def length(self, value: Any) -> int:
         return int(self.collection.__len__(value))
 
-    def capacity(self, value: Any) -> Optional[int]:
-        is_deque = self.collection is collections.deque
-        return vars(collections.deque)["maxlen"].__get__(value) if is_deque else None
+    def extent(self, value: Any) -> Tuple[int, Optional[int]]:
+        """Its length, and the most that it can hold. `[None] * n` is filled from its start."""
+        length = self.length(value)
+        if self.collection is collections.deque:
+            return length, vars(collections.deque)["maxlen"].__get__(value)
+        if self.collection is not list or length < _LEAST_RING:
+            return length, None
+        if list.__getitem__(value, length - 1) is not None:
+            return length, None
+        low, high = 0, length - 1
+        while low < high:
+            middle = (low + high) // 2
+            low, high = (
+                (low, middle) if list.__getitem__(value, middle) is None else (middle + 1, high)
+            )
+        return low, length
 
     def items(self, value: Any, start: int, count: int) -> List[Any]:
         """Neighbours from about `start` on. A dict gives pairs."""

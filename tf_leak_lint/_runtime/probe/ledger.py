@@ -91,9 +91,15 @@ class Ledger:
     def __init__(self) -> None:
         self._sites: Dict[Tuple[str, Line], Site] = {}
         self.overflowed = False
+        self._predictions: List[Tuple[float, float]] = []
         self.test = 0  # of a test suite: the number of the test that is running
         self.session_runs = 0
         self.resets = 0  # calls of `clear_session` that follow a new model
+
+    def add_prediction(self, start: float, end: float) -> None:
+        """`predict` gathers its results as it goes, which is no leak."""
+        if len(self._predictions) < WARM_UP_EVENTS:
+            self._predictions.append((start, end))
 
     def site(self, kind: str, line: Line) -> Optional[Site]:
         site = self._sites.get((kind, line))
@@ -109,5 +115,6 @@ class Ledger:
             "sites": [site.snapshot() for site in list(self._sites.values()) if site.events],
             "session_runs": self.session_runs,
             "resets": self.resets,
+            "predictions": list(self._predictions),
             "overflowed": self.overflowed,
         }

@@ -31,17 +31,18 @@ def _ticks(low: float, high: float) -> list[float]:
 def chart(
     points: Sequence[tuple[float, float]],
     unit: str,
-    seconds: float,
+    period: tuple[float, float],
     width: int,
     bands: Sequence[Band] = (),
 ) -> str:
-    """Every chart of a report spans the same `seconds`, so that they can be read together."""
+    """Every chart of a report spans the same `period`, so that they can be read together."""
     height = 190
     levels = _ticks(0, max(value for _, value in points))
-    seconds = max(seconds, points[-1][0], 1e-3)
+    start = min(period[0], points[0][0])
+    end = max(period[1], points[-1][0], start + 1e-3)
 
     def x(time: float) -> float:
-        return round(_LEFT + time / seconds * (width - _LEFT - _RIGHT), 1)
+        return round(_LEFT + (time - start) / (end - start) * (width - _LEFT - _RIGHT), 1)
 
     def y(value: float) -> float:
         return round(height - _BOTTOM - value / levels[-1] * (height - _TOP - _BOTTOM), 1)
@@ -54,8 +55,8 @@ def chart(
         )
     parts += [
         f'<text x="{x(time)}" y="{height - 6}" text-anchor="middle">{time:,.7g} s</text>'
-        for time in _ticks(0, seconds)
-        if time <= seconds
+        for time in _ticks(start, end)
+        if start <= time <= end
     ]
     # Stacked down from the line, so that what is left below is what no entry explains.
     upper = list(points)

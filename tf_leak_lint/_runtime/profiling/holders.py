@@ -115,7 +115,7 @@ def _gains_items(points: list[Point]) -> bool:
 
 def rise_of(series: dict[str, Any], began: float) -> Rise | None:
     """None unless it rose gradually: one jump is a thing being made, not one that grows."""
-    points = _smoothed([Point(*point) for point in series["points"]])
+    points = _smoothed(_without_gaps([Point(*point) for point in series["points"]]))
     if not points:
         return None
     field = "kib" if max(point.kib for point in points) >= LEAST_KIB else "length"
@@ -153,6 +153,16 @@ def _before_it_was_seen(points: list[Point], began: float) -> Point:
     if seconds > min(first.time - began, 2 * (last.time - first.time)):
         return first  # it had its bulk from the start
     return Point(first.time - seconds, 0, 0 if seconds else first.length, 0)
+
+
+def _without_gaps(points: list[Point]) -> list[Point]:
+    """One reading can miss a holder that another thread is changing."""
+    gaps = {
+        point
+        for before, point, after in zip(points, points[1:], points[2:], strict=False)
+        if not point.kib and 0 < before.kib <= after.kib
+    }
+    return [point for point in points if point not in gaps]
 
 
 def _smoothed(points: list[Point]) -> list[Point]:

@@ -112,7 +112,7 @@ class _Page:
         )
         points = entry.events_by_time
         unit = {"nodes": "rounds", "xla": "compilations"}.get(entry.kind, entry.kind)
-        plot = chart(points, f"{unit} so far", self._report.seconds, 320) if points else ""
+        plot = chart(points, f"{unit} so far", self._report.period, 320) if points else ""
         return (
             f'<article class="{_colour(rank)}"><h3>{rank}. {link}: {_prose(entry.message)}</h3>'
             f'<pre>{_text(entry.source)}</pre><div class="body"><dl>{details}</dl>{plot}</div>'
@@ -130,7 +130,7 @@ class _Page:
         ]
         bands = [Band(_colour(rank), _share_over_time(entry)) for rank, entry in own]
         points = [(time, kib / 1024) for time, kib in memory.kib_by_time]
-        plot = chart(points, f"MiB, {memory.signal}", report.seconds, 990, bands)
+        plot = chart(points, f"MiB, {memory.signal}", report.period, 990, bands)
         legend = "".join(
             f'<li class="{_colour(rank)}">{rank}. '
             f"{_text(where(entry.path, entry.cell, entry.line))} "

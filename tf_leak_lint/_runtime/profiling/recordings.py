@@ -41,6 +41,7 @@ class Recording:
     @cached_property
     def warm_up(self) -> Periods:
         periods = [(start, end) for site in self.sites for start, end in site.raw["warm_up"]]
+        periods += [(start, end) for start, end in self.snapshot["predictions"]]
         return periods + [
             (site.raw["warm_up"][0][0], site.raw["last_time"])  # a cache that filled up
             for site in self.sites

@@ -123,6 +123,12 @@ class Report:
     def has_framework(self) -> bool:
         return bool(self.tensorflow or self.keras)
 
+    @property
+    def period(self) -> tuple[float, float]:
+        """From the import of the framework to the end."""
+        times = [time for time, _ in self.memory.kib_by_time] if self.memory else []
+        return min(times, default=0), self.seconds
+
     def as_json(self) -> dict[str, Any]:
         document = {"version": VERSION, **asdict(self)}
         document["findings"] = [{**each.pop("finding"), **each} for each in document["findings"]]

@@ -101,7 +101,7 @@ def _wait(
             break
         if limits.seconds is not None and time.monotonic() - start > limits.seconds:
             limit = "seconds"
-        elif limits.memory_bytes and processes.resident_bytes(process.pid) > limits.memory_bytes:
+        elif limits.memory_bytes and children.resident_bytes() > limits.memory_bytes:
             limit = "memory"
         else:
             continue

@@ -129,7 +129,8 @@ def details(entry: Entry, report: Report) -> list[tuple[str, str]]:
     if entry.nodes and entry.kind != "nodes":
         costs.append(f"{entry.nodes:,} graph nodes")
     if entry.seconds_lost:
-        share = min(1, entry.seconds_lost / max(report.seconds, 0.1))
+        start, end = report.period
+        share = min(1, entry.seconds_lost / max(end - start, 0.1) / max(len(entry.pids), 1))
         costs.append(f"{duration(entry.seconds_lost)} lost ({share:.0%} of the run)")
     if costs:
         lines.append(("cost", ", ".join(costs)))
@@ -139,7 +140,7 @@ def details(entry: Entry, report: Report) -> list[tuple[str, str]]:
         lines.append(("also written at", ", ".join(map(_place, entry.other_writes))))
     main = [process.pid for process in report.processes if process.role == "main"]
     if len(entry.pids) > 1:
-        lines.append(("in", f"{len(entry.pids)} processes; the cost is that of all together"))
+        lines.append(("in", f"{len(entry.pids)} processes"))
     elif entry.pids not in ([], main):
         lines.append(("in", f"worker {entry.pids[0]}"))
     if entry.suppressed:
