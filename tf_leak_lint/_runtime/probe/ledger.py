@@ -110,6 +110,9 @@ class Ledger:
             site = self._sites[kind, line] = Site(kind, lambda: self.test)
         return site
 
+    def events(self) -> int:
+        return sum(site.events for site in list(self._sites.values()))
+
     def snapshot(self) -> Dict[str, Any]:
         return {
             "sites": [site.snapshot() for site in list(self._sites.values()) if site.events],

@@ -31,10 +31,11 @@ from .steps import Steps
 
 _KERAS_CONFIG = "keras.src.backend.config"
 _SHORTEST_TICK, _LONGEST_TICK = 0.02, 0.1
-_SNAPSHOT_PERIOD = 0.5
-_HASTE = 20  # while memory reaches new heights; a healthy program does not pay this
+_SNAPSHOT_PERIOD, _CALM_SNAPSHOT_PERIOD = 0.5, 2
+_HASTE = 30  # while memory reaches new heights; a healthy program does not pay this
 _MOVE_KIB, _MOVE_SHARE = 4 * 1024, 0.01
-_UNSEEN_KIB = 8 * 1024
+_UNSEEN_KIB, _UNSEEN_IN_SET_UP_KIB = 8 * 1024, 256 * 1024
+_FIRST_STEPS = 5
 _GROWTH_WORTH_A_COLLECTION_KIB = 2048
 _FREED_WORTH_ANOTHER_KIB = 256
 
@@ -65,11 +66,12 @@ class Recorder:
         self._lock = _thread.RLock()  # a signal handler may exit while a snapshot is written
         self._sampler, self._times = Sampler(), StackTimes(self._user)
         self._holdings = Holdings()
-        self._counting, self._searching = Allowance(0.003, savings=0.4), Allowance(0.002)
+        self._counting, self._searching = Allowance(0.0015, savings=0.4), Allowance(0.002)
         self._saving = Allowance(0.003)
         self._counted_level = self._highest = 0.0
         self._searched_level: Optional[float] = None
-        self._modules = 0
+        self._is_setting_up = False
+        self._modules = self._events_saved = 0
         self._garbage_kib: Optional[float] = None
         self._tensors = 0
 
@@ -134,7 +136,13 @@ class Recorder:
                 if self._finished:
                     return
                 is_higher = guarded(self._observe)
-                is_due = now() - self._saved >= _SNAPSHOT_PERIOD and self._saving.is_due()
+                is_calm = self._accountant.ledger.events() == self._events_saved
+                period = (
+                    _CALM_SNAPSHOT_PERIOD
+                    if is_calm and age > _CALM_SNAPSHOT_PERIOD
+                    else _SNAPSHOT_PERIOD
+                )
+                is_due = now() - self._saved >= period and self._saving.is_due()
                 if is_due or (is_higher and self._saving.is_due(_HASTE)):
                     self.save()
                     if self.on_snapshot is not None:
@@ -182,9 +190,13 @@ class Recorder:
 
     def _search_if_growth_is_unseen(self, level: float) -> None:
         unseen = level - self._holdings.total_kib
-        if self._searched_level is None:
+        # The search is slow, and a program's set-up takes much memory that no variable shows.
+        is_setting_up = bool(self._hooks.available) and self._steps.activity() < _FIRST_STEPS
+        was_setting_up, self._is_setting_up = self._is_setting_up, is_setting_up
+        least = _UNSEEN_IN_SET_UP_KIB if is_setting_up else _UNSEEN_KIB
+        if self._searched_level is None or (was_setting_up and not is_setting_up):
             self._searched_level = unseen
-        elif unseen - self._searched_level > _UNSEEN_KIB and self._searching.is_due(_HASTE):
+        elif unseen - self._searched_level > least and self._searching.is_due(_HASTE):
             with self._searching:
                 self._roots.search_heap()
             self._searched_level = unseen + (unseen - self._searched_level) * 2
@@ -247,7 +259,7 @@ class Recorder:
 
     def save(self) -> None:
         with self._lock, self._saving:
-            self._saved = now()
+            self._saved, self._events_saved = now(), self._accountant.ledger.events()
             guarded(self._write)
 
     def _write(self) -> None:

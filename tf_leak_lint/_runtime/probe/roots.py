@@ -14,6 +14,7 @@ from .layouts import module_name, named
 
 _FEW_INSTANCES = 16  # a class with more is data, and is weighed through whatever holds it
 _MOST_OBJECTS = 1000
+_CALLABLES = {id(types.FunctionType), id(types.GeneratorType)}
 _MODULE_DICT = vars(types.ModuleType)["__dict__"]
 
 
@@ -89,19 +90,21 @@ class Roots:
         """Find the user's objects that only a library holds, such as a callback or a generator."""
         modules = self.modules()
         kinds = {id(kind) for kind in _all_classes() if module_name(kind) in modules}
-        kinds |= {id(types.FunctionType), id(types.GeneratorType)}
-        by_kind = collections.defaultdict(list)
-        for value in _instances_of(kinds):
+        found = _instances_of(kinds | _CALLABLES)
+        counts = collections.Counter(map(id, map(type, found)))
+        few = {kind for kind, count in counts.items() if count <= _FEW_INSTANCES} | _CALLABLES
+        by_code = collections.defaultdict(list)
+        for value in itertools.compress(found, map(few.__contains__, map(id, map(type, found)))):
             if type(value) is types.FunctionType:
                 code = value.__code__ if value.__closure__ or value.__defaults__ else None
             elif type(value) is types.GeneratorType:
                 code = value.gi_code
             else:
-                by_kind[id(type(value))].append(value)
+                self._remember(value)
                 continue
             if code is not None and self._user.owns(code.co_filename):
-                by_kind[id(code)].append(value)
-        for alike in by_kind.values():
+                by_code[id(code)].append(value)
+        for alike in by_code.values():
             for value in alike if len(alike) <= _FEW_INSTANCES else ():
                 self._remember(value)
 
