@@ -17,7 +17,7 @@ from tf_leak_lint._rules.problem import Problem, called
 from tf_leak_lint._rules.registry import rule
 
 
-@rule("TFL605", "layer-in-call", wrong_result=True)
+@rule("TFL605", "layer-in-call", wrong_result=True, run_kinds=("layers",))
 def layer_in_call(program: Program) -> Iterator[Problem]:
     """A layer with weights is made in `call`, or in one of its helpers.
 

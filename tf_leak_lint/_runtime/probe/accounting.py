@@ -261,6 +261,16 @@ class Accountant:
             site.chances += 1
             site.add_event(start, now())
 
+    def on_layer_made(self, step: int) -> None:
+        """Inside a `call` that runs eagerly. All that one step makes there are one event."""
+        frame = self.user.nearest(sys._getframe())
+        if frame is None or frame.f_code.co_name != "call" or self.is_tracing():
+            return
+        site = self._site_here("layer")
+        if site is not None and site.chances != step:
+            site.chances = step
+            site.add_event(now(), now())
+
     def on_jax_compilation(self, seconds: float) -> None:
         site = self._site_here("jax")
         if site is not None:

@@ -136,6 +136,9 @@ class Hooks:
             for name in names:
                 wrap(model, name, self._accounted(kind, name))
         wrap(model, "__call__", self._stepping)
+        on_layer = self._locked(self._accountant.on_layer_made)
+        layer = loaded(keras.__name__, "layers", "Layer")
+        self._patches.observe(layer, "__init__", lambda _: on_layer(self._steps.activity()))
         optimizers = _classes(keras, "optimizer", ("Optimizer", "OptimizerV2"))
         self.available["optimizers"] = self.available.get("optimizers") or bool(optimizers)
         for base in optimizers:

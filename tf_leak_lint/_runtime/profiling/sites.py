@@ -38,6 +38,7 @@ _KINDS = {
     "nodes": Kind("nodes", 5, _NODES, "graph-op-in-loop"),
     "call_nodes": Kind("nodes", 5, _NODES, "graph-op-in-loop"),
     "model": Kind("models", 10, "{events:,} models were built", "model-in-loop"),
+    "layer": Kind("layers", 20, "a new layer was made in {events:,} calls", "layer-in-call"),
     "compile": Kind(
         "compiles", 10, "a live model was compiled again {events:,} times", "compile-in-loop"
     ),
