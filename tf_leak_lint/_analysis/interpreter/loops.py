@@ -63,12 +63,20 @@ def run_loop(m: Machine, statement: ir.Loop) -> None:
     else:
         awaited = _count_while(m, statement, loop)
     m.execute(statement.body, may_exit=True)
-    if any(cell.value is not None and _comes_in_few(cell.value) for cell in awaited):
-        loop.count(Cardinality(1, Over.CONDITION))  # `while model is None`: it only waits
+    if any(_ends_wait(cell, loop) for cell in awaited):
+        loop.count(Cardinality(1, Over.CONDITION))
     frame.loops, frame.rebound = saved
     m.leave_to(path, outer)
     if statement.otherwise:
         branches.branch(m, [((), None), ((), lambda: m.execute(statement.otherwise))])
+
+
+def _ends_wait(cell: Cell, loop: Loop) -> bool:
+    """`while model is None` only waits, and `while not done: ...; done = True` only retries."""
+    writes = [write for write in cell.writes if loop.holds(write.time)]
+    if any(write.path is loop and write.value.constant is True for write in writes):
+        return True
+    return cell.value is not None and _comes_in_few(cell.value)
 
 
 def _count_while(m: Machine, statement: ir.Loop, loop: Loop) -> list[Cell]:

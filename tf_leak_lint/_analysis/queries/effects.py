@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from tf_leak_lint._analysis.domain.cardinality import Over
 from tf_leak_lint._analysis.domain.collections import Collection, Stream
 from tf_leak_lint._analysis.domain.conditions import Differs, FirstPasses, Fixed, StillSet, Unset
 from tf_leak_lint._analysis.domain.events import Event
@@ -59,7 +60,9 @@ def piles_up(program: Program, write: Write) -> bool:
         return isinstance(write.value.base, Number) and variance.accumulates(program, write)
     if write.change is Change.ADVANCE:
         return isinstance(holder, Stream)
-    return write.change is Change.INSERT and isinstance(holder, Collection)
+    if write.change is not Change.INSERT or not isinstance(holder, Collection):
+        return False
+    return holder.initial.cardinality.over is not Over.STRUCTURE  # a new list on each read
 
 
 def traced_writes(program: Program) -> Iterator[Write]:

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TypeVar
 
 from tf_leak_lint._analysis.domain.cardinality import Cardinality, Over
-from tf_leak_lint._analysis.domain.conditions import Asks, Assumption
+from tf_leak_lint._analysis.domain.conditions import Asks, Assumption, Differs
 from tf_leak_lint._analysis.domain.events import Event, NotFollowed
 from tf_leak_lint._analysis.domain.objects import Function
 from tf_leak_lint._analysis.domain.paths import Entry, Guard, Loop, can_both_run, outward
@@ -133,7 +133,7 @@ class Program(Modes):
             where=lambda loop: loop in found.counts and self.heat.is_shown(loop),
             for_time=for_time,
         )
-        return found.doubted(shown.passes < at_least or self._rests_on_a_type(moment, found, same))
+        return found.doubted(shown.passes < at_least or self._is_doubtful(moment, found, same))
 
     def repeats_at_all(
         self, moment: Moment, *same: Value, where: Callable[[Loop], bool] | None = None
@@ -156,10 +156,11 @@ class Program(Modes):
             return None
         found = self.count(moment, *same, where=where, for_time=for_time, per_call=True)
         return (
-            found.doubted(self._rests_on_a_type(moment, found, same))
-            if entry in found.counts
-            else None
+            found.doubted(self._is_doubtful(moment, found, same)) if entry in found.counts else None
         )
+
+    def _is_doubtful(self, moment: Moment, found: Repetition, same: tuple[Value, ...]) -> bool:
+        return self._rests_on_a_type(moment, found, same) or _needs_a_change(moment, found)
 
     def _rests_on_a_type(self, moment: Moment, found: Repetition, same: tuple[Value, ...]) -> bool:
         """Whether it lies behind an `isinstance` of which the outcome is not known."""
@@ -188,6 +189,19 @@ class Program(Modes):
         cut = [event.subject for event in self.within(stretch, NotFollowed)]
         files = {callee.frame.unit.path for callee in cut if isinstance(callee, Function)}
         return any(project.mentions_any(path, frozenset(words)) for path in files)
+
+
+def _needs_a_change(moment: Moment, found: Repetition) -> bool:
+    """`if shape != last: last = shape` repeats only as often as the data changes."""
+    never_ends = found.loops[-1].over in (Over.ENDLESS, Over.CONDITION, Over.FRAMEWORK)
+    return not never_ends and any(
+        isinstance(test, Differs)
+        and isinstance(test.wanted.base, Unknown)
+        and any(step.holds(write.time) for cell in test.cells for write in cell.writes)
+        for step in outward(moment.path)
+        if isinstance(step, Guard) and step.start > found.loops[-1].start
+        for test in step.conditions
+    )
 
 
 def _is_public(name: str) -> bool:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
+
 from tf_leak_lint._analysis.domain.cardinality import Over
 from tf_leak_lint._analysis.domain.collections import Stream
 from tf_leak_lint._analysis.domain.events import Event
 from tf_leak_lint._analysis.domain.objects import Object
-from tf_leak_lint._analysis.domain.paths import Entry, Loop, loops_around
+from tf_leak_lint._analysis.domain.paths import Entry, Loop, calls_around, loops_around
 from tf_leak_lint._analysis.domain.values import Unknown, Value, Why
 from tf_leak_lint._analysis.queries import batches
 from tf_leak_lint._analysis.queries.program import Program
@@ -30,6 +32,7 @@ from tf_leak_lint._libraries.tensorflow.values import Dataset, DatasetIterator
 
 OVER_STEPS = (Over.FRAMEWORK, Over.BATCHES, Over.STRIDE)
 OVER_A_STREAM = (*OVER_STEPS, Over.CONDITION, Over.ENDLESS)
+_WRAPPED = re.compile(r"\bfunction\(\s*(?:self\.)?(\w+)")
 _OVER_EPOCHS = (Over.EPOCHS, Over.FOLDS)
 
 
@@ -88,6 +91,15 @@ def is_meant_to_be_eager(program: Program, event: Event) -> bool:
     called = {call.subject.base for call in (event, *program.within(event, CallsModel))}
     chosen = program.settings(ChoosesEager)
     return program.is_eager_by_choice or any(choice.subject.base in called for choice in chosen)
+
+
+def is_compiled_otherwise(event: Event, repeats: Repetition) -> bool:
+    """A function on the way is given to `tf.function` too, so this run of it is eager by choice."""
+    return any(
+        call.function.name in call.unit.matches(_WRAPPED)
+        for call in calls_around(event.path)
+        if call.start > repeats.loops[-1].start
+    )
 
 
 def may_not_be_eager(program: Program, repeats: Repetition) -> bool:

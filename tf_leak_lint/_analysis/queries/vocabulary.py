@@ -30,6 +30,7 @@ _WORDS = {
         " hparam option metric head output input block class label split device gpu replica tower"
         " variable var weight grad gradient lr rate threshold seed run keyword task stage level"
         " scale checkpoint ckpt optimizer loss network net column col channel field target"
+        " repetition repeat attempt retry"
         " method mode type group datasets loaders dataloaders generators streams",
     }.items()
     for word in words.split()

@@ -50,7 +50,9 @@ def eager_model_call(program: Program) -> Iterator[Problem]:
             continue
         if steps.is_meant_to_be_eager(program, call) or _waits_for_a_person(program, repeats):
             continue
-        repeats = repeats.doubted(steps.may_not_be_eager(program, repeats))
+        repeats = repeats.doubted(
+            steps.may_not_be_eager(program, repeats) or steps.is_compiled_otherwise(call, repeats)
+        )
         yield Problem(
             call,
             repeats,

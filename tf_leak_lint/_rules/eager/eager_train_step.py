@@ -40,7 +40,10 @@ def eager_train_step(program: Program) -> Iterator[Problem]:
         body = next(step for step in outward(tape.path) if isinstance(step, (CallStep, Loop)))
         if body not in reported and not steps.is_meant_to_be_eager(program, tape):
             reported.add(body)
-            repeats = repeats.doubted(steps.may_not_be_eager(program, repeats))
+            repeats = repeats.doubted(
+                steps.may_not_be_eager(program, repeats)
+                or steps.is_compiled_otherwise(tape, repeats)
+            )
             yield Problem(
                 tape,
                 repeats,

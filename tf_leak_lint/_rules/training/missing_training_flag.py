@@ -56,7 +56,9 @@ def missing_training_flag(program: Program) -> Iterator[Problem]:
             if call.subject.base in trained and (layer := _sensitive_layer(program, call)):
                 yield Problem(
                     call,
-                    ONCE,
+                    ONCE.doubted(
+                        program.is_in_test(call)
+                    ),  # a test seldom cares how well it learns
                     f"{called(call)} is trained without `training=True`, so its "
                     f"`{layer.class_name}` runs as it does for inference",
                     "pass `training=True`",
