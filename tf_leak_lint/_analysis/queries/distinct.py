@@ -119,10 +119,11 @@ class Distinct:
             return self._shapes_of_alias(value)
         if value.layout.ragged and isinstance(value, Data) and value.types:
             return self._passes_that_change(value)
-        parts = value.sources if isinstance(value, Union) else value.layout.extent
+        if isinstance(value, Union):
+            return max(map(self.shapes, value.sources))
         counts = [
             self.python_values(part) if isinstance(part.base, Number) else self.shapes(part)
-            for part in parts
+            for part in value.layout.extent
         ]
         if isinstance(value, Collection):
             counts += [self.lengths(value), *map(self.shapes, self._members(value))]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from tf_leak_lint._analysis.domain.arguments import Arguments
 from tf_leak_lint._analysis.domain.collections import MAX_NESTING, Series, Table, listed
 from tf_leak_lint._analysis.domain.events import Mode, Trace
-from tf_leak_lint._analysis.domain.objects import BoundMethod, Partial
+from tf_leak_lint._analysis.domain.objects import BoundMethod, Object, Partial
 from tf_leak_lint._analysis.domain.values import Boolean, Number, String, Unknown, Value
 from tf_leak_lint._analysis.interpreter import callbacks, containers
 from tf_leak_lint._analysis.interpreter.hooks import Call, Invocation
@@ -45,7 +45,7 @@ def _concrete(call: Call) -> Value | None:
     if isinstance(bound := compiled.base, BoundMethod):
         compiled, arguments = bound.function, arguments.bound_to(bound.receiver)
     traced = _run(call, compiled, arguments._replace(is_open=True), events.TracesConcrete)
-    return traced and call.machine.unknown(call.subject)
+    return traced and Object(call.now, (call.subject,))
 
 
 def _run(

@@ -43,10 +43,12 @@ def dataset_in_loop(program: Program) -> Iterator[Problem]:
             continue
         rebuilds = partial(_rebuilds, program, stage)
         repeats = program.repeats(stage, at_least=HOT, where=rebuilds, for_time=True)
-        if repeats is None or not _is_per_step(program, loop := repeats.loops[0]):
+        if repeats is None:
             continue
-        first = _first_stage(stage, loop)
+        first = _first_stage(stage, loop := repeats.loops[0])
         is_short = any(map(batches.is_small, first.arguments.values()))
+        if program.each_pass(loop, MakesModel) or not (is_short or _is_per_step(program, loop)):
+            continue
         drawn = [] if is_short else program.between(stage.time, loop.end, Iterates)
         yield Problem(
             first,
@@ -74,6 +76,4 @@ def _rebuilds(program: Program, stage: Event, loop: Loop) -> bool:
 
 
 def _is_per_step(program: Program, loop: Loop) -> bool:
-    if program.each_pass(loop, MakesModel):
-        return False
     return loop.over is Over.FRAMEWORK or not steps.is_epoch_loop(program, loop)

@@ -1,0 +1,2 @@
+SUBSTEPS = 1000
+DT = 1e-3
