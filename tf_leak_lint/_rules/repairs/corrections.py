@@ -40,9 +40,7 @@ def assign_result(made: Event) -> plans.Plan | None:
     while isinstance(node, ir.Call) and isinstance(node.function, ir.Attribute):
         methods.append(node.function.name)
         node = node.function.value
-    if not all(isinstance(part, (ir.Name, ir.Attribute)) for part in syntax.walk(node)):
-        return None
-    if not methods or not _is_assignable(made, node):
+    if not methods or not syntax.is_dotted(node) or not _is_assignable(made, node):
         return None
     return _correction("Assign the result", made, plans.AssignResult(statement.start, extent(node)))
 

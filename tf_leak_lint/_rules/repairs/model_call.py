@@ -6,24 +6,26 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from tf_leak_lint._analysis.domain.aliases import loads
 from tf_leak_lint._analysis.domain.events import Event
 from tf_leak_lint._analysis.domain.heap import Write
-from tf_leak_lint._analysis.domain.objects import Class, Frame, class_of
 from tf_leak_lint._analysis.domain.paths import loops_around
 from tf_leak_lint._analysis.domain.values import Boolean, NoneValue, Number, String, Value
 from tf_leak_lint._analysis.queries.program import Program
 from tf_leak_lint._analysis.queries.thresholds import HOT
 from tf_leak_lint._analysis.queries.tracing import syntax
-from tf_leak_lint._analysis.queries.tracing.inputs import Input, is_hashable
+from tf_leak_lint._analysis.queries.tracing.inputs import Input
 from tf_leak_lint._analysis.queries.tracing.lifetime import Lifetime
 from tf_leak_lint._analysis.queries.tracing.operands import is_tensors
 from tf_leak_lint._analysis.queries.tracing.runs import Obstacle, Run
-from tf_leak_lint._analysis.queries.tracing.tracer import Tracer, Verdict
+from tf_leak_lint._analysis.queries.tracing.tracer import Tracer
+from tf_leak_lint._analysis.queries.tracing.verdict import Verdict
 from tf_leak_lint._fixes import plans
 from tf_leak_lint._libraries.keras.events import CallsModel
 from tf_leak_lint._libraries.keras.values import Model
 from tf_leak_lint._rules.problem import Remedy, shorten
 from tf_leak_lint._rules.repairs import calls, homes
+from tf_leak_lint._rules.repairs.model_bindings import ModelBindings
 from tf_leak_lint._rules.repairs.wording import (
     extent,
     in_the_way,
@@ -33,10 +35,6 @@ from tf_leak_lint._rules.repairs.wording import (
 )
 from tf_leak_lint._source import ir
 
-# A `tf.function` in an attribute can be neither copied nor pickled.
-_COPIES = re.compile(
-    r"deepcopy|copy\.copy|pickle\.dump|dill\.|joblib\.dump|multiprocessing|\bray\."
-)
 _IMPORTS_TENSORFLOW = re.compile(r"(import|from)\s+(tensorflow|tf_keras)")
 
 
@@ -151,24 +149,26 @@ class Planner:
         near = [
             found
             for loop in loops
-            if isinstance(loop, ir.Loop) and _is_dotted(model)
+            if isinstance(loop, ir.Loop) and syntax.is_dotted(model)
             if (found := homes.before_loop(self._tracer, runs, loop))
             if all(self._has_one_model(lifetime) for lifetime in found.lifetimes)
         ]
         once = [found for found in near if not any(each.is_remade for each in found.lifetimes)]
         shared = Lifetime(self._program, runs, self._tracer.top_level.start + 1)
-        for found in once:
-            yield _Home(found.lifetimes, loop=found.loop_start)
+        yield from (_Home(found.lifetimes, loop=found.loop_start) for found in once)
         if self._can_share(shared):
             yield _Home([shared])
-        for found in near:
-            yield _Home(found.lifetimes, loop=found.loop_start)
+        remade = [found for found in near if found not in once]
+        yield from (_Home(found.lifetimes, loop=found.loop_start) for found in remade)
 
     def _models(self, lifetime: Lifetime) -> list[Value]:
         return [_model_of(event) for event, run in self._runs.items() if run in lifetime.runs]
 
     def _has_one_model(self, lifetime: Lifetime) -> bool:
-        return lifetime.is_same(self._models(lifetime))
+        """And it is in its place before the loop."""
+        models = self._models(lifetime)
+        is_set_late = any(lifetime.rewrites(load.cell) for model in models for load in loads(model))
+        return lifetime.is_same(models) and models[0].base.born < lifetime.since and not is_set_late
 
     def _can_share(self, lifetime: Lifetime) -> bool:
         """Only the first trace of a function may make a model's variables."""
@@ -180,15 +180,16 @@ class Planner:
         return lifetime.is_same(models) or all(_is_built(model.base) for model in models)
 
     def _beside_definitions(self) -> _Home | None:
+        bindings = ModelBindings(self._tracer, self._site, self._model)
         groups: dict[Write, list[Run]] = {}
         statements: set[ir.Statement] = set()
         for event, run in self._runs.items():
-            found = self._definitions(event, run)
-            earlier = [write for write in found[1] if write.time <= event.time] if found else []
+            found = bindings.at(event, _model_of(event))
+            earlier = [write for write in found.writes if write.time <= event.time] if found else []
             earlier = earlier[:1] + [w for w in earlier[1:] if self._is_frequent(w, event)]
             if not found or not earlier:
                 return None
-            statements |= found[0]
+            statements |= found.statements
             groups.setdefault(earlier[-1], []).append(run)
         lifetimes = [Lifetime(self._program, runs, made.time + 1) for made, runs in groups.items()]
         return _Home(lifetimes, tuple(sorted(statement.start for statement in statements)))
@@ -198,71 +199,6 @@ class Planner:
         passes = self._program.count(write, for_time=True).passes
         return passes * HOT > self._program.count(call, for_time=True).passes or passes >= HOT
 
-    def _definitions(self, event: Event, run: Run) -> tuple[set[ir.Statement], list[Write]] | None:
-        """Every statement that binds the model's name or attribute, and the times that they ran."""
-        model, unit, program = self._model, self._site.unit, self._program
-        if isinstance(model, ir.Name):
-            writes = [
-                w
-                for w in program.writes
-                if w.cell.name == model.id and w.value.base is _model_of(event).base
-            ]
-            cells = [w.cell for w in writes if self._is_seen_from_call(w)]
-            writes = cells[-1].writes if cells else []
-            statements = {write.statement for write in writes}
-        elif isinstance(model, ir.Attribute) and _is_dotted(model):
-            result = self._tracer.results.since(event.time, self._call)
-            holder = result and self._tracer.results.value(result, model.value)
-            owner = class_of(holder) if holder else None
-            cell = holder and program.heap.find(holder.base, model.name)
-            if not owner or not cell or not self._can_hold(owner):
-                return None
-            writes = cell.writes
-            statements = {*_stores(owner, model.name), *[write.statement for write in writes]}
-        else:
-            return None
-        is_own = all(
-            write.unit is unit and isinstance(write.statement, ir.Assign) for write in writes
-        )
-        are_models = all(isinstance(write.value.base, (Model, NoneValue)) for write in writes)
-        if not is_own or not are_models or not all(isinstance(s, ir.Assign) for s in statements):
-            return None
-        binding = {s for s in statements if isinstance(model, ir.Name) or not _sets_none(s)}
-        return (binding, writes) if not any(map(_sets_none, binding)) else None
-
-    def _is_seen_from_call(self, write: Write) -> bool:
-        """The variable is one of the function that has the call, or of a scope around that."""
-        holder, model = write.cell.holder, self._model
-        if not isinstance(holder, Frame) or holder.unit is not self._site.unit:
-            return False
-        scope = holder.function.qualified_name if holder.function else ""
-        if write.statement.scope != scope or not isinstance(model, ir.Name):
-            return False
-        around = self._functions_around
-        owner = next((each for each in around if model.id in each.locals), None)
-        return owner is holder.function and not _is_parameter(owner, model.id)
-
-    @property
-    def _functions_around(self) -> list[ir.Function]:
-        """Innermost first."""
-        scope = self._site.statement.scope
-        functions = {
-            call.function for call in self._program.record.calls if call.unit is self._site.unit
-        }
-        around = [
-            f
-            for f in functions
-            if f.name != "<lambda>" and f"{scope}.".startswith(f"{f.qualified_name}.")
-        ]
-        return sorted(around, key=lambda function: (-len(function.qualified_name), function.start))
-
-    def _can_hold(self, owner: Class) -> bool:
-        """Keras and `tf.Module` would track the attribute, and try to save it."""
-        is_tracked = any(base.startswith(("tf.", "keras.")) for base in owner.library_bases)
-        is_here = all(each.site.unit is self._site.unit for each in owner.order)
-        is_plain = is_hashable(owner) and not self._tracer.mentions(_COPIES)
-        return is_here and is_plain and not is_tracked
-
 
 def _model_of(event: Event) -> Value:
     return getattr(event.subject.base, "function", event.subject)
@@ -270,29 +206,3 @@ def _model_of(event: Event) -> Value:
 
 def _is_built(model: Value) -> bool:
     return isinstance(model, Model) and model.of_class is None and model.class_name != "Sequential"
-
-
-def _is_dotted(node: ir.Node) -> bool:
-    return all(isinstance(part, (ir.Name, ir.Attribute)) for part in syntax.walk(node))
-
-
-def _is_parameter(function: ir.Function | None, name: str) -> bool:
-    parameters = [*function.positional, *function.keyword_only] if function else []
-    return any(parameter.name == name for parameter in parameters)
-
-
-def _sets_none(statement: ir.Statement) -> bool:
-    value = getattr(statement, "value", None)
-    return isinstance(value, ir.Constant) and value.value is None
-
-
-def _stores(owner: Class, attribute: str) -> Iterator[ir.Statement]:
-    """In the methods of the class, whether they were run or not."""
-    methods = [method for each in owner.order for method in each.methods.values()]
-    for node in (n for m in methods if attribute in m.stored_attributes for n in syntax.walk(m)):
-        targets = node.targets if isinstance(node, ir.Assign) else []
-        parts = [part for target in targets for part in getattr(target, "items", [target])]
-        if isinstance(node, ir.Statement) and any(
-            getattr(p, "name", "") == attribute for p in parts
-        ):
-            yield node

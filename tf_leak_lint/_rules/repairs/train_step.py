@@ -13,7 +13,8 @@ from tf_leak_lint._analysis.queries.tracing.inputs import Input, Inputs, can_be_
 from tf_leak_lint._analysis.queries.tracing.lifetime import Lifetime
 from tf_leak_lint._analysis.queries.tracing.operands import is_tensors, leaves
 from tf_leak_lint._analysis.queries.tracing.runs import Obstacle, Run
-from tf_leak_lint._analysis.queries.tracing.tracer import Tracer, Verdict
+from tf_leak_lint._analysis.queries.tracing.tracer import Tracer
+from tf_leak_lint._analysis.queries.tracing.verdict import Verdict
 from tf_leak_lint._fixes import plans
 from tf_leak_lint._libraries.numpy import Array
 from tf_leak_lint._libraries.tensorflow.events import AppliesGradients, Assigns, open_tapes

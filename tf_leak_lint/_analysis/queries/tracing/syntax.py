@@ -86,6 +86,11 @@ def walk(node: ir.Node) -> Iterator[ir.Node]:
         pending += reversed(children(inner))
 
 
+def is_dotted(node: ir.Node) -> bool:
+    """A name, or attributes of one."""
+    return all(isinstance(part, (ir.Name, ir.Attribute)) for part in walk(node))
+
+
 def end_of(statement: ir.Node) -> int:
     """With its body."""
     return max(node.end for node in walk(statement))

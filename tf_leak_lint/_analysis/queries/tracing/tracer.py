@@ -3,45 +3,31 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import cache, cached_property
 
 from tf_leak_lint._analysis.domain.events import Event, Mode
-from tf_leak_lint._analysis.domain.heap import Cell
 from tf_leak_lint._analysis.domain.paths import Site, Step, calls_around, outward
 from tf_leak_lint._analysis.domain.values import Value
 from tf_leak_lint._analysis.queries.program import Program
-from tf_leak_lint._analysis.queries.tracing import arguments, dtypes, shapes, syntax
+from tf_leak_lint._analysis.queries.tracing import dtypes, syntax
 from tf_leak_lint._analysis.queries.tracing.captures import Capture, captures
-from tf_leak_lint._analysis.queries.tracing.graph_code import GraphCode
 from tf_leak_lint._analysis.queries.tracing.inputs import Input
 from tf_leak_lint._analysis.queries.tracing.lifetime import Lifetime
-from tf_leak_lint._analysis.queries.tracing.operands import is_tensors, leaves
+from tf_leak_lint._analysis.queries.tracing.operands import leaves
 from tf_leak_lint._analysis.queries.tracing.rehearsal import Rehearsals
 from tf_leak_lint._analysis.queries.tracing.results import Results
 from tf_leak_lint._analysis.queries.tracing.runs import Log, Obstacle, Run, positions_of
 from tf_leak_lint._analysis.queries.tracing.side_effects import side_effects
-from tf_leak_lint._fixes.plans import Conversion
+from tf_leak_lint._analysis.queries.tracing.verdict import Tally, Verdict
 from tf_leak_lint._libraries.keras.events import MakesLayer, MakesModel, RunsForward
 from tf_leak_lint._libraries.keras.values import Layer
-from tf_leak_lint._libraries.tensorflow.values import Tensor
 from tf_leak_lint._source import ir
 from tf_leak_lint._source.unit import Unit
 
-_NOT_THE_SAME = "is not the same for every call, and cannot be passed as a tensor"
 _FLOATX = re.compile("set_floatx")
 _ADDS_LOSSES = re.compile(r"activity_regularizer|ActivityRegularization|add_loss|load_model")
 _NOT_FOR_ONE_GRAPH = re.compile(r"dynamic\s*=\s*True|tfp\.layers|DistributionLambda|tf\.distribute")
-
-
-@dataclass
-class Verdict:
-    obstacles: list[Obstacle] = field(default_factory=list)
-    conversions: dict[str, Conversion | None] = field(default_factory=dict)  # for each input
-    relaxes_shapes: bool = False
-    converted: set[Value] = field(default_factory=set)  # tensors only once it is traced
 
 
 class Tracer:
@@ -136,64 +122,31 @@ class Tracer:
         is_traced: bool = False,
     ) -> Verdict:
         """`handled` are the nodes whose changes are seen to in another way."""
-        verdict = Verdict()
-        needs: dict[str, set[str]] = defaultdict(set)
-        given: dict[str, list[Value]] = defaultdict(list)
-        sites: dict[str, Site] = {}
-        shape_reads: list[Obstacle] = []
-        has_few_shapes, piecewise = True, set[str]()
+        tally = Tally(self.program, self._dtypes, is_traced=is_traced)
         for lifetime, inputs in served:
-            lifted = [n for i in inputs.values() for n in i.nodes if not isinstance(n, ir.Name)]
-            seen_to = handled | {node for each in inputs.values() for node in each.nodes}
+            nodes = [node for each in inputs.values() for node in each.nodes]
+            lifted = [node for node in nodes if not isinstance(node, ir.Name)]
             for whole in lifetime.runs:
-                values = _values_in(whole, inputs)
-                for text, value in values.items():
-                    given[text] += [value, *inputs[text].later_values]
-                    sites[text] = whole.own[inputs[text].nodes[0]].site
-                    has_few_shapes &= shapes.has_few_shapes(self.program, value, lifetime.loops)
-                converted = {t: v for t, v in values.items() if not self._are_tensors(given[t])}
+                values = tally.add_inputs(lifetime, whole, inputs)
                 run = whole.without(lifted) if lifted else whole
-                piecewise |= {text for text in values if not _is_one_operand(whole, inputs[text])}
-                code = GraphCode(run, converted, self._dtypes, is_traced=is_traced)
                 behind = self._rehearsals.behind(run)
-                passed = {
-                    leaf.base for v in values.values() for leaf in (v, *leaves(self.program, v))
-                }
-                taken = [
-                    c
-                    for c in self._captures(run)
-                    if c.site.node not in seen_to and c.what not in passed
-                ]
-                verdict.obstacles += [*self._side_effects(run), *code.obstacles, *behind.obstacles]
-                verdict.obstacles += _stale(lifetime, [*taken, *behind.captures])
-                verdict.obstacles += self._surroundings(lifetime, run, is_traced)
-                shape_reads += [*code.shape_reads, *behind.shape_reads]
-                verdict.converted |= {
-                    x.base for v in converted.values() for x in leaves(self.program, v)
-                }
-                for text, needed in code.needs.items():
-                    needs[text] |= needed
-        objects = [sites[t] for t in sites if not arguments.is_data(self.program, given[t])]
-        if objects:  # every use of them would be told as an obstacle too
-            first = min(objects, key=lambda site: site.node.end)
-            return Verdict([Obstacle(site, _NOT_THE_SAME, site) for site in (first, *objects)])
-        for text, site in sites.items():
-            try:
-                verdict.conversions[text] = arguments.conversion(
-                    self.program,
-                    given[text],
-                    needs[text],
-                    self._dtypes.of_layers,
-                    is_whole=text not in piecewise,
-                )
-            except arguments.NoTensor as reason:
-                verdict.obstacles.append(Obstacle(site, str(reason), site))
-        verdict.relaxes_shapes = not has_few_shapes and not is_traced
-        verdict.obstacles += shape_reads if verdict.relaxes_shapes else []
-        return verdict
+                taken = self._not_passed(run, handled.union(nodes), values.values())
+                tally.obstacles += self._side_effects(run)
+                tally.add_code(run, values, behind)
+                tally.add_captures(lifetime, [*taken, *behind.captures])
+                tally.obstacles += self._surroundings(lifetime, run, is_traced)
+        return tally.verdict()
 
-    def _are_tensors(self, values: list[Value]) -> bool:
-        return all(is_tensors(self.program, value, or_none=True) for value in values)
+    def _not_passed(
+        self, run: Run, handled: frozenset[ir.Node], arguments: Iterable[Value]
+    ) -> Iterator[Capture]:
+        """An array that is passed is captured as well, if a helper has a way of its own to it."""
+        passed = {leaf.base for one in arguments for leaf in (one, *leaves(self.program, one))}
+        from_outside = {read.site.node for read in run.reads}
+        for capture in self._captures(run):
+            node = capture.site.node
+            if node not in handled and (capture.what not in passed or node in from_outside):
+                yield capture
 
     def _surroundings(self, lifetime: Lifetime, run: Run, is_traced: bool) -> Iterator[Obstacle]:
         first = next(iter(run.own.values())).site
@@ -233,32 +186,3 @@ class Tracer:
         calls = [call for call in self.program.record.calls if call.holds(time)]
         unit = calls[-1].unit if calls else self.program.unit
         return Site(unit, ir.Statement(node.start, node.end), node)
-
-
-def _values_in(run: Run, inputs: Mapping[str, Input]) -> dict[str, Value]:
-    found = {}
-    for text, each in inputs.items():
-        results = [run.own_results[node] for node in each.nodes if node in run.own_results]
-        if results:
-            found[text] = results[0].value
-    return found
-
-
-def _is_one_operand(run: Run, given: Input) -> bool:
-    """Whether TensorFlow makes one tensor of it wherever it is used, be it a list."""
-    uses = [run.own_results.get(run.own[node].parent or node) for node in given.nodes]
-    return all(
-        use is not None
-        and isinstance(use.value, Tensor)
-        and (isinstance(use.node, ir.Operation) or run.results.library_name(use) is not None)
-        for use in uses
-    )
-
-
-def _stale(lifetime: Lifetime, taken: list[Capture]) -> Iterator[Obstacle]:
-    for capture in taken:
-        change = lifetime.change_of(capture.what)
-        if change is not False:
-            how = "rebound" if isinstance(capture.what, Cell) else "changed"
-            cause = None if change is True else change.site
-            yield Obstacle(capture.site, f"is {how} between calls", capture.own, cause)
