@@ -8,13 +8,20 @@ from tf_leak_lint._analysis.domain.cardinality import Over
 from tf_leak_lint._analysis.domain.collections import Stream
 from tf_leak_lint._analysis.domain.events import Event
 from tf_leak_lint._analysis.domain.objects import Object
-from tf_leak_lint._analysis.domain.paths import Entry, Loop, calls_around, loops_around
+from tf_leak_lint._analysis.domain.paths import (
+    Entry,
+    Guard,
+    Loop,
+    calls_around,
+    loops_around,
+    outward,
+)
 from tf_leak_lint._analysis.domain.values import Unknown, Value, Why
 from tf_leak_lint._analysis.queries import batches
 from tf_leak_lint._analysis.queries.program import Program
 from tf_leak_lint._analysis.queries.repetition import Repetition
 from tf_leak_lint._analysis.queries.thresholds import HOT, MANY, OFTEN
-from tf_leak_lint._libraries.events import Trains
+from tf_leak_lint._libraries.events import Trains, Waits
 from tf_leak_lint._libraries.keras.events import (
     CallsModel,
     ChoosesEager,
@@ -118,4 +125,16 @@ def may_not_be_eager(program: Program, repeats: Repetition) -> bool:
         op.name == "tf.constant" and isinstance(given, Unknown) and given.why is Why.PARAMETER
         for op in program.within(entry, AddsOp)
         for given in op.arguments.positional[:1]
+    )
+
+
+def waits_for_a_person(program: Program, repeats: Repetition) -> bool:
+    loop = repeats.loops[0]
+    return any(
+        loops_around(wait.path)[:1] == [loop]
+        and not any(
+            isinstance(s, Guard) and not s.decided and s.start > loop.start
+            for s in outward(wait.path)
+        )
+        for wait in program.within(loop, Waits)
     )

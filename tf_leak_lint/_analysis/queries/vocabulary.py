@@ -39,7 +39,7 @@ _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
 
 def counted_by(loop: Loop) -> Counts | None:
-    """The last telling word of what it runs over decides, and then that of its target."""
+    """What it runs over decides, and then its target."""
     node, unit = loop.site.node, loop.site.unit
     if isinstance(node, ir.Loop):
         parts = [node.subject, node.target]
@@ -47,13 +47,19 @@ def counted_by(loop: Loop) -> Counts | None:
         parts = [node.iterable, node.target]
     else:
         parts = [node.arguments[-1] if isinstance(node, ir.Call) and node.arguments else None]
-    for part in filter(None, parts):
-        for word in reversed(_WORD.findall(unit.text(_head(part)))):
-            word = word.lower()
-            for form in (word, word.removesuffix("s"), word.removesuffix("es"), word[:-3] + "y"):
-                if form in _WORDS and (form[-1] != "y" or word.endswith(("y", "ies"))):
-                    return _WORDS[form]
-    return None
+    phrases = [_WORD.findall(unit.text(_head(part))) for part in parts if part is not None]
+    # A name's last word says what it is: `data_augmentation` is no data.
+    words = [phrase[-1] for phrase in phrases[:1] if phrase]
+    if len(phrases) > 1 and isinstance(parts[1], ir.Name):
+        words += phrases[1][-1:]
+    words += [word for phrase in phrases for word in reversed(phrase)]
+    return next(filter(None, map(_meaning, words)), None)
+
+
+def _meaning(word: str) -> Counts | None:
+    word = word.lower()
+    singular = word[:-3] + "y" if word.endswith("ies") else word.removesuffix("es")
+    return _WORDS.get(word) or _WORDS.get(word.removesuffix("s")) or _WORDS.get(singular)
 
 
 def _head(node: ir.Node) -> ir.Node:

@@ -5,12 +5,11 @@ from functools import partial
 
 from tf_leak_lint._analysis.domain.events import CallsUnknown, Event, Mode
 from tf_leak_lint._analysis.domain.join import options
-from tf_leak_lint._analysis.domain.paths import CallStep, Guard, calls_around, loops_around, outward
+from tf_leak_lint._analysis.domain.paths import CallStep, calls_around, loops_around
 from tf_leak_lint._analysis.queries import batches, steps, tapes
 from tf_leak_lint._analysis.queries.program import Program
-from tf_leak_lint._analysis.queries.repetition import Repetition
 from tf_leak_lint._analysis.queries.thresholds import HOT
-from tf_leak_lint._libraries.events import Trains, Waits
+from tf_leak_lint._libraries.events import Trains
 from tf_leak_lint._libraries.foreign import is_foreign_tensor
 from tf_leak_lint._libraries.keras.events import CallsLayer, CallsModel
 from tf_leak_lint._libraries.keras.values import Model
@@ -48,7 +47,7 @@ def eager_model_call(program: Program) -> Iterator[Problem]:
             continue
         if any(tapes.is_train_step(program, tape) for tape in open_tapes(call.context)):
             continue
-        if steps.is_meant_to_be_eager(program, call) or _waits_for_a_person(program, repeats):
+        if steps.is_meant_to_be_eager(program, call) or steps.waits_for_a_person(program, repeats):
             continue
         repeats = repeats.doubted(
             steps.may_not_be_eager(program, repeats) or steps.is_compiled_otherwise(call, repeats)
@@ -94,15 +93,3 @@ def _is_on_a_batch(call: Event) -> bool:
     """Not on a whole data set, where arithmetic outweighs Python, nor on a PyTorch tensor."""
     given = [option for value in call.arguments.values() for option in options(value)]
     return not any(map(is_foreign_tensor, given)) and not (given and batches.is_whole(given[0]))
-
-
-def _waits_for_a_person(program: Program, repeats: Repetition) -> bool:
-    loop = repeats.loops[0]
-    return any(
-        loops_around(wait.path)[:1] == [loop]
-        and not any(
-            isinstance(s, Guard) and not s.decided and s.start > loop.start
-            for s in outward(wait.path)
-        )
-        for wait in program.within(loop, Waits)
-    )

@@ -37,6 +37,7 @@ def predict_in_loop(program: Program) -> Iterator[Problem]:
             continue
         repeats = program.repeats(call, call.subject, at_least=HOT, for_time=True)
         repeats = repeats if repeats and _is_per_step(program, call, given, repeats) else None
+        repeats = repeats and repeats.doubted(steps.waits_for_a_person(program, repeats))
         if not (repeats and repeats.is_established):
             repeats = _per_item(program, call, given) or repeats
         if repeats is not None:
