@@ -3,6 +3,8 @@
 import time
 from typing import Any
 
+_LOAD_PERIOD = 1
+_MOST_SLOWDOWN = 8
 _SAVING_RATE = 2  # times the share
 
 _origin = time.monotonic()
@@ -16,6 +18,33 @@ def count_from(wall_time: float) -> None:
 
 def now() -> float:
     return time.monotonic() - _origin
+
+
+class Load:
+    """How many times slower the program runs than it would on an idle machine.
+
+    The probe slows down with it, or its share of the program's time would rise with the load.
+    """
+
+    def __init__(self) -> None:
+        self.slowdown = 1.0
+        self._read_at, self._waited = now(), _seconds_waited()
+
+    def update(self) -> None:
+        seconds = now() - self._read_at
+        if seconds >= _LOAD_PERIOD:
+            before, self._waited, self._read_at = self._waited, _seconds_waited(), now()
+            free = seconds - (self._waited - before)
+            self.slowdown = max(seconds / max(free, seconds / _MOST_SLOWDOWN), 1)
+
+
+def _seconds_waited() -> float:
+    """By the main thread, for a core. Only Linux tells."""
+    try:
+        with open("/proc/self/schedstat", "rb", buffering=0) as stream:
+            return int(stream.read(128).split()[1]) / 1e9
+    except (OSError, IndexError, ValueError):
+        return 0
 
 
 class Allowance:

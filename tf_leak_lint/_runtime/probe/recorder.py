@@ -17,7 +17,7 @@ from typing import Any, Callable, Dict, List, Optional
 from . import graphs, memory, patching, workers
 from .accounting import Accountant
 from .buffers import Buffers
-from .clock import Allowance, now
+from .clock import Allowance, Load, now
 from .figures import Figures
 from .frames import UserCode
 from .holdings import Holdings
@@ -66,6 +66,7 @@ class Recorder:
         self._lock = _thread.RLock()  # a signal handler may exit while a snapshot is written
         self._sampler, self._times = Sampler(), StackTimes(self._user)
         self._holdings = Holdings()
+        self._load = Load()
         self._counting, self._searching = Allowance(0.0015, savings=0.4), Allowance(0.002)
         self._saving = Allowance(0.003)
         self._counted_level = self._highest = 0.0
@@ -130,23 +131,27 @@ class Recorder:
         if hasattr(signal, "pthread_sigmask"):  # signals must wake the program's threads
             signal.pthread_sigmask(signal.SIG_BLOCK, range(1, 32))
         while True:
-            age = now() - self._attached
-            time.sleep(min(max(age / 200, _SHORTEST_TICK), _LONGEST_TICK))
+            self._load.update()
+            slowdown = self._load.slowdown
+            age = (now() - self._attached) / slowdown
+            time.sleep(min(max(age / 200, _SHORTEST_TICK), _LONGEST_TICK) * slowdown)
             with self._lock:
                 if self._finished:
                     return
                 is_higher = guarded(self._observe)
-                is_calm = self._accountant.ledger.events() == self._events_saved
-                period = (
-                    _CALM_SNAPSHOT_PERIOD
-                    if is_calm and age > _CALM_SNAPSHOT_PERIOD
-                    else _SNAPSHOT_PERIOD
-                )
-                is_due = now() - self._saved >= period and self._saving.is_due()
-                if is_due or (is_higher and self._saving.is_due(_HASTE)):
+                if self._is_snapshot_due(bool(is_higher), age):
                     self.save()
                     if self.on_snapshot is not None:
                         self.on_snapshot()
+
+    def _is_snapshot_due(self, is_higher: bool, age: float) -> bool:
+        if is_higher:
+            return self._saving.is_due(_HASTE)
+        has_news = self._accountant.ledger.events() != self._events_saved
+        if has_news or age < _CALM_SNAPSHOT_PERIOD:
+            return now() - self._saved >= _SNAPSHOT_PERIOD and self._saving.is_due()
+        is_cheap = self._saving.is_due(1 / self._load.slowdown)
+        return now() - self._saved >= _CALM_SNAPSHOT_PERIOD and is_cheap
 
     def _observe(self, is_forced: bool = False) -> bool:
         """True if memory has reached a new height."""
@@ -165,7 +170,7 @@ class Recorder:
         moment = now()
         self._times.add(tops, moment - self._ticked)
         self._ticked = moment
-        if not is_forced and not self._sampler.allowance.is_due():
+        if not is_forced and not self._sampler.allowance.is_due(1 / self._load.slowdown):
             return False
         steps, test = self._steps, self._accountant.ledger.test
         level = self._sampler.sample(self._times.busy, steps.count(), steps.activity(), test)
@@ -175,7 +180,7 @@ class Recorder:
             return False
         step = max(_MOVE_KIB, level * _MOVE_SHARE)
         has_moved, is_higher = abs(level - self._counted_level) > step, level > self._highest + step
-        is_due = self._counting.is_due(_HASTE if is_higher else 1)
+        is_due = self._counting.is_due(_HASTE if is_higher else 1 / self._load.slowdown)
         if not (is_forced or is_due or (has_moved and self._counting.has_savings())):
             return False
         with self._counting:

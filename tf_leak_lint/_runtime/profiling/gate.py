@@ -8,7 +8,7 @@ from tf_leak_lint._runtime.profiling.recordings import Recording
 from tf_leak_lint._runtime.profiling.report import Entry, Report
 
 _ENOUGH_STEPS = 20
-_ENOUGH_TENSORS = 500  # for a program whose steps cannot be counted
+_ENOUGH_TENSORS = 100  # for a program whose steps cannot be counted
 _ENOUGH_SECONDS = 5
 
 
@@ -56,6 +56,7 @@ def _is_long_enough(recordings: list[Recording]) -> bool:
         has_framework = snapshot["versions"]["tensorflow"] or snapshot["versions"]["keras"]
         if has_framework and recording.ended - settled >= _ENOUGH_SECONDS:
             return True
-        if not steps and snapshot["eager_tensors"] >= _ENOUGH_TENSORS:
+        has_models = any(site.kind.name == "models" for site in recording.sites)
+        if not steps and not has_models and snapshot["eager_tensors"] >= _ENOUGH_TENSORS:
             return True
     return False
