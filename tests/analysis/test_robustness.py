@@ -130,3 +130,18 @@ def test_variants_of_one_large_builder_are_followed_only_at_first(tmp_path):
     builder = "def build(n):\n" + "    n += 1\n" * 600
     variants = "".join(f"def net{n}(): return build({n})\n" for n in range(5))
     assert [line for line, _ in notes(tmp_path, HEAD + builder + variants)] == [606, 607, 608]
+
+
+def test_an_inherited_step_is_followed_back_into_the_file_after_the_budget_is_spent(tmp_path):
+    base = (
+        "import tensorflow as tf\nclass Base:\n"
+        "    def run(self):\n        self.steps, fast = 0, tf.function(self.step)\n"
+        "        while True:\n            fast()\n            self.steps += 1\n"
+        "    def forward(self): return self.loss()\n"
+        "    def step(self):\n" + "        a = 1\n" * 500 + "        self.forward()\n"
+    )
+    own = (
+        "from base import Base\nclass A(Base):\n    def loss(self): return self.steps\nA().run()\n"
+    )
+    found = diagnose(tmp_path, {"base.py": base, "train.py": own})
+    assert [(one.rule, one.span.path.name) for one in found] == [("stale-capture", "train.py")]

@@ -14,7 +14,7 @@ class DrawsInput(Event):
 
 
 class Waits(Event):
-    """For a person."""
+    """For a person, or draws one of the few panels that a person will look at."""
 
 
 class Prints(Event):

@@ -13,7 +13,7 @@ library = Library("matplotlib")
 _FRAME = Invocation(Mode.EAGER, "it runs for every frame")
 
 
-@library.function("matplotlib.pyplot.show")
+@library.function("matplotlib.pyplot.{show,subplot}")
 def _show(call: Call) -> Value:
     call.record(Waits)
     return call.unknown()

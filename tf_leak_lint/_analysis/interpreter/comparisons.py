@@ -5,7 +5,7 @@ from __future__ import annotations
 import operator as python
 from collections.abc import Callable, Hashable, Iterable
 
-from tf_leak_lint._analysis.domain.aliases import loads
+from tf_leak_lint._analysis.domain.aliases import LoopItem, loads
 from tf_leak_lint._analysis.domain.collections import Collection, Series, Table
 from tf_leak_lint._analysis.domain.conditions import (
     UNDECIDED,
@@ -145,7 +145,11 @@ def _is_none(m: Machine, value: Value) -> Verdict:
 def possible_texts(value: Value) -> frozenset[str]:
     """All that a string may be, as in `for backend in ("jax", "torch")`. Empty if not known."""
     base = value.base
-    is_rebound = any(len(load.cell.writes) > 1 or load.key for load in loads(value))
+    # A loop sets its own target on every pass, whatever else the name is used for.
+    is_rebound = any(
+        load.key or (len(load.cell.writes) > 1 and not isinstance(load.sources[0], LoopItem))
+        for load in loads(value)
+    )
     return base.among if isinstance(base, String) and not is_rebound else frozenset()
 
 

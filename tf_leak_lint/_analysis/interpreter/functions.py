@@ -8,7 +8,7 @@ from tf_leak_lint._analysis.domain.cardinality import Cardinality, Over
 from tf_leak_lint._analysis.domain.collections import Series, Stream, alike, listed, table
 from tf_leak_lint._analysis.domain.events import NotFollowed
 from tf_leak_lint._analysis.domain.join import join
-from tf_leak_lint._analysis.domain.objects import Frame, Function, Supplied
+from tf_leak_lint._analysis.domain.objects import Frame, Function, Supplied, class_of
 from tf_leak_lint._analysis.domain.paths import CallStep, Entry
 from tf_leak_lint._analysis.domain.values import Constant, NoneValue, Unknown, Value, Why, unknown
 from tf_leak_lint._analysis.interpreter import containers, type_hints
@@ -25,7 +25,7 @@ def run(m: Machine, callee: Function, arguments: Arguments, node: ir.Node) -> Va
         if m.running[function] > 1 or not any(map(_is_fixed_number, arguments.values())):
             return unknown(m.now, Why.NOT_FOLLOWED, *arguments.values(), fresh=True)
         arguments = _at_any_depth(m, arguments)
-    elsewhere = callee.frame.unit is not m.unit
+    elsewhere = callee.frame.unit is not m.unit and not _is_inherited_here(m, arguments)
     is_variant = _is_all_its_caller_does(m, node)
     if (
         m.depth >= MAX_DEPTH
@@ -41,6 +41,12 @@ def run(m: Machine, callee: Function, arguments: Arguments, node: ir.Node) -> Va
     if is_variant:
         m.spent_on_variants[function] += m.budget.spent - before
     return result
+
+
+def _is_inherited_here(m: Machine, arguments: Arguments) -> bool:
+    """An inherited method that a loop runs, which may call back into the checked file."""
+    owner = class_of(arguments.positional[0]) if arguments.is_bound and m.is_repeated else None
+    return owner is not None and owner.site.unit is m.unit
 
 
 def _is_all_its_caller_does(m: Machine, node: ir.Node) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from tf_leak_lint._analysis.domain.cardinality import Over
 from tf_leak_lint._analysis.domain.paths import Loop, loops_around
-from tf_leak_lint._analysis.domain.values import Value
+from tf_leak_lint._analysis.domain.values import Rows, Value
 from tf_leak_lint._analysis.queries import batches, variance
 from tf_leak_lint._analysis.queries.timeline import Timeline
 from tf_leak_lint._analysis.queries.vocabulary import Counts, counted_by
@@ -45,7 +45,7 @@ class Heat:
             feeds = _has_steady_stride(loop) and self._feeds(loop)
             return feeds or self._feeds_back(loop) or self._draws(loop) or self._trains(loop)
         if loop.over is Over.SETTINGS:  # the keys of a dict may name samples too
-            return counts is not Counts.SETTINGS and self._feeds(loop)
+            return counts is not Counts.SETTINGS and self._feeds(loop, one_row=True)
         if counts is not None:
             return counts is not Counts.SETTINGS
         return any(
@@ -73,7 +73,7 @@ class Heat:
             for run in timeline.each_pass(loop, RunsSession)
         )
 
-    def _feeds(self, loop: Loop) -> bool:
+    def _feeds(self, loop: Loop, *, one_row: bool = False) -> bool:
         """One model is given each item, as a sample or a minibatch."""
         timeline = self._timeline
         for run in timeline.each_pass(loop, RunsModel, CallsModel, CallsCompiled, RunsGraph):
@@ -82,7 +82,9 @@ class Heat:
             is_one = isinstance(run, RunsGraph) or variance.outlives(timeline, run.subject, loop)
             if given is None or not is_one:
                 continue
-            is_small = is_session or batches.is_small(given)
+            is_small = is_session or (
+                Rows.ONE in batches.rows_of(given) if one_row else batches.is_small(given)
+            )
             if is_small and batches.is_next_input(timeline, given, loop):
                 return True
         return False

@@ -172,7 +172,8 @@ def _view(call: Call) -> Value | None:
     held = part_of(call.subject, containers.any_member(m, base) or m.unknown(base), m.now)
     key = containers.any_key(m, call.subject)
     item = {"values": held, "keys": key}.get(call.name) or listed(m.now, [key, held])
-    return series_of(m.now, item, containers.measure(m, base), call.subject)
+    counted = Cardinality(containers.measure(m, base).size, Over.SETTINGS)
+    return series_of(m.now, item, counted, call.subject)
 
 
 @library.guess("{values,items,keys}")
