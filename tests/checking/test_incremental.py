@@ -151,6 +151,16 @@ def test_an_edit_costs_only_what_it_can_change(project, work, text, parsed, eval
         assert tuple(map(sorted, work)) == expected
 
 
+def test_runs_that_meet_the_imports_in_another_order_keep_each_others_results(project, work):
+    project.write("base.py", SHARED)
+    project.write("middle.py", "import base\nSIZE = base.SCALE\n")
+    project.write("one.py", "import middle\nprint(middle.SIZE)\n")
+    project.write("two.py", "import base, middle\nprint(base.SCALE, middle.SIZE)\n")
+    for name in ("one.py", "two.py", "one.py", "two.py"):
+        project.run(name)
+    assert work[1] == ["one", "two"]
+
+
 def test_a_finding_moves_with_its_cause(project, work):
     project.write("train.py", TRAIN)
     project.write("agent.py", AGENT)

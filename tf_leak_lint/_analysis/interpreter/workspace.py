@@ -10,7 +10,7 @@ from tf_leak_lint._analysis.interpreter import entry_points
 from tf_leak_lint._analysis.interpreter.evaluation import Evaluation
 from tf_leak_lint._analysis.interpreter.project import Project
 from tf_leak_lint._analysis.interpreter.registry import Registry
-from tf_leak_lint._source.reads import OUTLINE, Reads
+from tf_leak_lint._source.reads import Reads
 from tf_leak_lint._source.unit import Unit
 
 _TIMELESS = -1  # when a library's names were made: in an era that no heap owns
@@ -55,8 +55,14 @@ class Workspace:
         if known is not None and self._unsettled.keys().isdisjoint(known.imports):
             self.project.log.include(self._reads[known])
             return known
-        unit = self.project.unit(path)
-        return self._run(unit) if unit else None
+        # Loading it counts as its own read, or its importers' logs would tell who asked first.
+        with self.project.log.apart() as reads:
+            unit = self.project.unit(path)
+            evaluation = self._run(unit) if unit else None
+        if evaluation is not None and self._finished.get(path) is evaluation:
+            self._reads[evaluation], reads.module = reads, str(path)
+        self.project.log.include(reads)
+        return evaluation
 
     def _run(self, unit: Unit) -> Evaluation:
         era = -2 - len(self._heaps)
@@ -64,13 +70,9 @@ class Workspace:
         evaluation = Evaluation(unit, era, self._heaps[era], self)
         before = len(self._unsettled)
         self._unsettled[unit.path] = evaluation
-        with self.project.log.apart() as reads:
-            self.project.log.add((str(unit.path), OUTLINE))
-            entry_points.run_top_level(evaluation)
+        entry_points.run_top_level(evaluation)
         earlier = list(self._unsettled)[:before]
         if evaluation.imports.keys().isdisjoint(earlier):
             self._unsettled = {path: self._unsettled[path] for path in earlier}
             self._finished[unit.path] = evaluation
-            self._reads[evaluation], reads.module = reads, str(unit.path)
-        self.project.log.include(reads)
         return evaluation
