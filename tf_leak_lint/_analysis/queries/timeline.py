@@ -14,6 +14,7 @@ from tf_leak_lint._analysis.domain.paths import Guard, Loop, Site, Step, loops_a
 from tf_leak_lint._analysis.domain.record import Record
 from tf_leak_lint._analysis.domain.values import Value
 from tf_leak_lint._analysis.queries import caches
+from tf_leak_lint._source import ir
 
 E = TypeVar("E", bound=Event)
 _TIME, _START = attrgetter("time"), attrgetter("start")
@@ -57,6 +58,7 @@ class Timeline:
         self.writes = [write for write in record.writes if write.time >= record.start]
         self.reads = [read for read in record.reads if read.time >= record.start]
         self._events: dict[tuple[type[Event], ...], list[Event]] = {}
+        self._by_node: dict[type[Event], dict[ir.Node, list[Event]]] = {}
         self._lazy = sorted(filter(caches.may_run_once, record.guards), key=_START)
         self._loops = sorted(record.loops, key=_START)
         self._once: dict[Loop, list[Guard]] = {}
@@ -72,6 +74,14 @@ class Timeline:
             ]
             self._events[kinds] = sorted(found, key=_TIME)
         return cast(list[E], self._events[kinds])
+
+    def at_node(self, node: ir.Node, kind: type[E]) -> list[E]:
+        """The events of one expression, on all the paths to it."""
+        if kind not in self._by_node:
+            by_node = self._by_node[kind] = {}
+            for event in self.events(kind):
+                by_node.setdefault(event.site.node, []).append(event)
+        return cast(list[E], list(self._by_node[kind].get(node, ())))
 
     def between(self, start: int, end: int, *kinds: type[E]) -> list[E]:
         return during(self.events(*kinds), start, end)

@@ -32,7 +32,7 @@ def on_every_path(tracer: Tracer, event: Event) -> list[Event]:
     unit, statement, node = event.site
     if tracer.has_unseen_caller(unit, statement.scope):
         return []
-    same = [each for each in tracer.program.events(type(event)) if each.site.node is node]
+    same = tracer.program.at_node(node, type(event))
     evaluated = [tracer.results.since(each.time, node) for each in same]
     return same if set(evaluated) == set(tracer.results.of(node)) else []
 
