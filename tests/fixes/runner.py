@@ -13,7 +13,8 @@ import sys
 import traceback
 
 # Each takes a tenth of a second or more, so a program that has them makes only a few passes.
-SLOW_CALLS = re.compile(r"\.(predict|fit|evaluate|clear_session|load_model)\(")
+# So does its fixed form.
+SLOW_CALLS = re.compile(r"\.(predict|fit|evaluate|clear_session|load_model|\w+_on_batch)\(")
 
 
 def short_range(*bounds):
