@@ -7,8 +7,9 @@ import math
 from tf_leak_lint._analysis.domain.aliases import Alias, Loaded, LoopItem, Picked, aliases
 from tf_leak_lint._analysis.domain.cardinality import Over
 from tf_leak_lint._analysis.domain.collections import MAX_NESTING, Collection, Series
+from tf_leak_lint._analysis.domain.conditions import Asks, Assumption
 from tf_leak_lint._analysis.domain.heap import Change, Write
-from tf_leak_lint._analysis.domain.paths import Loop, loops_around
+from tf_leak_lint._analysis.domain.paths import Loop, conditions_on, loops_around
 from tf_leak_lint._analysis.domain.values import Boolean, Data, Number, String, Union, Value
 from tf_leak_lint._analysis.queries import variance
 from tf_leak_lint._analysis.queries.repetition import repetition
@@ -137,9 +138,17 @@ class Distinct:
         growing = [write for write in writes if self._grows(write, value)]
         if not writes:
             return self.shapes(value.sources[0])
-        if len(growing) < len(writes):
-            return 1  # it is trimmed or replaced
+        if len(growing) < len(writes) or any(map(self._may_be_skipped, growing)):
+            return 1  # it is trimmed or replaced, or may be extended only once
         return max(self._updates(write, value) for write in growing)
+
+    def _may_be_skipped(self, write: Write) -> bool:
+        """Whether a switch that is not known decides if it runs, as in a cache out of sight."""
+        conditions = conditions_on(write.path, self._loops[-1].start)
+        return any(
+            isinstance(one, Assumption) and one.asks is Asks.TRUTH and one.holds
+            for one in conditions
+        )
 
     def _grows(self, write: Write, load: Loaded) -> bool:
         """Whether the new value is the old one with more joined on."""

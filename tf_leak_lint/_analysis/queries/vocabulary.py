@@ -21,8 +21,8 @@ _WORDS = {
         Counts.TIME: "step timestep epoch episode iter iteration itr generation trial update game"
         " round rollout playout simulation move tick minibatch batch frame ep horizon maxiter"
         " niter nepoch nstep",
-        Counts.DATA: "sample example record row data dataset ds loader dataloader generator gen"
-        " stream image img picture photo file filename fname path line sentence text"
+        Counts.DATA: "sample example record row data"
+        " image img picture photo file filename fname path line sentence text"
         " document doc tile patch window chunk crop face box detection contour roi clip utterance"
         " sequence seq token word review tweet observation obs state transition memory slice"
         " question query candidate individual population genome user point",
@@ -31,10 +31,12 @@ _WORDS = {
         " variable var weight grad gradient lr rate threshold seed run keyword task stage level"
         " scale checkpoint ckpt optimizer loss network net column col channel field target"
         " repetition repeat attempt retry"
-        " method mode type group datasets loaders dataloaders generators streams",
+        " method mode type group",
     }.items()
     for word in words.split()
 }
+# A loop over one of these goes through data. A loop over several of them does not.
+_SOURCES = ("dataset", "ds", "loader", "dataloader", "generator", "gen", "stream")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
 
@@ -53,7 +55,9 @@ def counted_by(loop: Loop) -> Counts | None:
     if len(phrases) > 1 and isinstance(parts[1], ir.Name):
         words += phrases[1][-1:]
     words += [word for phrase in phrases for word in reversed(phrase)]
-    return next(filter(None, map(_meaning, words)), None)
+    sources = [word for phrase in phrases[:1] for word in phrase if word.lower() in _SOURCES]
+    meanings = [Counts.DATA if word in sources else _meaning(word) for word in words]
+    return next(filter(None, meanings), None)
 
 
 def _meaning(word: str) -> Counts | None:

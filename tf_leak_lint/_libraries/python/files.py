@@ -51,7 +51,7 @@ def records(call: Call) -> Value:
     return Unknown(call.now, call.inputs, NO_LAYOUT, False, "", RECORDS, Why.LIBRARY)
 
 
-@library.guess("{read,recv,get_nowait,next_batch,get_batch,next,__next__}")
+@library.guess("{read,recv,get_nowait,next_batch,get_batch,next,__next__,__getitem__}")
 def next_input(call: Call) -> Value:
     result = call.unknown(BATCH, fresh=True)
     call.record(DrawsInput).result = result
