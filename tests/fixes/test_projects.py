@@ -130,3 +130,10 @@ def test_the_work_of_fixing_grows_linearly(project, monkeypatch):
         return len(analysed)
 
     assert analyses(12) == 4 * analyses(3)
+
+
+def test_eager_code_for_tensorflow_1_gets_no_tf_function(project):
+    set_up = "tf.compat.v1.enable_eager_execution()\nsgd = tf.keras.optimizers.SGD()\n"
+    project.write("a.py", HEAD + set_up + STEP)
+    [finding] = project.findings()
+    assert (finding["code"], finding["fix"]) == ("TFL402", None)

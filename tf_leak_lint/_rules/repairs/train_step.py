@@ -51,7 +51,7 @@ class _Planner:
         self._work = 0
 
     def remedy(self) -> Remedy:
-        if self._program.runtime.series[:1] == (1,):
+        if self._tracer.is_for_version_1:
             return Remedy(ADVICE)
         if self._tracer.has_unseen_caller(self._unit, self._here.statement.scope):
             return Remedy(f"{ADVICE} that is made once, if its other callers allow that")

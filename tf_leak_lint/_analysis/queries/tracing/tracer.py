@@ -22,6 +22,7 @@ from tf_leak_lint._analysis.queries.tracing.side_effects import side_effects
 from tf_leak_lint._analysis.queries.tracing.verdict import Tally, Verdict
 from tf_leak_lint._libraries.keras.events import MakesLayer, MakesModel, RunsForward
 from tf_leak_lint._libraries.keras.values import Layer
+from tf_leak_lint._libraries.tensorflow.events import EnablesEager
 from tf_leak_lint._source import ir
 from tf_leak_lint._source.unit import Unit
 
@@ -62,8 +63,13 @@ class Tracer:
 
     @property
     def has_tf_function(self) -> bool:
+        return not self.is_for_version_1 and not self.program.may_leave_tensorflow
+
+    @property
+    def is_for_version_1(self) -> bool:
+        """Most of its releases have no `tf.function`, and only it needs eager execution enabled."""
         program = self.program
-        return program.runtime.series[:1] != (1,) and not program.may_leave_tensorflow
+        return program.runtime.series[:1] == (1,) or bool(program.settings(EnablesEager))
 
     @cached_property
     def top_level(self) -> Step:
