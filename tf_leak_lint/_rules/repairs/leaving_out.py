@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from functools import cache
 
-from tf_leak_lint._analysis.domain.heap import Cell
 from tf_leak_lint._analysis.domain.objects import Frame
 from tf_leak_lint._analysis.queries.tracing import syntax
 from tf_leak_lint._analysis.queries.tracing.captures import captures
@@ -23,6 +23,7 @@ class LeftOut:
     def __init__(self, statements: list[ir.Statement], runs: list[Run]) -> None:
         self._runs = runs
         self._statements = list(_in_sequence(statements))
+        self._nodes = cache(lambda statement: set(syntax.walk(statement)))
         self._watches = any(getattr(node, "name", "") == "watch" for node in runs[0].own)
         self.before: list[ir.Statement] = []
         self.after: list[ir.Statement] = []
@@ -35,7 +36,7 @@ class LeftOut:
         """Whether the statement of any of these nodes could be left out."""
         count, nodes = len(self.all), set(culprits)
         for statement in self._statements:
-            if statement in self.all or nodes.isdisjoint(syntax.walk(statement)):
+            if statement in self.all or nodes.isdisjoint(self._nodes(statement)):
                 continue
             if self._can_run_before(statement):
                 self.before = sorted([*self.before, statement], key=lambda each: each.start)
@@ -62,7 +63,7 @@ class LeftOut:
 
     def _depends(self, statement: ir.Statement, others: list[ir.Statement]) -> bool:
         """Whether one side writes what the other reads or writes."""
-        own, theirs = set(syntax.walk(statement)), {n for s in others for n in syntax.walk(s)}
+        own, theirs = self._nodes(statement), {n for s in others for n in self._nodes(s)}
         if any(isinstance(node, (ir.Jump, ir.Yield)) for node in own):
             return True
         if names_bound_by(own) & _names(theirs) or names_bound_by(theirs) & _names(own):
@@ -75,11 +76,10 @@ class LeftOut:
             *cells,
             *[c.holder for c in cells if c.name == "[]" and not isinstance(c.holder, Frame)],
         }
-        taken: list[Cell | object] = [c.what for c in captures(run) if c.own.node in theirs]
-        return not written.isdisjoint(taken)
+        return any(c.what in written and c.own.node in theirs for c in run.ask(captures))
 
     def _has(self, statement: ir.Statement, *kinds: type) -> bool:
-        nodes = set(syntax.walk(statement))
+        nodes = self._nodes(statement)
         return any(
             isinstance(event, kinds) and run.own_site(event.time, event.site).node in nodes
             for run in self._runs
@@ -88,16 +88,17 @@ class LeftOut:
 
     def _uses(self, statement: ir.Statement, *kinds: type) -> bool:
         """An object of one of these kinds, other than to look up an attribute of it."""
-        nodes = set(syntax.walk(statement))
+        nodes = self._nodes(statement)
         for run in self._runs:
             for result in run.evaluated:
+                if not isinstance(result.value.base, kinds):
+                    continue
                 place = run.places[result.node]
                 is_self = getattr(result.node, "id", "") == "self" and isinstance(
                     place.parent, ir.Attribute
                 )
-                if isinstance(result.value.base, kinds) and not is_self:  # noqa: SIM102
-                    if run.own_site(result.time, place.site).node in nodes:
-                        return True
+                if not is_self and run.own_site(result.time, place.site).node in nodes:
+                    return True
         return False
 
 

@@ -35,8 +35,8 @@ class StepExtent:
         self._differentiating = self._anchors[: 1 + len(gradients)]
 
     @cached_property
-    def _places(self) -> dict[ir.Node, syntax.Place]:
-        return syntax.places(self.unit, self._body)
+    def _parents(self) -> dict[ir.Node, ir.Node | None]:
+        return syntax.parents_of_statements(self._body)
 
     def choices(self) -> Iterator[list[ir.Statement]]:
         """The whole step; or else up to its gradients, which leaves the update eager."""
@@ -46,7 +46,7 @@ class StepExtent:
             yield part
 
     def _spanning(self, anchors: list[ir.Statement]) -> list[ir.Statement]:
-        if not all(anchor in self._places for anchor in anchors):
+        if not all(anchor in self._parents for anchor in anchors):
             return []
         chains = [[*self._outward(anchor)] for anchor in anchors]
         for holder in [*chains[0][1:], None]:
@@ -68,12 +68,9 @@ class StepExtent:
     def _outward(self, node: ir.Node | None) -> Iterator[ir.Node]:
         while node is not None:
             yield node
-            node = self._places[node].parent
+            node = self._parents[node]
 
     def loops_around(self, statement: ir.Statement) -> list[ir.Loop]:
         """Those of its own function, outermost first."""
         around = [*self._outward(statement)][:0:-1]
         return [node for node in around if isinstance(node, ir.Loop)]
-
-    def is_anchor(self, statement: ir.Node) -> bool:
-        return any(node in self._anchors for node in syntax.walk(statement))

@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from tf_leak_lint._analysis.domain.paths import Site
 from tf_leak_lint._analysis.queries.program import Program
 from tf_leak_lint._analysis.queries.tracing.runs import Obstacle
+from tf_leak_lint._analysis.queries.tracing.tracer import MAX_TOLD
 from tf_leak_lint._fixes.plans import Conversion, Extent
 from tf_leak_lint._rules.problem import quote
 from tf_leak_lint._source import ir
 from tf_leak_lint._source.unit import Unit
 
-_MAX_OBSTACLES = 3
 _FIRST_WITH_REDUCE_RETRACING = (2, 9)
 
 
@@ -53,9 +53,8 @@ def in_the_way(obstacles: Sequence[Obstacle], here: Site) -> str:
     for each in obstacles:
         by_statement.setdefault((each.site.unit, each.site.statement.start), each)
     told = []
-    for site, reason, _, elsewhere in list(by_statement.values())[:_MAX_OBSTACLES]:
+    for site, reason, _, elsewhere in list(by_statement.values())[:MAX_TOLD]:
         code = quote(site.text.rstrip(":"))
         cause = f", at {line_of(elsewhere.unit, elsewhere.node.start, here)}" if elsewhere else ""
         told.append(f"{code} ({line_of(site.unit, site.node.start, here)}) {reason}{cause}")
-    more = len(by_statement) - len(told)
-    return "; ".join(told) + (f"; and {more} more" if more else "")
+    return "; ".join(told) + ("; and more" if len(by_statement) > len(told) else "")

@@ -55,6 +55,7 @@ class GraphCode:
         self._is_traced = is_traced
         self._followed = {call.site.node for call in run.calls}
         self._has_shape_by_data = False
+        self._squeezes = any(event.name == "tf.squeeze" for event in run.events)
         self.operands = Operands(run, converted)
         self.needs: dict[str, set[str]] = defaultdict(set)
         self.shape_reads: list[Obstacle] = []  # they need every dimension to be known
@@ -260,6 +261,8 @@ class GraphCode:
 
     def _check_rank(self, value: Value) -> None:
         """With a dimension that is not known, `squeeze` leaves the rank unknown too."""
+        if not self._squeezes:
+            return
         parts = self._run.timeline.ancestry([value], lambda part: part.born >= self._run.start)
         for made in filter(None, map(self._results.origin, parts)):
             node = made.node

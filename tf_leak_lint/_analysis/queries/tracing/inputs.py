@@ -7,6 +7,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from tf_leak_lint._analysis.domain.collections import Collection
 from tf_leak_lint._analysis.domain.heap import Cell
@@ -53,7 +54,7 @@ class Inputs:
         self._bound = _bindings(self._own)
         self._captured: dict[ir.Node, list[Cell | Value]] = defaultdict(list)
         for run in self._runs:
-            for capture in captures(run):
+            for capture in run.ask(captures):
                 self._captured[capture.site.node].append(capture.what)
         self._followed = {call.site.node for run in self._runs for call in run.calls}
         self.changing: dict[str, Input] = defaultdict(Input)  # by their text
@@ -167,7 +168,7 @@ class Inputs:
         is_method = isinstance(function, ir.Attribute) and function.name in _ARRAY_METHODS
         return is_method and all(isinstance(one.base, (Array, Unknown)) for one in holders)
 
-    @property
+    @cached_property
     def _watches(self) -> bool:
         return any(isinstance(node, ir.Attribute) and node.name == "watch" for node in self._own)
 

@@ -11,7 +11,7 @@ from tf_leak_lint._analysis.domain.cardinality import Over
 from tf_leak_lint._analysis.domain.collections import Collection
 from tf_leak_lint._analysis.domain.events import CallsLibrary, CallsUnknown, Event, NotFollowed
 from tf_leak_lint._analysis.domain.heap import CONTENTS, Cell, Write
-from tf_leak_lint._analysis.domain.objects import Object
+from tf_leak_lint._analysis.domain.objects import Frame, Object
 from tf_leak_lint._analysis.domain.paths import (
     Entry,
     Loop,
@@ -21,7 +21,7 @@ from tf_leak_lint._analysis.domain.paths import (
     outward,
 )
 from tf_leak_lint._analysis.domain.values import INDEXED, SLICED, Member, Unknown, Value
-from tf_leak_lint._analysis.queries.program import Program, entry_of
+from tf_leak_lint._analysis.queries.program import Program
 from tf_leak_lint._analysis.queries.thresholds import HOT, MANY
 from tf_leak_lint._analysis.queries.timeline import Moment
 from tf_leak_lint._analysis.queries.tracing.runs import Run
@@ -47,6 +47,7 @@ class Lifetime:
         self._whole = self  # what changes between runs is the same for any part of them
         self.since = since
         self._ends_with = ends_with
+        self._at_any_time: dict[Step | None, bool] = {}
         around = {loop: None for run in runs for loop in loops_around(run.path)}
         self.loops = [loop for loop in around if loop.start >= since]
         self._remade_by = [loop for loop in around if loop.start < since and loop.holds(since)]
@@ -81,10 +82,17 @@ class Lifetime:
             return True
         if any(loop.holds(time) for loop in self.loops):
             return True
-        entry = entry_of(moment)
-        if self._ends_with or entry is None or entry.function is None or entry in self.entries:
-            return False
-        return not any(call.function.name in _SET_UP for call in calls_around(moment.path))
+        return not self._ends_with and self._may_run_at_any_time(moment.path)
+
+    def _may_run_at_any_time(self, path: Step | None) -> bool:
+        """It is in another function that has no caller in sight."""
+        if path not in self._at_any_time:
+            entry = next((step for step in outward(path) if isinstance(step, Entry)), None)
+            is_other = entry is not None and bool(entry.function) and entry not in self.entries
+            self._at_any_time[path] = is_other and not any(
+                call.function.name in _SET_UP for call in calls_around(path)
+            )
+        return self._at_any_time[path]
 
     def is_same(self, values: Sequence[Value]) -> bool:
         """Whether all the runs have one object, even if their function is called again."""
@@ -124,7 +132,7 @@ class Lifetime:
 
     @cached_property
     def _writes(self) -> list[Write]:
-        return [write for write in self._program.writes if self.is_between(write)]
+        return [write for write in self._program.ask(_writes_to_objects) if self.is_between(write)]
 
     @cached_property
     def _changed_in_place(self) -> dict[Value, Moment]:
@@ -137,8 +145,8 @@ class Lifetime:
         for write in self._writes:  # `+=` changes an array under all its names
             if isinstance(write.statement, ir.Update) and isinstance(write.value, Array):
                 changed += [(before, write) for before in write.value.sources[:1]]
-        for event in self._program.events(CallsLibrary, CallsUnknown):
-            if (given := _may_change(event)) and self.is_between(event):
+        for event, given in self._program.ask(_calls_that_may_change):
+            if self.is_between(event):
                 changed += [(value, event) for value in given]
         for value, moment in changed:
             for whole in viewed_by(value.base):
@@ -148,7 +156,11 @@ class Lifetime:
     @property
     def change_of_keras_objects(self) -> Write | None:
         """A layer is added or frozen, or a setting is changed. A graph would not notice."""
-        for write in self._whole._writes:
+        return self._whole._change_of_keras_objects
+
+    @cached_property
+    def _change_of_keras_objects(self) -> Write | None:
+        for write in self._writes:
             holder, name = write.cell.holder, write.cell.name
             if not isinstance(holder, Value) or name in _ASSIGNED_IN_PLACE or name[0] == "<":
                 continue
@@ -163,6 +175,20 @@ class Lifetime:
 
     def _is_new_each_time(self, value: Value) -> bool:
         return value.born > self.runs[0].start or any(x.holds(value.born) for x in self.loops)
+
+
+def _writes_to_objects(program: Program) -> list[Write]:
+    """Not those that only bind a variable."""
+    return [
+        write
+        for write in program.writes
+        if not isinstance(write.cell.holder, Frame) or isinstance(write.statement, ir.Update)
+    ]
+
+
+def _calls_that_may_change(program: Program) -> list[tuple[Event, list[Value]]]:
+    events = program.events(CallsLibrary, CallsUnknown)
+    return [(event, given) for event in events if (given := _may_change(event))]
 
 
 def _may_change(event: Event) -> list[Value]:

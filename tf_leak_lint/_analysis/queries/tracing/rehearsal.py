@@ -55,9 +55,12 @@ class Rehearsals:
         self._m = machine
         self._known: dict[Value, Findings] = {}
 
-    def behind(self, run: Run) -> Findings:
+    def behind(self, run: Run, *, is_in_layer: bool = False) -> Findings:
+        """No part of a layer can be left out, so its first obstacle settles the matter."""
         found = Findings([], [], [])
         for event in run.events:
+            if is_in_layer and found.obstacles:
+                break
             if isinstance(event.subject.base, KERAS_OBJECTS):
                 found.add(self._of(event.subject.base, event), run.own_site(event.time, event.site))
         return found
@@ -69,7 +72,8 @@ class Rehearsals:
             for method in (methods := self._methods(used, at.site.node)):
                 found.add(self._rehearse(method, used, given, at.site), at.site)
             for part in () if methods else self._parts(used):
-                found.add(self._of(part, at, is_part=True), at.site)
+                if not found.obstacles:
+                    found.add(self._of(part, at, is_part=True), at.site)
         return self._known[used]
 
     def _methods(self, used: Value, node: ir.Node) -> list[Value]:
@@ -107,12 +111,12 @@ class Rehearsals:
             log = Log(Timeline(m), Results(m, m.results), {})
             run = Run(log, {marker: Place(site, None, False)}, range(first, len(m.results)), None)
             code = GraphCode(run, {}, Dtypes(log.results, None))
-            found = Findings(
-                [*side_effects(run), *code.obstacles], code.shape_reads, [*captures(run)]
-            )
+            found = Findings([*side_effects(run), *code.obstacles], code.shape_reads, [])
             if isinstance(used, Layer) and not is_tensors(log.timeline, result, or_none=True):
                 found.obstacles.append(Obstacle(at, "may give something other than tensors", at))
-            found.add(self.behind(run), at)
+            if not found.obstacles:
+                found.captures.extend(captures(run))
+                found.add(self.behind(run, is_in_layer=True), at)
         return found
 
     def _arguments(self, method: Value, given: Arguments | None) -> Arguments:

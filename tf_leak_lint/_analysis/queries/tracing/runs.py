@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from tf_leak_lint._analysis.domain.events import Event
 from tf_leak_lint._analysis.domain.heap import Read, Write
@@ -17,6 +17,8 @@ from tf_leak_lint._analysis.queries.tracing.results import Result, Results
 from tf_leak_lint._analysis.queries.tracing.syntax import Place
 from tf_leak_lint._libraries.keras.events import RunsForward
 from tf_leak_lint._source import ir
+
+T = TypeVar("T")
 
 
 class Obstacle(NamedTuple):
@@ -51,16 +53,19 @@ class Run:
         self._positions = positions
         self._left_out = left_out
         self._smaller: dict[frozenset[ir.Node], Run] = {}
+        self._answers: dict[object, object] = {}
         self.start = self.results.at(positions[0]).time
         last = min(positions[-1] + 1, len(self.results) - 1)
         self.end = max(self.results.at(position).time for position in (positions[-1], last))
         summary = effects.summary(self.timeline, self)
         self._outermost = _outermost(summary.calls)
         self._starts = [call.start for call in self._outermost]
-        self._passes: list[Event] = []
+        self._pass_starts: list[int] = []  # of the layers that it calls
+        self._pass_ends: list[int] = []
         for event in summary.events:
             if isinstance(event, RunsForward) and not self._is_in_layer(event.time):
-                self._passes.append(event)
+                self._pass_starts.append(event.time)
+                self._pass_ends.append(event.end)
         self.calls = [call for call in summary.calls if self._holds(call.start, call.site)]
         self.events: list[Event] = [e for e in summary.events if self.holds(e)]
         self.reads: list[Read] = [read for read in summary.reads if self.holds(read)]
@@ -73,6 +78,12 @@ class Run:
             left_out = {*self._left_out, *(inner for node in key for inner in syntax.walk(node))}
             self._smaller[key] = Run(self.log, self.own, self._positions, self.path, left_out)
         return self._smaller[key] if key else self
+
+    def ask(self, question: Callable[[Run], Iterable[T]]) -> list[T]:
+        """The answer is kept, for the next attempt."""
+        if question not in self._answers:
+            self._answers[question] = list(question(self))
+        return self._answers[question]  # type: ignore[return-value]
 
     def __len__(self) -> int:
         """A measure of the work that judging it takes."""
@@ -89,8 +100,8 @@ class Run:
         return node in self.own and node not in self._left_out and not self._is_in_layer(time)
 
     def _is_in_layer(self, time: int) -> bool:
-        index = bisect_right(self._passes, time - 1, key=lambda event: event.time)
-        return index > 0 and time < self._passes[index - 1].end
+        index = bisect_left(self._pass_starts, time)
+        return index > 0 and time < self._pass_ends[index - 1]
 
     def own_site(self, time: int, site: Site) -> Site:
         """The call that leads to the site, unless the site is in the run's own statements."""

@@ -98,6 +98,6 @@ def _statements(run: Run) -> Iterator[Obstacle]:
         if isinstance(node, ir.Try) and not run.leaves_out(node):
             yield Obstacle(place.site, "works otherwise in a graph", place.site)
     for call in {call.function: call for call in run.calls}.values():
-        for node in syntax.walk(call.function):
+        for node in syntax.parents_of_statements(call.function.body):
             if isinstance(node, ir.Try):
                 yield run.obstacle(call.start, run.places[node].site, "works otherwise in a graph")

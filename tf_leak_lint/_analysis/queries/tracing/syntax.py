@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import fields
 from enum import Enum, auto
@@ -52,8 +53,9 @@ def is_assertion(site: Site) -> bool:
 
 _ASSERT = ("assert ", "assert(")
 _READ_AS = {"statements": "body"}
+_HOLDS_NODES = re.compile(r"\b(Node|Statement|Clause|Function)\b(?!\], None)")
 _PARTS = {
-    kind: tuple([_READ_AS.get(field.name, field.name) for field in fields(kind)])
+    kind: [_READ_AS.get(f.name, f.name) for f in fields(kind) if _HOLDS_NODES.search(str(f.type))]
     for kind in vars(ir).values()
     if isinstance(kind, type) and issubclass(kind, ir.Node)
 }
@@ -68,6 +70,8 @@ def places(unit: Unit, statements: Iterable[ir.Statement]) -> dict[ir.Node, Plac
         place = pending.pop()
         _, statement, node = place.site
         found[node] = place
+        if not _PARTS[type(node)]:
+            continue
         branches = isinstance(node, _BRANCHING) or getattr(node, "operator", "") in ("And", "Or")
         for child in reversed(children(node)):
             site = Site(unit, child if isinstance(child, ir.Statement) else statement, child)
@@ -75,8 +79,19 @@ def places(unit: Unit, statements: Iterable[ir.Statement]) -> dict[ir.Node, Plac
     return found
 
 
+def parents_of_statements(body: Iterable[ir.Statement]) -> dict[ir.Node, ir.Node | None]:
+    """Without those of the functions that they define."""
+    pending: list[tuple[ir.Node, ir.Node | None]] = [(each, None) for each in body]
+    for node, _ in pending:
+        pending += [(each, node) for block in blocks_of(node) for each in block]
+    return dict(pending)
+
+
 def children(node: ir.Node) -> list[ir.Node]:
-    return list(_nodes_in([getattr(node, name) for name in _PARTS[type(node)]]))
+    found: list[ir.Node] = []
+    for name in _PARTS[type(node)]:
+        _add_nodes(getattr(node, name), found)
+    return found
 
 
 def walk(node: ir.Node) -> Iterator[ir.Node]:
@@ -101,9 +116,9 @@ def blocks_of(statement: ir.Node) -> list[list[ir.Statement]]:
     return [*own, *getattr(statement, "handlers", ())]
 
 
-def _nodes_in(items: Iterable[object]) -> Iterator[ir.Node]:
-    for item in items:
-        if isinstance(item, ir.Node):
-            yield item
-        elif isinstance(item, (list, tuple)):
-            yield from _nodes_in(item)
+def _add_nodes(item: object, found: list[ir.Node]) -> None:
+    if isinstance(item, ir.Node):
+        found.append(item)
+    elif isinstance(item, (list, tuple)):
+        for each in item:
+            _add_nodes(each, found)

@@ -26,6 +26,7 @@ from tf_leak_lint._libraries.tensorflow.events import EnablesEager
 from tf_leak_lint._source import ir
 from tf_leak_lint._source.unit import Unit
 
+MAX_TOLD = 3  # statements with obstacles that advice names
 _FLOATX = re.compile("set_floatx")
 _ADDS_LOSSES = re.compile(r"activity_regularizer|ActivityRegularization|add_loss|load_model")
 _NOT_FOR_ONE_GRAPH = re.compile(r"dynamic\s*=\s*True|tfp\.layers|DistributionLambda|tf\.distribute")
@@ -37,11 +38,12 @@ class Tracer:
         machine = program.evaluation
         self.results = Results(machine, machine.results)
         self._log = Log(program, self.results, {})
-        self._captures = cache(lambda run: list(captures(run)))
-        self._side_effects = cache(lambda run: list(side_effects(run)))
-        self._rehearsals = Rehearsals(machine)
+        self._behind = cache(Rehearsals(machine).behind)
+
+    @cached_property
+    def _dtypes(self) -> dtypes.Dtypes:
         of_layers = None if self._sets_floatx_late else dtypes.keras_float(self._units)
-        self._dtypes = dtypes.Dtypes(self.results, of_layers)
+        return dtypes.Dtypes(self.results, of_layers)
 
     @cached_property
     def _units(self) -> list[Unit]:
@@ -122,25 +124,39 @@ class Tracer:
 
     def judge(
         self,
-        served: Iterable[tuple[Lifetime, Mapping[str, Input]]],
+        served: Sequence[tuple[Lifetime, Mapping[str, Input]]],
         handled: frozenset[ir.Node] = frozenset(),
         *,
         is_traced: bool = False,
     ) -> Verdict:
         """`handled` are the nodes whose changes are seen to in another way."""
+        for lifetime, _ in served:
+            for run in lifetime.runs:
+                if obstacles := [*self._surroundings(lifetime, run, is_traced)]:
+                    return Verdict(obstacles)
         tally = Tally(self.program, self._dtypes, is_traced=is_traced)
+        given = {
+            run: tally.add_inputs(lifetime, run, inputs)
+            for lifetime, inputs in served
+            for run in lifetime.runs
+        }
+        if objects := tally.objects_among_inputs():  # every use of them would be an obstacle too
+            return Verdict(objects)
+        judged = []
         for lifetime, inputs in served:
             nodes = [node for each in inputs.values() for node in each.nodes]
             lifted = [node for node in nodes if not isinstance(node, ir.Name)]
             for whole in lifetime.runs:
-                values = tally.add_inputs(lifetime, whole, inputs)
+                values = given[whole]
                 run = whole.without(lifted) if lifted else whole
-                behind = self._rehearsals.behind(run)
                 taken = self._not_passed(run, handled.union(nodes), values.values())
-                tally.obstacles += self._side_effects(run)
-                tally.add_code(run, values, behind)
-                tally.add_captures(lifetime, [*taken, *behind.captures])
-                tally.obstacles += self._surroundings(lifetime, run, is_traced)
+                tally.obstacles += run.ask(side_effects)
+                tally.add_code(run, values)
+                tally.add_captures(lifetime, taken)
+                judged.append((lifetime, run))
+        for lifetime, run in judged:  # the slowest part, so only while it may add to the answer
+            if len({each.site.statement for each in tally.obstacles}) <= MAX_TOLD:
+                tally.add_layers(lifetime, self._behind(run))
         return tally.verdict()
 
     def _not_passed(
@@ -149,7 +165,7 @@ class Tracer:
         """An array that is passed is captured as well, if a helper has a way of its own to it."""
         passed = {leaf.base for one in arguments for leaf in (one, *leaves(self.program, one))}
         from_outside = {read.site.node for read in run.reads}
-        for capture in self._captures(run):
+        for capture in run.ask(captures):
             node = capture.site.node
             if node not in handled and (capture.what not in passed or node in from_outside):
                 yield capture

@@ -60,18 +60,23 @@ class Tally:
                 self._used_in_pieces.add(text)
         return values
 
-    def add_code(self, run: Run, values: Mapping[str, Value], behind: Findings) -> None:
+    def add_code(self, run: Run, values: Mapping[str, Value]) -> None:
         converted = {
             text: value
             for text, value in values.items()
             if not all(is_tensors(self._program, each, or_none=True) for each in self._given[text])
         }
         code = GraphCode(run, converted, self._dtypes, is_traced=self._is_traced)
-        self.obstacles += [*code.obstacles, *behind.obstacles]
-        self._shape_reads += [*code.shape_reads, *behind.shape_reads]
+        self.obstacles += code.obstacles
+        self._shape_reads += code.shape_reads
         self._converted |= {x.base for v in converted.values() for x in leaves(self._program, v)}
         for text, needed in code.needs.items():
             self._needs[text] |= needed
+
+    def add_layers(self, lifetime: Lifetime, behind: Findings) -> None:
+        self.obstacles += behind.obstacles
+        self._shape_reads += behind.shape_reads
+        self.add_captures(lifetime, behind.captures)
 
     def add_captures(self, lifetime: Lifetime, taken: Iterable[Capture]) -> None:
         for capture in taken:
@@ -83,12 +88,14 @@ class Tally:
                     Obstacle(capture.site, f"is {how} between calls", capture.own, cause)
                 )
 
-    def verdict(self) -> Verdict:
+    def objects_among_inputs(self) -> list[Obstacle]:
         program, sites = self._program, self._sites
         objects = [sites[t] for t in sites if not arguments.is_data(program, self._given[t])]
-        if objects:  # every use of them would be told as an obstacle too
-            objects.sort(key=lambda site: site.node.end)
-            return Verdict([Obstacle(site, _NOT_THE_SAME, site) for site in objects])
+        objects.sort(key=lambda site: site.node.end)
+        return [Obstacle(site, _NOT_THE_SAME, site) for site in objects]
+
+    def verdict(self) -> Verdict:
+        program, sites = self._program, self._sites
         relaxes = not self._has_few_shapes and not self._is_traced
         found = Verdict(self.obstacles, {}, relaxes, self._converted)
         for text, site in sites.items():
