@@ -23,7 +23,7 @@ def _loader(call: Call) -> Value:
     return Unknown(call.now, call.inputs, cardinality=Cardinality(None, Over.BATCHES))
 
 
-@library.guess("{to,cuda,cpu,detach}", needs="torch")
+@library.guess("{to,cuda,cpu,detach,float,long,half,double,unsqueeze,permute}", needs="torch")
 def _move(call: Call) -> Value:
     return Unknown(call.now, call.inputs, name="torch.Tensor")
 

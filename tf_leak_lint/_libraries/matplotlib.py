@@ -13,7 +13,8 @@ library = Library("matplotlib")
 _FRAME = Invocation(Mode.EAGER, "it runs for every frame")
 
 
-@library.function("matplotlib.pyplot.{show,subplot}")
+@library.function("matplotlib.pyplot.{show,subplot,subplots,figure,savefig}")
+@library.method("matplotlib.pyplot.{subplots,figure}.{imshow,add_subplot,savefig}")
 def _show(call: Call) -> Value:
     call.record(Waits)
     return call.unknown()

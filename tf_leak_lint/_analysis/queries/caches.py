@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from tf_leak_lint._analysis.domain.aliases import Loaded, LoopItem, Part, Picked, aliases
+from tf_leak_lint._analysis.domain.aliases import Loaded, LoopItem, Part, Picked, aliases, loads
 from tf_leak_lint._analysis.domain.conditions import Condition, Differs, Fixed, StillSet, Unset
 from tf_leak_lint._analysis.domain.heap import Cell, Change, Write
 from tf_leak_lint._analysis.domain.paths import Guard, Loop
@@ -52,6 +52,8 @@ def _closes(condition: Unset | StillSet, write: Write, cell: Cell) -> bool:
 
 
 def _reopens(write: Write, guard: Guard) -> bool:
+    if any(load.cell is write.cell for load in loads(write.value)):
+        return False  # `kept = refresh(kept)` puts back what was there
     is_before_setting = guard.holds(write.time) and write is not write.cell.writes[-1]
     return not is_before_setting
 

@@ -22,7 +22,7 @@ from tf_leak_lint._analysis.queries.thresholds import TWICE
 from tf_leak_lint._analysis.queries.timeline import Moment, Stretch
 from tf_leak_lint._evidence import Runtime
 from tf_leak_lint._libraries.events import Trains
-from tf_leak_lint._libraries.keras.events import Fits, ShowsModel
+from tf_leak_lint._libraries.keras.events import Compiles, Fits, FitsGenerator, ShowsModel
 from tf_leak_lint._libraries.keras.values import Model
 from tf_leak_lint._libraries.tensorflow.events import RunsSession
 
@@ -68,6 +68,8 @@ class Program(Modes):
         vars(self).clear()
 
     def _is_training_step(self, entry: Entry) -> bool:
+        if self.within(entry, Compiles, FitsGenerator):
+            return False
         for event in self.within(entry, Trains, RunsSession):
             epochs = event.arguments.get(3, "epochs", "nb_epoch")
             is_one_pass = not isinstance(event, Fits) or not epochs or epochs.estimate == 1

@@ -10,18 +10,16 @@ from tf_leak_lint._analysis.domain.events import Event
 from tf_leak_lint._analysis.domain.objects import Object
 from tf_leak_lint._analysis.domain.paths import (
     Entry,
-    Guard,
     Loop,
     calls_around,
     loops_around,
-    outward,
 )
 from tf_leak_lint._analysis.domain.values import Unknown, Value, Why
 from tf_leak_lint._analysis.queries import batches
-from tf_leak_lint._analysis.queries.program import Program
+from tf_leak_lint._analysis.queries.program import Program, entry_of
 from tf_leak_lint._analysis.queries.repetition import Repetition
 from tf_leak_lint._analysis.queries.thresholds import HOT, MANY, OFTEN
-from tf_leak_lint._libraries.events import Trains, Waits
+from tf_leak_lint._libraries.events import Trains
 from tf_leak_lint._libraries.keras.events import (
     CallsModel,
     ChoosesEager,
@@ -39,7 +37,8 @@ from tf_leak_lint._libraries.tensorflow.values import Dataset, DatasetIterator
 
 OVER_STEPS = (Over.FRAMEWORK, Over.BATCHES, Over.STRIDE)
 OVER_A_STREAM = (*OVER_STEPS, Over.CONDITION, Over.ENDLESS)
-_WRAPPED = re.compile(r"\bfunction\(\s*(?:self\.)?(\w+)")
+# `tf.function(step)`, and `tf.function(jit_compile=True)(step)`
+_WRAPPED = re.compile(r"\bfunction(?:\(\s*\w+=[^@:]{0,500}?\))??\(\s*(?:self\.)?(\w+)\b(?!=)")
 _OVER_EPOCHS = (Over.EPOCHS, Over.FOLDS)
 
 
@@ -109,6 +108,14 @@ def is_compiled_otherwise(event: Event, repeats: Repetition) -> bool:
     )
 
 
+def passes_on_training_flag(program: Program, call: Event) -> bool:
+    """A function that is told whether it is being trained is a piece of a larger forward pass."""
+    entry, flag = entry_of(call), call.arguments.get(None, "training")
+    if entry is None or flag is None or program.within(entry, LeavesTensorFlow, Trains):
+        return False
+    return batches.comes_from_caller(program, [flag], entry)
+
+
 def may_not_be_eager(program: Program, repeats: Repetition) -> bool:
     """Whether it may be building a graph, for a session or for a caller that is out of sight.
 
@@ -125,16 +132,4 @@ def may_not_be_eager(program: Program, repeats: Repetition) -> bool:
         op.name == "tf.constant" and isinstance(given, Unknown) and given.why is Why.PARAMETER
         for op in program.within(entry, AddsOp)
         for given in op.arguments.positional[:1]
-    )
-
-
-def waits_for_a_person(program: Program, repeats: Repetition) -> bool:
-    loop = repeats.loops[0]
-    return any(
-        loops_around(wait.path)[:1] == [loop]
-        and not any(
-            isinstance(s, Guard) and not s.decided and s.start > loop.start
-            for s in outward(wait.path)
-        )
-        for wait in program.within(loop, Waits)
     )

@@ -52,6 +52,7 @@ def counted_by(loop: Loop) -> Counts | None:
     phrases = [_WORD.findall(unit.text(_head(part))) for part in parts if part is not None]
     # A name's last word says what it is: `data_augmentation` is no data.
     words = [phrase[-1] for phrase in phrases[:1] if phrase]
+    words[:0] = _WORD.findall(unit.text(first))[-1:] if (first := _zipped(parts[0])) else []
     if len(phrases) > 1 and isinstance(parts[1], ir.Name):
         words += phrases[1][-1:]
     words += [word for phrase in phrases for word in reversed(phrase)]
@@ -64,6 +65,14 @@ def _meaning(word: str) -> Counts | None:
     word = word.lower()
     singular = word[:-3] + "y" if word.endswith("ies") else word.removesuffix("es")
     return _WORDS.get(word) or _WORDS.get(word.removesuffix("s")) or _WORDS.get(singular)
+
+
+def _zipped(node: ir.Node | None) -> ir.Node | None:
+    """In `zip(images, labels)` the rest go with the first."""
+    node = node and _head(node)
+    if isinstance(node, ir.Call) and isinstance(node.function, ir.Name) and node.arguments:
+        return node.arguments[0] if node.function.id == "zip" else None
+    return None
 
 
 def _head(node: ir.Node) -> ir.Node:

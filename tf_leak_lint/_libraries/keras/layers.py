@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from tf_leak_lint._analysis.domain.arguments import UNSEEN_ARGUMENTS
 from tf_leak_lint._analysis.domain.collections import series_of
 from tf_leak_lint._analysis.domain.events import Mode
@@ -25,6 +27,11 @@ TRACED_BY_KERAS = Invocation(
     Mode.TRACED, "Keras traces it once and runs it for every batch", tracer=TRACER
 )
 FORWARD = "call"
+# A method is named for what it does, and a model for what it is.
+_ACTION = re.compile(
+    r"_?(predict|get|compute|run|sample|select|choose|act|step|evaluate|update|apply|make|build)"
+    r"(?!\w*(model|net|network)$)(_\w+)?"
+)
 _TRACED_METHODS = (FORWARD, "train_step", "test_step", "predict_step", "compute_loss")
 TRACED_OVERRIDES = dict.fromkeys((*_TRACED_METHODS, "update_state", "result"), TRACED_BY_KERAS)
 library.calls_overrides("keras.*", TRACED_OVERRIDES)
@@ -126,6 +133,6 @@ def _weights_of_unknown(call: Call) -> Value | None:
 @library.guess("__call__")
 def _call_unknown(call: Call) -> None:
     callee = call.subject.base
-    is_librarys_method = isinstance(callee, Member) and bool(callee.name)
-    if "training" in call.arguments.keywords and not is_librarys_method:
+    is_method = isinstance(callee, Member) and bool(callee.name or _ACTION.fullmatch(callee.key))
+    if "training" in call.arguments.keywords and not is_method:
         note_model(call)

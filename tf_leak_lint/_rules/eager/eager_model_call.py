@@ -6,7 +6,7 @@ from functools import partial
 from tf_leak_lint._analysis.domain.events import CallsUnknown, Event, Mode
 from tf_leak_lint._analysis.domain.join import options
 from tf_leak_lint._analysis.domain.paths import CallStep, calls_around, loops_around
-from tf_leak_lint._analysis.queries import batches, steps, tapes
+from tf_leak_lint._analysis.queries import batches, shares, steps, tapes
 from tf_leak_lint._analysis.queries.program import Program
 from tf_leak_lint._analysis.queries.thresholds import HOT
 from tf_leak_lint._libraries.events import Trains
@@ -31,7 +31,10 @@ def eager_model_call(program: Program) -> Iterator[Problem]:
     that runs its layers counts as a call of it.
 
     It is not reported where `run_eagerly` or `run_functions_eagerly` is on, for Keras 3 on another
-    back end, or under the tape of a training step, which has to be compiled whole.
+    back end, or under the tape of a training step, which has to be compiled whole. It has low
+    confidence where it is a small share of the time: on 3D scans, beside a plot or a prompt, in a
+    loop that only times it, and in a pass over batches that a training program makes once or
+    seldom.
 
     Instead: make `tf.function(model)` once, where the model is made, and call that. Made in a
     helper that runs again and again, it is traced each time, and is slower than the eager call.
@@ -47,10 +50,14 @@ def eager_model_call(program: Program) -> Iterator[Problem]:
             continue
         if any(tapes.is_train_step(program, tape) for tape in open_tapes(call.context)):
             continue
-        if steps.is_meant_to_be_eager(program, call) or steps.waits_for_a_person(program, repeats):
+        if steps.is_meant_to_be_eager(program, call):
             continue
         repeats = repeats.doubted(
-            steps.may_not_be_eager(program, repeats) or steps.is_compiled_otherwise(call, repeats)
+            steps.may_not_be_eager(program, repeats)
+            or steps.is_compiled_otherwise(call, repeats)
+            or steps.passes_on_training_flag(program, call)
+            or shares.is_beside_training(program, call, repeats)
+            or shares.is_negligible(program, call, repeats)
         )
         yield Problem(
             call,

@@ -11,6 +11,7 @@ from tf_leak_lint._analysis.domain.paths import Loop, conditions_on, loops_aroun
 from tf_leak_lint._analysis.queries import lifetimes
 from tf_leak_lint._analysis.queries.model_uses import ModelUses
 from tf_leak_lint._analysis.queries.program import Program
+from tf_leak_lint._analysis.queries.repetition import Repetition
 from tf_leak_lint._analysis.queries.thresholds import MANY
 from tf_leak_lint._evidence import assess
 from tf_leak_lint._libraries.events import Trains
@@ -37,9 +38,9 @@ def model_in_loop(program: Program) -> Iterator[Problem]:
     steps. Dropping the model does not free it.
 
     Models that are kept, as in an ensemble, and parts of a larger model are not reported. One that
-    serves a hot inner loop has low confidence. In spite of `clear_session()` it is reported where
-    the same model is loaded for every request, and for trained models on a version where the call
-    was measured not to free them.
+    serves a hot inner loop, or is loaded from a list of paths of unknown length, has low
+    confidence. In spite of `clear_session()` it is reported where the same model is loaded for
+    every request, and for trained models on a version where the call was measured not to free them.
 
     Instead: build or load the model once and reuse it, with `set_weights` for a fresh start. If
     each pass needs another model, give each a process of its own or, where that frees them, call
@@ -76,12 +77,28 @@ def model_in_loop(program: Program) -> Iterator[Problem]:
         )
         yield Problem(
             made,
-            repeats.doubted(is_needed or _is_a_view(program, made, own)),
+            repeats.doubted(
+                is_needed
+                or _is_one_of_a_list(program, made, repeats)
+                or _is_a_view(program, made, own)
+            ),
             f"a model is {verb} and dropped on every pass",
             advice,
             remedy=partial(hoists.load_once, program, made, repeats, advice) if is_same else None,
             case=("cleared" if is_cleared else None) if is_trained else "candidates",
         )
+
+
+def _is_one_of_a_list(program: Program, made: Event, repeats: Repetition) -> bool:
+    """A loop over the paths of saved models is a loop over models, whatever its words say."""
+    path = made.arguments.get(0, "filepath") if isinstance(made, LoadsModel) else None
+    return path is not None and all(
+        loop.over is Over.UNKNOWN
+        and not loop.known
+        and not loop.cardinality.filled_by
+        and program.varies(path, loop)
+        for loop in repeats.loops
+    )
 
 
 def _is_a_view(program: Program, made: Event, uses: list[Event]) -> bool:

@@ -5,7 +5,7 @@ from functools import partial
 
 from tf_leak_lint._analysis.domain.events import Event
 from tf_leak_lint._analysis.domain.values import Value
-from tf_leak_lint._analysis.queries import batches, steps
+from tf_leak_lint._analysis.queries import batches, shares, steps
 from tf_leak_lint._analysis.queries.program import Program, entry_of
 from tf_leak_lint._analysis.queries.repetition import Repetition
 from tf_leak_lint._analysis.queries.thresholds import HOT, VERY_OFTEN
@@ -25,7 +25,9 @@ def predict_in_loop(program: Program) -> Iterator[Problem]:
     function that predicts on a batch of exactly one is reported with no loop in sight.
 
     A call once per epoch or fold on a whole data set, a call in a rarely taken branch and a call in
-    graph mode are not reported.
+    graph mode are not reported. It has low confidence where the set-up is a small share of the
+    time: on 3D scans, with a batch size and a progress bar, beside a plot or a prompt, and in a
+    loop that only times it.
 
     Instead: make `tf.function(model)` once and call that. For a single batch of arrays,
     `predict_on_batch` and `test_on_batch` do not leak. A plain `model(x)` runs eagerly, which is
@@ -37,13 +39,15 @@ def predict_in_loop(program: Program) -> Iterator[Problem]:
             continue
         repeats = program.repeats(call, call.subject, at_least=HOT, for_time=True)
         repeats = repeats if repeats and _is_per_step(program, call, given, repeats) else None
-        repeats = repeats and repeats.doubted(steps.waits_for_a_person(program, repeats))
         if not (repeats and repeats.is_established):
             repeats = _per_item(program, call, given) or repeats
         if repeats is not None:
+            is_slight = shares.spans_many_batches(call) or shares.is_negligible(
+                program, call, repeats
+            )
             yield Problem(
                 call,
-                repeats,
+                repeats.doubted(is_slight),
                 f"`{call.name}` sets up a new input pipeline for every call",
                 single_batches.advice_for(call),
                 remedy=partial(single_batches.predict_on_batch, program, call),

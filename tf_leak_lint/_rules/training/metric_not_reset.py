@@ -6,8 +6,8 @@ from tf_leak_lint._analysis.domain.events import CallsUnknown, Event
 from tf_leak_lint._analysis.domain.join import options
 from tf_leak_lint._analysis.domain.paths import Loop, loops_around
 from tf_leak_lint._analysis.domain.values import Value
-from tf_leak_lint._analysis.queries import lifetimes, steps
-from tf_leak_lint._analysis.queries.program import Program
+from tf_leak_lint._analysis.queries import lifetimes, steps, variance
+from tf_leak_lint._analysis.queries.program import Program, entry_of
 from tf_leak_lint._analysis.queries.vocabulary import Counts, counted_by
 from tf_leak_lint._libraries.keras.events import (
     Evaluates,
@@ -42,24 +42,28 @@ def metric_not_reset(program: Program) -> Iterator[Problem]:
     # The read at the end of an epoch stands for those within it.
     for read in sorted(program.events(ReadsMetric), key=lambda read: len(loops_around(read.path))):
         own, around = updates.get(read.subject.base, []), loops_around(read.path)
-        epochs = next((x for x in around if any(_is_epoch_of(x, update) for update in own)), None)
+        epochs = next((x for x in around if any(_is_epoch_of(program, x, u) for u in own)), None)
         if epochs is None:
             continue
         repeats = program.repeats_at_all(read, read.subject, where=[epochs].__contains__)
         if repeats is not None and not _may_be_reset(program, read.subject.base, epochs):
             del updates[read.subject.base]
             is_epoch = counted_by(epochs) is Counts.TIME or steps.is_epoch_loop(program, epochs)
+            is_reset_outside = _may_be_reset(program, read.subject.base, entry_of(read) or epochs)
+            fault = "is not reset in this loop" if is_reset_outside else "is never reset"
             yield Problem(
                 read,
                 repeats.doubted(not is_epoch),
-                f"`{receiver_text(read)}` is never reset, so this is the mean of all epochs so far",
+                f"`{receiver_text(read)}` {fault}, so this is the mean of all epochs so far",
                 f"call `{receiver_text(read)}.reset_state()` at the start of each epoch",
             )
 
 
-def _is_epoch_of(loop: Loop, update: Event) -> bool:
-    """Whether each pass of the loop has a loop of its own that makes the update."""
-    return loop in loops_around(update.path)[1:]
+def _is_epoch_of(program: Program, loop: Loop, update: Event) -> bool:
+    """Whether each pass of the loop has a loop of its own that updates one metric many times."""
+    around = loops_around(update.path)
+    inner = around[: around.index(loop)] if loop in around else []
+    return any(not variance.is_picked(program, update.subject, one) for one in inner)
 
 
 def _may_be_reset(program: Program, metric: Value, loop: Loop) -> bool:

@@ -1,0 +1,91 @@
+"""Signs that the overhead of a model's call is a small share of what its program does."""
+
+from __future__ import annotations
+
+from tf_leak_lint._analysis.domain.cardinality import Over
+from tf_leak_lint._analysis.domain.events import Event
+from tf_leak_lint._analysis.domain.paths import Guard, Loop, can_both_run, outward
+from tf_leak_lint._analysis.queries import batches, steps
+from tf_leak_lint._analysis.queries.program import Program, entry_of
+from tf_leak_lint._analysis.queries.repetition import Repetition
+from tf_leak_lint._analysis.queries.thresholds import HOT
+from tf_leak_lint._libraries.events import ReadsClock, ReadsVolume, Trains, Waits
+from tf_leak_lint._libraries.keras import parts
+from tf_leak_lint._libraries.keras.events import CallsModel, Fits, FitsGenerator, RunsModel
+
+_OPEN_ENDED = (Over.ENDLESS, Over.CONDITION, Over.FRAMEWORK)
+
+
+def is_negligible(program: Program, call: Event, repeats: Repetition) -> bool:
+    return (
+        _waits_for_a_person(program, repeats.loops[0])
+        or _is_only_timed(program, call, repeats)
+        or _is_on_a_volume(program, call, repeats.loops[0])
+    )
+
+
+def _waits_for_a_person(program: Program, loop: Loop) -> bool:
+    return any(
+        not any(
+            isinstance(step, Guard) and not step.decided and step.start > loop.start
+            for step in outward(wait.path)
+        )
+        for wait in program.within(loop, Waits)
+    )
+
+
+def _is_only_timed(program: Program, call: Event, repeats: Repetition) -> bool:
+    """A counted loop gives it the same input between two readings of a clock, and does no more."""
+    loop = repeats.loops[0]
+    if loop.over is not Over.COUNT or program.within(loop, Trains):
+        return False
+    if any(program.varies(value, loop) for value in call.arguments.values()):
+        return False
+    clocks = [c for c in program.events(ReadsClock) if c.path is loop or c.path is loop.parent]
+    before = [clock for clock in clocks if clock.time < call.time]
+    after = [clock for clock in clocks if clock.time > call.time]
+    if not before or not after or before[-1].path is not after[0].path:
+        return False
+    timed = program.between(before[-1].time, after[0].time, RunsModel, CallsModel)
+    return all(loop.holds(run.time) for run in timed)
+
+
+def _is_on_a_volume(program: Program, call: Event, loop: Loop) -> bool:
+    """The arithmetic on a 3D scan takes seconds."""
+    return bool(program.each_pass(loop, ReadsVolume)) or any(
+        map(parts.convolves_volumes, parts.layers_of(program.heap, call.subject))
+    )
+
+
+def spans_many_batches(call: Event) -> bool:
+    """The author sets a batch size and asks for a progress bar, so expects to wait for it."""
+    given, size = call.arguments.get(0, "x"), call.arguments.get(None, "batch_size")
+    verbose = call.arguments.get(None, "verbose")
+    if given is None or size is None or verbose is None or batches.is_small(given):
+        return False
+    return verbose.constant == 1 and size.estimate != 1
+
+
+def is_beside_training(program: Program, call: Event, repeats: Repetition) -> bool:
+    """A pass over held-out batches, made once or seldom by a program that trains at length."""
+    entry, given = entry_of(call), call.arguments.get(0)
+    if entry is None or any(loop.over in _OPEN_ENDED for loop in repeats.loops):
+        return False
+    outermost = repeats.loops[-1]
+    if repeats.known or outermost.over is Over.EPOCHS or program.within(outermost, Trains):
+        return False
+    if given is not None and (
+        batches.is_one_row(program, given)
+        or batches.is_fed_back(program, given, call.result, repeats.loops[0])
+    ):
+        return False
+    return any(
+        can_both_run(update.path, call.path) and _is_long(program, update, entry)
+        for update in program.within(entry, Trains)
+    )
+
+
+def _is_long(program: Program, update: Event, entry: Loop) -> bool:
+    if isinstance(update, (Fits, FitsGenerator)):
+        return not steps.is_minibatch_fit(program, update, entry)
+    return program.count(update, for_time=True).passes >= HOT
