@@ -108,6 +108,8 @@ class Checker:
                     files = _files_that_may_report(problem, unit)
                     rivals[rule.code] = _Candidate(rule, diagnosis, files, is_for_importers)
         notes = explain_silences(program) if options.with_notes else ()
+        if program.evaluation.imports:
+            self._units.store(unit)
         program.release()
         return _Candidates(by_cause, notes)
 

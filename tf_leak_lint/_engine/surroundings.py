@@ -32,7 +32,7 @@ class Surroundings:
         ]
 
     def unit(self, path: Path) -> Unit | None:
-        return self._units.get(path)
+        return self._units.imported(path)
 
     def locate(self, importer: Path, dotted: str) -> Location | None:
         self.log.add((str(importer), "locate", dotted))

@@ -13,10 +13,11 @@ _STRING = (
     r'|"[^\\"\n]*(?:\\.[^\\"\n]*)*"?'
 )
 _STRING_OR_COMMENT = re.compile(rf"(#[^\n]*)|{_STRING}", re.DOTALL)
-# The groups are what stays. A `#` with a quote after it may be in an f-string's nested string.
-_FILLER = re.compile(
-    r"""(?<![ \t])[ \t]*(?:#[^\n'"\0]*)?(\n)(?:[ \t]*(?:#[^\n\0]*)?\n)*"""
-    rf"|({_STRING}|#[^\n]*|\\\s*#?)",
+# The group is what stays. A `#` with a quote after it may be in an f-string's nested string.
+_LINE = re.compile(
+    r"""((?:[^\n#'"\\]*[^ \t\n#'"\\]"""
+    rf"""|[ \t]*(?:{_STRING}|#[^\n'"\0]*['"\0][^\n]*|\\\s*#?))*)"""
+    r"[ \t]*(?:#[^\n]*)?\n?(?:[ \t]*(?:#[^\n\0]*)?\n)*",
     re.DOTALL,
 )
 
@@ -43,4 +44,4 @@ def without_comments(code: str) -> str:
 
 def without_filler(code: str) -> str:
     """Without blank lines, and without all the comments that surely are comments."""
-    return "".join(filter(None, _FILLER.split(f"\n{code}\n")))
+    return "\n".join(_LINE.findall(f"\n{code}\n"))

@@ -19,6 +19,11 @@ from tf_leak_lint._source.libcst_release import libcst_folder, libcst_release
 
 # This is no public interface, so any other release is used in the ordinary way.
 _TESTED_RELEASES = ("1.8", "1.9", "1.10")
+# Over half of the nodes are these, which lowering never looks at.
+_UNREAD = (
+    *("AssignEqual", "Colon", "Comma", "Comment", "Dot", "EmptyLine", "Newline"),
+    *("ParenthesizedWhitespace", "SimpleWhitespace", "TrailingWhitespace"),
+)
 
 
 class PlainNode(SimpleNamespace):
@@ -89,4 +94,5 @@ def _stand_in() -> ModuleType:
     # The parser imports the module for each node, and an import is slow if this flag is missing.
     spec = SimpleNamespace(_initializing=False)
     vars(module).update(__getattr__=node_class, __spec__=spec, ParserSyntaxError=PlainSyntaxError)
+    vars(module).update(dict.fromkeys(_UNREAD, "".format))  # the quickest way to drop keywords
     return module

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Sequence
 
 from tf_leak_lint._analysis.domain.aliases import Likely, part_of
 from tf_leak_lint._analysis.domain.conditions import Assumption
@@ -24,7 +24,7 @@ def join(values: Sequence[Value], now: int, assumed: Sequence[Assumptions] = ())
     if not values:
         return unknown(now, Why.DERIVED)
     first = values[0]
-    if all(value is first for value in values):
+    if values.count(first) == len(values):
         return first
     groups: _Groups = {}
     for index, value in enumerate(values):
@@ -53,6 +53,8 @@ def _add(groups: _Groups, key: Hashable, values: list[Value], assumptions: Assum
 
 
 def _merge(group: list[Value], now: int) -> Value:
+    if len(group) == 1:
+        return group[0]
     base = group[0].base
     if all(value.base is base for value in group):
         # The latest alias knows the most about where it was read from.
@@ -61,15 +63,18 @@ def _merge(group: list[Value], now: int) -> Value:
     return merged if all(value.exact for value in group) else Likely(now, merged)
 
 
-def alternatives(value: Value) -> Iterator[tuple[Value, Assumptions]]:
+def alternatives(value: Value) -> list[tuple[Value, Assumptions]]:
     base = value.base
-    if isinstance(base, Union):
-        for option, assumptions in zip(base.sources, base.assumptions, strict=True):
-            yield part_of(value, option, value.born), assumptions
-    else:
-        yield value, ()
+    if not isinstance(base, Union):
+        return [(value, ())]
+    return list(zip(options(value), base.assumptions, strict=True))
 
 
 def options(value: Value) -> list[Value]:
     """What a value may be: itself, unless it is a union."""
-    return [option for option, _ in alternatives(value)]
+    base = value.base
+    if not isinstance(base, Union):
+        return [value]
+    if value is base:
+        return list(base.sources)
+    return [part_of(value, option, value.born) for option in base.sources]

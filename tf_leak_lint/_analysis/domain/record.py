@@ -167,4 +167,6 @@ class Record:
 
     def excludes(self, union: Value, option: Value) -> bool:
         """Whether a test on the current path has ruled out this alternative."""
+        if not self._assumed.get(union):
+            return False
         return self.decide(Assumption(union, Asks.OPTION, frozenset([option.base]), True)) is False

@@ -64,7 +64,7 @@ def _for_each(m: Machine, union: Value, run: Callable[[Value], Value]) -> Value:
     context = m.context._replace(mode=Mode.OPAQUE) if may_be_traced else None
     results = []
     for option, assumptions in choices:
-        with m.within(Guard(assumptions), None if is_traced(option) else context):
+        with m.within(Guard(assumptions), None if context and is_traced(option) else context):
             results.append(run(option))
     return join(results, m.now, [assumptions for _, assumptions in choices])
 

@@ -10,7 +10,7 @@ from tf_leak_lint._analysis.domain.events import NotFollowed
 from tf_leak_lint._analysis.domain.join import join
 from tf_leak_lint._analysis.domain.objects import Frame, Function, Supplied, class_of
 from tf_leak_lint._analysis.domain.paths import CallStep, Entry
-from tf_leak_lint._analysis.domain.values import Constant, NoneValue, Unknown, Value, Why, unknown
+from tf_leak_lint._analysis.domain.values import Constant, NoneValue, Value, Why, unknown
 from tf_leak_lint._analysis.interpreter import containers, type_hints
 from tf_leak_lint._analysis.interpreter.budget import FOR_VARIANTS, MAX_DEPTH
 from tf_leak_lint._analysis.interpreter.machine import Machine
@@ -79,15 +79,15 @@ def _run_body(m: Machine, callee: Function, arguments: Arguments, node: ir.Node)
     m.enter(step)
     frame = Frame(unit, callee.frame, m.now, function)
     frame.method_of = callee.method_of
-    with m.running_function(function), m.in_frame(frame, callee.site.statement):
-        step.parameters = _bind(m, callee, arguments)
-        m.heap.populate(frame, step.parameters)
-        if m.execute(function.body) is None:
-            frame.returned.append(NoneValue(m.now, ()))
-        result = _generator(m, frame) if function.is_generator else join(frame.returned, m.now)
-        if function.returns is not None:
-            with m.in_frame(callee.frame):
-                result = type_hints.annotated(m, result, function.returns)
+    outer = m.start_function(function, frame, callee.site.statement)
+    step.parameters = _bind(m, callee, arguments)
+    m.heap.populate(frame, step.parameters)
+    if m.execute(function.body) is None:
+        frame.returned.append(NoneValue(m.now, ()))
+    result = _generator(m, frame) if function.is_generator else join(frame.returned, m.now)
+    if function.returns is not None:
+        result = type_hints.annotated_in(m, callee.frame, result, function.returns)
+    m.end_function(function, outer)
     step.result = result
     m.leave_to(path, loop)
     return result
@@ -114,9 +114,8 @@ def _bind(m: Machine, callee: Function, arguments: Arguments) -> dict[str, Value
             value = positional[position]
         if value is None:
             value = _missing(m, callee, parameter, may_be_given=arguments.is_open)
-        if parameter.annotation is not None and isinstance(value.base, Unknown):
-            with m.in_frame(callee.frame):
-                value = type_hints.annotated(m, value, parameter.annotation)
+        if parameter.annotation is not None:
+            value = type_hints.annotated_in(m, callee.frame, value, parameter.annotation)
         bound[parameter.name] = value
     if function.star is not None:
         rest = listed(m.now, positional[len(function.positional) :])

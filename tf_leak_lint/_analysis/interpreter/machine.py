@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -39,7 +39,7 @@ class Machine(Record, ABC):
         self.agenda = Agenda()
         self.budget = Budget(FOR_A_SCRIPT)
         self.entry: Entry | None = None
-        self.running: Counter[ir.Function] = Counter()
+        self.running: dict[ir.Function, int] = defaultdict(int)
         self.spent_on_variants: Counter[ir.Function] = Counter()
         self.depth = 0
 
@@ -80,14 +80,13 @@ class Machine(Record, ABC):
 
     def alternatives(self, value: Value) -> list[tuple[Value, Assumptions]]:
         """What the value may be on the current path."""
-        if not isinstance(value.base, Union):
-            return [(value, ())]
-        every = list(alternatives(value))
+        every, base = alternatives(value), value.base
+        if not isinstance(base, Union):
+            return every
         possible = [
             (option, assumptions)
             for option, assumptions in every
-            if not self.excludes(value.base, option)
-            and all(self.decide(assumption) is not False for assumption in assumptions)
+            if not self.excludes(base, option) and False not in map(self.decide, assumptions)
         ]
         return possible or every
 
@@ -104,12 +103,19 @@ class Machine(Record, ABC):
             yield
         self.entry, self.budget = outer
 
-    @contextmanager
-    def running_function(self, function: ir.Function) -> Iterator[None]:
+    def start_function(
+        self, function: ir.Function, frame: Frame, statement: ir.Statement
+    ) -> tuple[Frame, ir.Statement]:
+        """Gives the caller's place, for `end_function`. A context manager would cost more."""
+        caller = self.frame, self.statement
+        self.frame, self.statement = frame, statement
         self.running[function] += 1
         self.depth += 1
         if not self.in_prologue:
             self.agenda.visited.add(function)
-        yield
+        return caller
+
+    def end_function(self, function: ir.Function, caller: tuple[Frame, ir.Statement]) -> None:
+        self.frame, self.statement = caller
         self.running[function] -= 1
         self.depth -= 1

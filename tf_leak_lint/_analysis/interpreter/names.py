@@ -25,6 +25,7 @@ from tf_leak_lint._analysis.interpreter.machine import Machine
 from tf_leak_lint._source import ir
 
 _BUILTINS = frozenset(dir(builtins))
+_MAY_BE_PENDING = (Imported, Union)
 MODULE_NAME = "__name__"  # also the operator of the string that it gives
 
 
@@ -61,7 +62,7 @@ def _load_unbound(m: Machine, node: ir.Name) -> Value:
 def read(m: Machine, cell: Cell, node: ir.Node, *, may_change: bool) -> Value:
     value = cell.value
     assert value is not None
-    if _is_pending(value):
+    if type(value) in _MAY_BE_PENDING and _is_pending(value):
         cell.value = None  # a package often imports its own submodule under this name
         value = cell.value = _resolved(m, value)
     if isinstance(value, Static):
@@ -135,7 +136,7 @@ def _module(m: Machine, dotted: str) -> Module | External:
 
 def _is_pending(value: Value) -> bool:
     if type(value) is Union:
-        return any(type(option) is Imported for option in value.sources)
+        return Imported in map(type, value.sources)
     return type(value) is Imported
 
 

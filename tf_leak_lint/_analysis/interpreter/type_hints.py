@@ -9,6 +9,7 @@ from tf_leak_lint._analysis.domain.objects import (
     Annotation,
     Class,
     External,
+    Frame,
     Supplied,
     type_identity,
 )
@@ -44,6 +45,14 @@ def annotated(m: Machine, value: Value, annotation: ir.Node) -> Value:
     if not isinstance(value.base, Unknown) or m.registry.is_foreign(value):
         return value
     return taken_for(m, value, meanings(m, annotation), annotation)
+
+
+def annotated_in(m: Machine, frame: Frame, value: Value, annotation: ir.Node) -> Value:
+    """A signature's annotations use the names of the frame around the function."""
+    if not isinstance(value.base, Unknown):
+        return value
+    with m.in_frame(frame):
+        return annotated(m, value, annotation)
 
 
 def taken_for_tested(m: Machine, value: Value, of_type: Value, node: ir.Node) -> None:

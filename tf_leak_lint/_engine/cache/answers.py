@@ -53,7 +53,7 @@ class Answers:
     def _part(self, name: str, *question: str) -> str:
         if question == (TEXT,):
             return self._digest(name, lambda code: code)
-        unit = None if question == (CODE,) else self._units.get(self.path(name))
+        unit = None if question == (CODE,) else self._units.imported(self.path(name))
         if unit is None or unit.parts is None:
             return self.code(name)
         if question[0] == MATCHES:

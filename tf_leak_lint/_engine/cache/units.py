@@ -23,6 +23,7 @@ class Units:
         self.log = ReadLog()
         self._cache = cache
         self._units: dict[Path, Unit] = {}
+        self._unstored: dict[Path, str] = {}  # each with its key
 
     def get(self, path: Path) -> Unit | None:
         """None if the file cannot be read. Call it on a deep stack."""
@@ -36,19 +37,32 @@ class Units:
             unit = self._units[path] = self._load(document)
         return unit
 
+    def imported(self, path: Path) -> Unit | None:
+        if (unit := self.get(path)) is not None:
+            self.store(unit)
+        return unit
+
+    def store(self, unit: Unit) -> None:
+        """Keep its tree, for when an edit to another file has this one evaluated again."""
+        key = self._unstored.pop(unit.path, None)
+        if key is not None and self._cache is not None:
+            from tf_leak_lint._source import ir_codec
+
+            with contextlib.suppress(RecursionError):
+                lines = ir_codec.encode(unit.module)
+                self._cache.write(unit.path, _KIND, "\n".join(lines).encode(), key)
+
     def _load(self, document: Document) -> Unit:
-        from tf_leak_lint._source import ir_codec  # a run that the cache answers needs no tree
-        from tf_leak_lint._source.unit import Unit
+        from tf_leak_lint._source.unit import Unit  # a run that the cache answers needs no tree
 
         if self._cache is None:
             return Unit(document, self.log)
+        self._unstored.pop(document.path, None)
         key = digest("\0".join(cell.code for cell in document.cells))
         if data := self._cache.read(document.path, _KIND, key):
             with contextlib.suppress(ValueError, TypeError, LookupError, RecursionError):
                 return Unit(document, self.log, data.decode().split("\n"))
         unit = Unit(document, self.log)
         if not unit.errors:
-            with contextlib.suppress(RecursionError):
-                lines = ir_codec.encode(unit.module)
-                self._cache.write(document.path, _KIND, "\n".join(lines).encode(), key)
+            self._unstored[unit.path] = key
         return unit
