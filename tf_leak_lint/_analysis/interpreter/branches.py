@@ -10,7 +10,7 @@ from tf_leak_lint._analysis.domain.heap import Cell, Trail
 from tf_leak_lint._analysis.domain.join import Assumptions, join
 from tf_leak_lint._analysis.domain.paths import Guard
 from tf_leak_lint._analysis.domain.values import Boolean, Value
-from tf_leak_lint._analysis.interpreter import comparisons, operators
+from tf_leak_lint._analysis.interpreter import comparisons, operators, type_tests
 from tf_leak_lint._analysis.interpreter.machine import Ending, Machine
 from tf_leak_lint._source import ir
 
@@ -93,7 +93,10 @@ def test(m: Machine, node: ir.Test) -> Value:
         return Boolean(m.now, tuple(operands))
     if name in comparisons.ORDERINGS and (result := operators.by_library(m, name, operands, node)):
         return result
-    return boolean(m, comparisons.compare(m, name, *operands), *operands)
+    verdict = type_tests.compare_types(m, name, *operands) or comparisons.compare(
+        m, name, *operands
+    )
+    return boolean(m, verdict, *operands)
 
 
 def _logical(m: Machine, node: ir.Test) -> Value:

@@ -11,6 +11,7 @@ from tf_leak_lint._analysis.interpreter import attributes, comparisons
 from tf_leak_lint._analysis.interpreter.machine import Machine
 from tf_leak_lint._analysis.interpreter.registry import hook_for, type_names
 
+TYPE_OF = "type"
 _LOOK_ALIKE = {"tuple": "list", "set": "list", "int": "numbers.Number", "float": "numbers.Number"}
 
 
@@ -20,6 +21,14 @@ def is_instance(m: Machine, value: Value, types: Sequence[Value]) -> Verdict:
         return True if True in answers else None if None in answers or not answers else False
 
     return _narrow(m, value, test, Asks.TYPE, [type_identity(one.base) for one in types])
+
+
+def compare_types(m: Machine, name: str, left: Value, right: Value) -> Verdict | None:
+    """`type(value) is list`, or None for any other comparison."""
+    if left.base.operator != TYPE_OF or name not in ("Is", "Equal", "IsNot", "NotEqual"):
+        return None
+    verdict = is_instance(m, left.base.sources[0], [right])
+    return verdict if name in ("Is", "Equal") else verdict.negated()
 
 
 def _is_one(m: Machine, value: Value, of_type: Value) -> bool | None:

@@ -11,7 +11,7 @@ from tf_leak_lint._analysis.domain.conditions import Asks, Assumption, Differs
 from tf_leak_lint._analysis.domain.events import Event, NotFollowed
 from tf_leak_lint._analysis.domain.objects import Function
 from tf_leak_lint._analysis.domain.paths import Entry, Guard, Loop, can_both_run, outward
-from tf_leak_lint._analysis.domain.values import Unknown, Value
+from tf_leak_lint._analysis.domain.values import Unknown, Value, Why
 from tf_leak_lint._analysis.interpreter.evaluation import Evaluation
 from tf_leak_lint._analysis.interpreter.suites import is_test_module
 from tf_leak_lint._analysis.queries import batches, variance
@@ -166,13 +166,17 @@ class Program(Modes):
 
     def _rests_on_a_type(self, moment: Moment, found: Repetition, same: tuple[Value, ...]) -> bool:
         """Whether it lies behind an `isinstance` of which the outcome is not known."""
-        own = {value.base for value in same}
+        own, outermost = {value.base for value in same}, found.loops[-1]
+        # Around the loop, it may decide whether there is anything to loop over.
+        items = outermost.iterable.base if outermost.iterable else None
+        is_given = isinstance(items, Unknown) and items.why is Why.PARAMETER
         return any(
-            isinstance(test, Assumption) and test.asks is Asks.TYPE and test.holds
+            step.start > outermost.start or (test.subject is items and not is_given)
             for step in outward(moment.path)
-            if isinstance(step, Guard) and not step.decided and step.start > found.loops[-1].start
+            if isinstance(step, Guard) and not step.decided
             for test in step.conditions
             if isinstance(test, Assumption) and test.subject not in own
+            if test.asks is Asks.TYPE and test.holds
         )
 
     def is_in_test(self, moment: Moment) -> bool:

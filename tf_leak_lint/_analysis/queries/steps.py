@@ -19,6 +19,7 @@ from tf_leak_lint._analysis.queries import batches
 from tf_leak_lint._analysis.queries.program import Program, entry_of
 from tf_leak_lint._analysis.queries.repetition import Repetition
 from tf_leak_lint._analysis.queries.thresholds import HOT, MANY, OFTEN
+from tf_leak_lint._analysis.queries.vocabulary import counts_epochs
 from tf_leak_lint._libraries.events import Trains
 from tf_leak_lint._libraries.keras.events import (
     CallsModel,
@@ -56,11 +57,13 @@ def is_epoch_loop(program: Program, loop: Loop) -> bool:
 
 
 def is_per_epoch(program: Program, repeats: Repetition) -> bool:
-    """A loop inside another hot one is a loop over steps, whatever it holds."""
+    """A loop inside another hot one is a loop over steps, unless it says otherwise."""
     innermost, *outer = [loop for loop in repeats.loops if loop.passes >= MANY] or repeats.loops[:1]
     if innermost.over in _OVER_EPOCHS:
         return True
-    return innermost.over not in OVER_STEPS and not outer and is_epoch_loop(program, innermost)
+    if innermost.over in OVER_STEPS or (outer and not counts_epochs(innermost)):
+        return False
+    return is_epoch_loop(program, innermost)
 
 
 def model_input(program: Program, event: Event) -> Value | None:

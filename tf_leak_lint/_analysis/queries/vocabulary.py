@@ -61,6 +61,14 @@ def counted_by(loop: Loop) -> Counts | None:
     return next(filter(None, meanings), None)
 
 
+def counts_epochs(loop: Loop) -> bool:
+    node = loop.site.node
+    header = [node.subject, node.target] if isinstance(node, ir.Loop) else []
+    phrases = [_WORD.findall(loop.site.unit.text(_head(part))) for part in header if part]
+    words = {word.lower() for phrase in phrases for word in phrase}
+    return not words.isdisjoint(("epoch", "epochs")) and "per" not in words
+
+
 def _meaning(word: str) -> Counts | None:
     word = word.lower()
     singular = word[:-3] + "y" if word.endswith("ies") else word.removesuffix("es")

@@ -10,7 +10,7 @@ from tf_leak_lint._analysis.domain.objects import (
     Super,
     class_of,
 )
-from tf_leak_lint._analysis.domain.values import Member, NoneValue, String, Value
+from tf_leak_lint._analysis.domain.values import Member, NoneValue, String, Unknown, Value
 from tf_leak_lint._analysis.interpreter import (
     attributes,
     branches,
@@ -90,7 +90,9 @@ def _isinstance(call: Call) -> Value | None:
 @library.function("type")
 def _type(call: Call) -> Value | None:
     given = call.argument(0)
-    return given and class_of(given)
+    if given is None:
+        return None
+    return class_of(given) or Unknown(call.now, (given,), operator=type_tests.TYPE_OF)
 
 
 @library.function("globals")

@@ -41,6 +41,7 @@ def model_in_loop(program: Program) -> Iterator[Problem]:
     serves a hot inner loop, or is loaded from a list of paths of unknown length, has low
     confidence. In spite of `clear_session()` it is reported where the same model is loaded for
     every request, and for trained models on a version where the call was measured not to free them.
+    If the version is not known, that has low confidence.
 
     Instead: build or load the model once and reuse it, with `set_weights` for a fresh start. If
     each pass needs another model, give each a process of its own or, where that frees them, call
@@ -59,12 +60,13 @@ def model_in_loop(program: Program) -> Iterator[Problem]:
             loop.over is Over.FRAMEWORK for loop in loops_around(made.path)
         )
         is_curable = not (is_trained and stays_if_trained) and not per_request
-        repeats = program.repeats(
-            made, at_least=MANY, where=partial(_piles_up, program, made, is_curable)
-        )
         is_cleared = any(_is_cleared(program, made, loop) for loop in loops_around(made.path))
-        # A few models between two `clear_session()` calls are no pile.
-        if repeats is None or (is_curable and is_cleared and not repeats.known):
+        repeats = _pile(program, made, is_curable, is_cleared)
+        if repeats is None and is_trained and is_cleared and not is_version_known:
+            is_curable = False  # on some versions
+            repeats = _pile(program, made, is_curable, is_cleared)
+            repeats = repeats and repeats.doubted()
+        if repeats is None:
             continue
         verb = "loaded" if isinstance(made, LoadsModel) else "built"
         advice = f"have it {verb} once and reuse it"
@@ -87,6 +89,13 @@ def model_in_loop(program: Program) -> Iterator[Problem]:
             remedy=partial(hoists.load_once, program, made, repeats, advice) if is_same else None,
             case=("cleared" if is_cleared else None) if is_trained else "candidates",
         )
+
+
+def _pile(program: Program, made: Event, is_curable: bool, is_cleared: bool) -> Repetition | None:
+    piles_up = partial(_piles_up, program, made, is_curable)
+    repeats = program.repeats(made, at_least=MANY, where=piles_up)
+    # A few models between two `clear_session()` calls are no pile.
+    return None if repeats and is_curable and is_cleared and not repeats.known else repeats
 
 
 def _is_one_of_a_list(program: Program, made: Event, repeats: Repetition) -> bool:

@@ -3,6 +3,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from tf_leak_lint._analysis.domain.events import Event
+from tf_leak_lint._analysis.domain.paths import Site, calls_around
 from tf_leak_lint._analysis.domain.values import Value
 from tf_leak_lint._analysis.queries import datasets
 from tf_leak_lint._analysis.queries.program import Program
@@ -40,7 +41,7 @@ def discarded_dataset(program: Program) -> Iterator[Problem]:
             ONCE.doubted(is_guess or program.is_in_test(stage.made)),
             f"`{stage.stage}` returns a new data set, which is dropped, so this has no effect",
             "assign the result",
-            corrections.assign_result(stage.made),
+            corrections.assign_result(stage.made) if _is_unused(stage.made.site) else None,
         )
 
 
@@ -51,7 +52,18 @@ def _unseen_receiver(stage: Dataset) -> Value | None:
 
 
 def _is_dropped(made: Event) -> bool:
-    unit, statement, node = made.site
+    """Where it is made, or by the caller of a helper that returns it from an older data set."""
+    site = made.site
+    for call in calls_around(made.path):
+        is_returned = isinstance(site.statement, ir.Jump) and site.statement.value is site.node
+        if not is_returned or made.subject.base.born >= call.start:
+            break
+        site = call.site
+    return _is_unused(site)
+
+
+def _is_unused(site: Site) -> bool:
+    unit, statement, node = site
     if not isinstance(statement, ir.Evaluate) or statement.values != [node]:
         return False
     if unit.text(statement).startswith(("assert", "raise")):
