@@ -54,6 +54,11 @@ def test_a_fix_brings_no_finding_and_some_must_mend_all(name, fixed):
     assert not program.after or not ("mended" in name or name.startswith("must_fix"))
 
 
+@pytest.mark.parametrize("name", [name for name in PROGRAMS if name.startswith("left_alone")])
+def test_a_program_that_a_fix_would_break_is_left_alone(name, fixed):
+    assert not fixed[name].is_changed
+
+
 @pytest.mark.tensorflow
 @pytest.mark.parametrize("name", PROGRAMS)
 def test_a_program_is_left_alone_or_prints_what_it_did(name, fixed, outputs):

@@ -180,12 +180,12 @@ def test_a_model_that_is_a_parameter_is_compiled_before_the_loop_or_passed():
     assert code.changed(compiled(code, call)) == text("""
 
 
-        @tf.function
-        def call_net(model, *args, **kwargs):
-            return model(*args, **kwargs)
+        @functools.lru_cache(maxsize=128)
+        def compiled(model):
+            return tf.function(model)
 
 
         def run(net):
             for x in xs:
-                call_net(net, x, training=False)
+                compiled(net)(x, training=False)
         """)

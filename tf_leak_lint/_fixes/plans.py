@@ -44,6 +44,7 @@ class ExtractStep(NamedTuple):
     before: tuple[int, ...] = ()  # statements of the run that are left in front of the call
     after: tuple[int, ...] = ()  # and behind it
     name: str = "train_step"
+    prefix: str = ""  # of a method's name, to keep it apart from those of bases in other files
 
 
 class Decorate(NamedTuple):
@@ -55,8 +56,8 @@ class Decorate(NamedTuple):
 class CompileModel(NamedTuple):
     """Call a model through a `tf.function` that is made once.
 
-    It is made after each of `definitions`, or else before `loop`. With neither, one function at
-    the top level takes the model as an argument.
+    It is made after each of `definitions`, or else before `loop`. With neither, a cached function
+    at the top level makes one for each model that it is given.
     """
 
     call: Extent
@@ -72,6 +73,14 @@ class CallInstead(NamedTuple):
     call: Extent
     method: str
     dropped: tuple[str, ...] = ()  # keywords
+
+
+class CallOnEachBatch(NamedTuple):
+    """Make the call in a loop over slices of its positional arguments."""
+
+    statement: int
+    instead: CallInstead
+    size: str  # as it is to be written
 
 
 class PassAsTensors(NamedTuple):
@@ -119,6 +128,7 @@ Change = (
     | Decorate
     | CompileModel
     | CallInstead
+    | CallOnEachBatch
     | PassAsTensors
     | SetKeyword
     | Rename

@@ -19,6 +19,7 @@ _CHANGES: dict[type, Callable[[Any, File], list[Replacement]]] = {
     plans.AssignResult: calls.assign_result,
     plans.CacheCall: decorators.cache_call,
     plans.CallInstead: calls.call_instead,
+    plans.CallOnEachBatch: calls.call_on_each_batch,
     plans.CompileModel: compiled_models.compile_model,
     plans.Decorate: decorators.decorate,
     plans.ExtractStep: steps.extract_step,

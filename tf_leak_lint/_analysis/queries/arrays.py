@@ -35,7 +35,11 @@ _SIZED_BY = {"choice": 1, "reshape": 1}  # the position among the sources
 
 
 class Arrays:
-    def __init__(self, program: Program, results: Results) -> None:
+    def __init__(
+        self, program: Program, results: Results, *, trusts_defaults: bool = False
+    ) -> None:
+        """With `trusts_defaults`, a command-line option is taken to have its default."""
+        self._size = _likely if trusts_defaults else _certain
         self._program, self._results = program, results
         self._are: dict[Value, bool] = {}
         self._rows: dict[Value, float | None] = {}
@@ -121,7 +125,7 @@ class Arrays:
             return self.most_rows(base.sources[-1])
         if base.operator == COLUMN:
             draws = [a.index for a in aliases(base.sources[0]) if isinstance(a, Picked)]
-            return _certain(draws[0].sources[-1]) if draws and draws[0].layout.sampled else None
+            return self._size(draws[0].sources[-1]) if draws and draws[0].layout.sampled else None
         if base.operator == SLICED:
             return _window(base)
         return self._rows_from_call(base)
@@ -135,7 +139,7 @@ class Arrays:
             dataset = dataset.upstream[0]
         if not isinstance(dataset, Dataset) or dataset.stage != "batch" or dataset.made is None:
             return None
-        return _certain(dataset.made.arguments.get(0, "batch_size"))
+        return self._size(dataset.made.arguments.get(0, "batch_size"))
 
     def _rows_from_call(self, base: Value) -> float | None:
         made = self._results.origin(base)
@@ -148,11 +152,11 @@ class Arrays:
             first = given[0].base
             return self._length(first) if isinstance(first, Series) else self.most_rows(given[0])
         if name in _MAKE_A_SHAPE and base.layout.extent:
-            return _certain(base.layout.extent[0])
+            return self._size(base.layout.extent[0])
         if name in _SIZED_BY and len(given) > _SIZED_BY[name]:
             size = given[_SIZED_BY[name]]
             items = size.base.initial.items if isinstance(size.base, Series) else None
-            return _certain(items[0] if items else size)
+            return self._size(items[0] if items else size)
         return None
 
     def _length(self, series: Series) -> float | None:
@@ -183,6 +187,10 @@ def _callee(made: Result | None) -> str:
 def _certain(number: Value | None) -> float | None:
     constant = None if number is None else number.constant
     return constant if isinstance(constant, int) and constant > 0 else None
+
+
+def _likely(number: Value | None) -> float | None:
+    return number.estimate if number and isinstance(number.base, Number) else None
 
 
 def _largest(counts: Iterable[float | None]) -> float | None:

@@ -7,7 +7,14 @@ import libcst as cst
 from tf_leak_lint._fixes.changes.spelling import converter
 from tf_leak_lint._fixes.editing.file import File
 from tf_leak_lint._fixes.editing.tree import Declined, Replacement, Tree, insertion
-from tf_leak_lint._fixes.plans import AssignResult, CallInstead, PassAsTensors, Rename, SetKeyword
+from tf_leak_lint._fixes.plans import (
+    AssignResult,
+    CallInstead,
+    CallOnEachBatch,
+    PassAsTensors,
+    Rename,
+    SetKeyword,
+)
 
 
 def call_instead(change: CallInstead, file: File) -> list[Replacement]:
@@ -22,6 +29,25 @@ def call_instead(change: CallInstead, file: File) -> list[Replacement]:
     if any("#" in tree.code[edit.start : edit.end] for edit in edits):
         raise Declined("a comment would be lost")
     return edits
+
+
+def call_on_each_batch(change: CallOnEachBatch, file: File) -> list[Replacement]:
+    tree, layout = file.tree, file.layout
+    statement = tree.statement(change.statement)
+    scope = file.variables.scope(statement)
+    if any(file.variables.owner(name, scope) for name in ("range", "len", "slice")):
+        raise Declined("a built-in name is hidden")
+    arrays = [each.value for each in tree.call(change.instead.call).args if not each.keyword]
+    start, batch = (file.new_name(name, scope, change.statement) for name in ("start", "batch"))
+    slicing = [insertion(tree.extent(array).end, f"[{batch}]") for array in arrays]
+    indent, lines = layout.indent(statement), layout.lines(statement)
+    inner = indent + layout.indent_step(statement)
+    loop = [
+        f"{indent}for {start} in range(0, len({tree.text(arrays[0])}), {change.size}):",
+        f"{inner}{batch} = slice({start}, {start} + {change.size})",
+        layout.moved(statement, lines, inner, [*slicing, *call_instead(change.instead, file)]),
+    ]
+    return [Replacement(*lines, "\n".join(loop))]
 
 
 def _without(tree: Tree, call: cst.Call, index: int, dropped: tuple[str, ...]) -> Replacement:

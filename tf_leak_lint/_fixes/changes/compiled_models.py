@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import libcst as cst
 
-from tf_leak_lint._fixes.changes.spelling import TF_FUNCTION, decorator
+from tf_leak_lint._fixes.changes.spelling import LRU_CACHE, TF_FUNCTION, caching
 from tf_leak_lint._fixes.editing.file import File
 from tf_leak_lint._fixes.editing.imports import Imports
 from tf_leak_lint._fixes.editing.layout import call_lines
 from tf_leak_lint._fixes.editing.tree import (
     Declined,
     Replacement,
-    insertion,
     last_name,
     root_name,
     sole_statement,
@@ -79,21 +78,18 @@ def _through_shared_function(
     change: CompileModel, file: File, imports: Imports, call: cst.Call, model: cst.BaseExpression
 ) -> list[Replacement]:
     tree = file.tree
-    if not call.args or any(each.keyword and each.keyword.value == "model" for each in call.args):
-        raise Declined("the model cannot be passed first")
     place, step = tree.top_level(call), file.layout.indent_step(call)
-    # One for each model, since only a function's first trace may build a model.
-    wanted = "call_" + (last_name(model) or "model").strip("_").replace("self", "model")
-    name = file.new_name(wanted, None, (tree.extent(place), tree.text(model), change.option))
+    # A function for each model, since only a function's first trace may build a model.
+    name = file.new_name("compiled", None, (tree.extent(place), change.option))
+    arguments = ", ".join(["model", *([f"{change.option}=True"] if change.option else [])])
     lines = [
-        decorator(imports, TF_FUNCTION, change.option, place),
-        f"def {name}(model, *args, **kwargs):",
-        f"{step}return model(*args, **kwargs)",
+        caching(imports, LRU_CACHE, place),
+        f"def {name}(model):",
+        f"{step}return {imports.spell(TF_FUNCTION, place)}({arguments})",
     ]
     return [
         file.layout.definition_above(place, "\n".join(lines)),
-        Replacement(*tree.extent(call.func), name),
-        insertion(tree.extent(call.args[0]).start, f"{tree.text(model)}, "),
+        Replacement(*tree.extent(call.func), f"{name}({tree.text(model)})"),
     ]
 
 

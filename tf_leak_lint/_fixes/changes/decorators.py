@@ -5,7 +5,7 @@ from __future__ import annotations
 import libcst as cst
 from libcst.metadata import GlobalScope
 
-from tf_leak_lint._fixes.changes.spelling import decorator
+from tf_leak_lint._fixes.changes.spelling import caching, decorator
 from tf_leak_lint._fixes.editing.file import File
 from tf_leak_lint._fixes.editing.layout import call_lines
 from tf_leak_lint._fixes.editing.tree import Declined, Replacement, insertion, last_name
@@ -37,7 +37,7 @@ def cache_call(change: CacheCall, file: File) -> list[Replacement]:
     name = file.new_name(f"cached_{_subject(file, call)}", None, change.call)
     body = tree.text(call).replace("\n" + file.layout.indent(call), "\n" + step)
     lines = [
-        decorator(imports, change.decorator, None, place),
+        caching(imports, change.decorator, place),
         call_lines("", step, f"def {name}", keys, ":"),
         f"{step}return {body}",
     ]

@@ -8,10 +8,17 @@ from tf_leak_lint._fixes.editing.imports import Imports
 from tf_leak_lint._fixes.plans import Conversion
 
 TF_FUNCTION = "tensorflow.function"
+LRU_CACHE = "functools.lru_cache"
 
 
 def decorator(imports: Imports, qualified: str, option: str | None, place: cst.CSTNode) -> str:
     return "@" + imports.spell(qualified, place) + (f"({option}=True)" if option else "")
+
+
+def caching(imports: Imports, qualified: str, place: cst.CSTNode) -> str:
+    """Before Python 3.8, `lru_cache` has to be called."""
+    size = "(maxsize=128)" if qualified == LRU_CACHE else ""
+    return decorator(imports, qualified, None, place) + size
 
 
 def converter(imports: Imports, conversion: Conversion, place: cst.CSTNode) -> tuple[str, str]:

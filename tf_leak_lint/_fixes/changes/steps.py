@@ -116,7 +116,7 @@ class _Extraction:
         around = [self._tree.parent(self._place)]
         is_one_of_several = len(own) == 1 and len(self._trained_in(around)) > 1
         name = f"{own.pop().strip('_')}_step" if is_one_of_several else self._change.name
-        return f"_{name}" if self._receiver else name
+        return f"_{self._change.prefix}{name}" if self._receiver else name
 
     def _trained_in(self, statements: list[cst.CSTNode]) -> set[str]:
         return {

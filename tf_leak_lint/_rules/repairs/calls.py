@@ -23,7 +23,11 @@ def is_spread(call: ir.Call) -> bool:
 
 
 def is_discarded(event: Event) -> bool:
-    _, statement, node = event.site
+    """Its result is dropped, or goes to a name that nothing reads, such as `_`."""
+    unit, statement, node = event.site
+    match statement:
+        case ir.Assign(targets=[ir.Name(id=name)], value=value) if value is node:
+            return name == "_" or (bool(statement.scope) and name not in unit.module.referenced)
     return isinstance(statement, ir.Evaluate) and statement.values == [node]
 
 

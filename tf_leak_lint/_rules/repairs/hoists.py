@@ -7,13 +7,14 @@ from collections.abc import Sequence
 
 from tf_leak_lint._analysis.domain.cardinality import Over
 from tf_leak_lint._analysis.domain.events import CallsLibrary, CallsUnknown, Event, NotFollowed
-from tf_leak_lint._analysis.domain.paths import Entry, Loop, loops_around
+from tf_leak_lint._analysis.domain.paths import Entry, Guard, Loop, loops_around, outward
 from tf_leak_lint._analysis.domain.values import String, Value
 from tf_leak_lint._analysis.queries.program import Program, entry_of
 from tf_leak_lint._analysis.queries.repetition import Repetition
 from tf_leak_lint._analysis.queries.tracing import syntax
-from tf_leak_lint._analysis.queries.tracing.lifetime import viewed_by
+from tf_leak_lint._analysis.queries.tracing.lifetime import innermost
 from tf_leak_lint._analysis.queries.tracing.tracer import Tracer
+from tf_leak_lint._analysis.queries.tracing.views import viewed_by
 from tf_leak_lint._fixes import plans
 from tf_leak_lint._libraries.events import Trains
 from tf_leak_lint._libraries.keras import events as keras
@@ -30,6 +31,7 @@ ONE_OPTIMIZER = "make it once, beside the model; `assign` to its `learning_rate`
 _ONLY_READ = ("predict", "predict_on_batch", "evaluate", "summary", "__call__", "get_weights", "")
 _MAY_REPLACE_A_FILE = re.compile(
     r"save|export|download|retrieve|sleep|shutil\.|subprocess\.|os\.(system|re|chdir)|Checkpoint"
+    r"|write_bytes|extractall|symlink|h5py\.|gfile\.(copy|rename)|^rename$"
 )
 _KEEPS_STATE = re.compile(r"stateful\s*=|reset_states?\(")
 _STREAMLIT = re.compile(r"(import|from)\s+streamlit")
@@ -50,10 +52,19 @@ def moved_out(
     ]
     if not is_alone or not _is_invariant(program, same, repeats):
         return None
+    if not isinstance(statement, ir.Define) and any(_is_guarded(each, own) for each in same):
+        return None
     if own and outermost.site.node is own[-1]:
         return plans.Hoist(statement.start, own[-1].start)
     is_in_function = bool(statement.scope) and not isinstance(outermost, Entry)
     return plans.Hoist(statement.start, None) if to_top_level and is_in_function else None
+
+
+def _is_guarded(event: Event, loops: list[ir.Loop]) -> bool:
+    """Whether a pass of these loops may skip it."""
+    loop = innermost(event.path, loops[-1]) if loops else None
+    guards = [step for step in outward(event.path) if isinstance(step, Guard)]
+    return loop is not None and any(guard.start > loop.start for guard in guards)
 
 
 def _is_only(statement: ir.Statement, node: ir.Node) -> bool:
@@ -129,10 +140,15 @@ def _may_be_replaced(program: Program, loop: Loop) -> bool:
     if loop.over in (Over.CONDITION, Over.ENDLESS) or program.within(loop, NotFollowed, Trains):
         return True
     return any(
-        _MAY_REPLACE_A_FILE.search(event.name)
+        (_MAY_REPLACE_A_FILE.search(event.name) or _writes_bytes(event))
         and (loop.holds(event.time) or ((entry := entry_of(event)) and entry.function))
         for event in program.events(CallsLibrary, CallsUnknown, keras.UsesModel)
     )
+
+
+def _writes_bytes(event: Event) -> bool:
+    modes = {value.constant for value in event.arguments.values()}
+    return event.name.endswith(("open", "GFile")) and not modes.isdisjoint(("wb", "wb+", "w+b"))
 
 
 def _has_no_state(program: Program, optimizer: Value | None) -> bool:

@@ -5,16 +5,20 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from functools import cache
 
-from tf_leak_lint._analysis.domain.objects import Frame
+from tf_leak_lint._analysis.domain.collections import Collection
+from tf_leak_lint._analysis.domain.events import CallsUnknown, Event, NotFollowed
+from tf_leak_lint._analysis.domain.objects import External, Frame
+from tf_leak_lint._analysis.domain.values import Unknown
 from tf_leak_lint._analysis.queries.tracing import syntax
 from tf_leak_lint._analysis.queries.tracing.captures import captures
 from tf_leak_lint._analysis.queries.tracing.inputs import names_bound_by
-from tf_leak_lint._analysis.queries.tracing.lifetime import KERAS_OBJECTS
 from tf_leak_lint._analysis.queries.tracing.runs import Run
+from tf_leak_lint._analysis.queries.tracing.views import KERAS_OBJECTS, viewed_by
 from tf_leak_lint._libraries.events import Trains
 from tf_leak_lint._libraries.keras.events import Predicts, RunsForward
 from tf_leak_lint._libraries.keras.values import Metric
-from tf_leak_lint._libraries.tensorflow.events import Assigns
+from tf_leak_lint._libraries.numpy import Array
+from tf_leak_lint._libraries.tensorflow.events import AddsNode, Assigns, open_tapes
 from tf_leak_lint._libraries.tensorflow.values import Tape, Tensor, Variable
 from tf_leak_lint._source import ir
 
@@ -53,7 +57,17 @@ class LeftOut:
         recorded = (Variable, Tape, Metric, Tensor) if self._watches else (Variable, Tape, Metric)
         is_recorded = self._has(statement, RunsForward, Trains) or self._uses(statement, *recorded)
         is_opaque = self._uses(statement, *KERAS_OBJECTS) and not self._has(statement, Predicts)
-        return not is_recorded and not is_opaque
+        return not is_recorded and not is_opaque and not self._may_be_recorded(statement)
+
+    def _may_be_recorded(self, statement: ir.Statement) -> bool:
+        """What is not known may be a model or a variable, whose gradient would be lost."""
+        nodes = self._nodes(statement)
+        return any(
+            open_tapes(event.context) and _has_unknown_part(event)
+            for run in self._runs
+            for event in run.events
+            if run.own_site(event.time, event.site).node in nodes
+        )
 
     def _can_run_after(self, statement: ir.Statement) -> bool:
         passed = [s for s in self._statements if s.start > statement.start and s not in self.after]
@@ -64,11 +78,21 @@ class LeftOut:
     def _depends(self, statement: ir.Statement, others: list[ir.Statement]) -> bool:
         """Whether one side writes what the other reads or writes."""
         own, theirs = self._nodes(statement), {n for s in others for n in self._nodes(s)}
-        if any(isinstance(node, (ir.Jump, ir.Yield)) for node in own):
+        if any(isinstance(node, (ir.Jump, ir.Yield)) for node in own) or self._may_raise(own):
             return True
         if names_bound_by(own) & _names(theirs) or names_bound_by(theirs) & _names(own):
             return True
         return any(self._overwrites(run, own, theirs) for run in self._runs)
+
+    def _may_raise(self, own: set[ir.Node]) -> bool:
+        """As a check for NaN does, to keep the update from being made."""
+        return any(
+            getattr(node, "keyword", "") == "raise" or syntax.is_assertion(run.places[node].site)
+            for run in self._runs
+            for call in run.calls
+            if run.own_site(call.start, call.site).node in own
+            for node in syntax.parents_of_statements(call.function.body)
+        )
 
     def _overwrites(self, run: Run, own: set[ir.Node], theirs: set[ir.Node]) -> bool:
         cells = [w.cell for w in run.writes if run.own_site(w.time, w.site).node in own]
@@ -100,6 +124,17 @@ class LeftOut:
                 if not is_self and run.own_site(result.time, place.site).node in nodes:
                     return True
         return False
+
+
+def _has_unknown_part(event: Event) -> bool:
+    if isinstance(event, AddsNode):
+        given = [event.subject, *event.arguments.values(), *event.result.sources]
+        return any(isinstance(value.base, Unknown) and not value.base.name for value in given)
+    if isinstance(event, CallsUnknown):
+        *_, owner = viewed_by(event.subject.base)
+        is_numpys = isinstance(owner, External) and owner.name.startswith("numpy.")
+        return not is_numpys and not isinstance(owner, (Array, Collection))
+    return isinstance(event, NotFollowed)
 
 
 def _in_sequence(statements: list[ir.Statement]) -> Iterator[ir.Statement]:

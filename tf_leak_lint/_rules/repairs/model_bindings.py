@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from tf_leak_lint._analysis.domain.events import Event
-from tf_leak_lint._analysis.domain.heap import Write
+from tf_leak_lint._analysis.domain.heap import Cell, Write
 from tf_leak_lint._analysis.domain.objects import Class, Frame, class_of
 from tf_leak_lint._analysis.domain.paths import Site
-from tf_leak_lint._analysis.domain.values import NoneValue, Value
+from tf_leak_lint._analysis.domain.values import NoneValue, Unknown, Value
 from tf_leak_lint._analysis.queries.tracing import syntax
 from tf_leak_lint._analysis.queries.tracing.inputs import is_hashable
 from tf_leak_lint._analysis.queries.tracing.tracer import Tracer
@@ -60,6 +60,8 @@ class ModelBindings:
             return None
         if (cell := self._program.heap.find(holder.base, attribute.name)) is None:
             return None
+        if any(_may_be_to(cell, write) for write in self._program.writes):
+            return None
         statements = {*_stores(owner, attribute.name), *[each.statement for each in cell.writes]}
         return Bindings({each for each in statements if not _sets_none(each)}, cell.writes)
 
@@ -95,6 +97,14 @@ class ModelBindings:
         is_here = all(each.site.unit is self._site.unit for each in owner.order)
         is_plain = is_hashable(owner) and not self._tracer.mentions(_COPIES)
         return is_here and is_plain and not is_tracked
+
+
+def _may_be_to(cell: Cell, write: Write) -> bool:
+    """To its name on an unknown object, or to a computed name on its holder."""
+    holder, name = write.cell.holder, write.cell.name
+    if isinstance(holder, Unknown):
+        return name == cell.name
+    return holder is cell.holder and name.startswith("<") and write.time > cell.born
 
 
 def _is_parameter(function: ir.Function | None, name: str) -> bool:

@@ -9,12 +9,13 @@ from typing import NamedTuple
 from tf_leak_lint._analysis.domain.aliases import loads
 from tf_leak_lint._analysis.domain.events import Event
 from tf_leak_lint._analysis.domain.heap import Write
+from tf_leak_lint._analysis.domain.objects import class_of
 from tf_leak_lint._analysis.domain.paths import loops_around
 from tf_leak_lint._analysis.domain.values import Boolean, NoneValue, Number, String, Value
 from tf_leak_lint._analysis.queries.program import Program
 from tf_leak_lint._analysis.queries.thresholds import HOT
 from tf_leak_lint._analysis.queries.tracing import syntax
-from tf_leak_lint._analysis.queries.tracing.inputs import Input
+from tf_leak_lint._analysis.queries.tracing.inputs import Input, is_hashable
 from tf_leak_lint._analysis.queries.tracing.lifetime import Lifetime
 from tf_leak_lint._analysis.queries.tracing.operands import is_tensors
 from tf_leak_lint._analysis.queries.tracing.runs import Obstacle, Run
@@ -22,6 +23,7 @@ from tf_leak_lint._analysis.queries.tracing.tracer import Tracer
 from tf_leak_lint._analysis.queries.tracing.verdict import Verdict
 from tf_leak_lint._fixes import plans
 from tf_leak_lint._libraries.keras.events import CallsModel
+from tf_leak_lint._libraries.keras.layers import FORWARD
 from tf_leak_lint._libraries.keras.values import Model
 from tf_leak_lint._rules.problem import Remedy, shorten
 from tf_leak_lint._rules.repairs import calls, homes
@@ -97,9 +99,7 @@ class Planner:
         made = f"`tf.function({self._text}{f', {option}=True' if option else ''})`"
         text = f"make {made} once, {self._where(home)}, and call that"
         if not home.definitions and home.loop is None:
-            text = (
-                "pass the model to a function at the top level that calls it under `@tf.function`"
-            )
+            text = "get its `tf.function` from a function under `@functools.lru_cache`"
         return Remedy(
             text, plans.Plan(f"Compile `{self._text}` once", self._site.unit.path, change)
         )
@@ -130,10 +130,23 @@ class Planner:
             site = self._site._replace(node=served[0][1].get(text, Input([self._call])).nodes[0])
             verdict.obstacles.append(Obstacle(site, "has to be made a tensor", site))
         results = [run.own_results[self._call].value for run in self._runs.values()]
+        if self._may_build_later():
+            reason = "may reach layers that are not built yet, when its settings change"
+            verdict.obstacles.append(Obstacle(self._site, reason, self._site))
         if not all(is_tensors(self._program, value, or_none=True) for value in results):
             reason = "may give something other than tensors"
             verdict.obstacles.append(Obstacle(self._site, reason, self._site))
         return verdict
+
+    def _may_build_later(self) -> bool:
+        """Each setting has a trace of its own, and only the first trace may make variables."""
+        models = {_model_of(event).base for event in self._runs}
+        settings = [
+            {key: value.constant for key, value in _settings(event)}
+            for event in self._program.events(CallsModel)
+            if event.subject.base in models and class_of(event.subject)
+        ]
+        return any(None in each.values() or each != settings[0] for each in settings)
 
     def _homes(self) -> Iterator[_Home]:
         model = self._model
@@ -171,13 +184,13 @@ class Planner:
         return lifetime.is_same(models) and models[0].base.born < lifetime.since and not is_set_late
 
     def _can_share(self, lifetime: Lifetime) -> bool:
-        """Only the first trace of a function may make a model's variables."""
-        if any(run.calls for run in lifetime.runs) or self._model is not self._call.function:
-            return False
-        models = self._models(lifetime)
-        if not all(self._program.outlives(model, x) for model in models for x in lifetime.loops):
-            return False
-        return lifetime.is_same(models) or all(_is_built(model.base) for model in models)
+        """A cache has a function for each model, so none may be made on the way."""
+        models = [model.base for model in self._models(lifetime)]
+        return (
+            self._model is self._call.function
+            and all(is_hashable(owner) for owner in filter(None, map(class_of, models)))
+            and all(lifetime.is_old(model) for model in models)
+        )
 
     def _beside_definitions(self) -> _Home | None:
         bindings = ModelBindings(self._tracer, self._site, self._model)
@@ -204,5 +217,13 @@ def _model_of(event: Event) -> Value:
     return getattr(event.subject.base, "function", event.subject)
 
 
-def _is_built(model: Value) -> bool:
-    return isinstance(model, Model) and model.of_class is None and model.class_name != "Sequential"
+def _settings(event: Event) -> Iterator[tuple[str, Value]]:
+    """The flags and words that it is given, other than `training`."""
+    owner = class_of(event.subject)
+    order = owner.order if owner else []
+    methods = [each.methods[FORWARD] for each in order if FORWARD in each.methods]
+    names = [each.name for method in methods[:1] for each in method.positional[1:]]
+    given = dict(zip(names, event.arguments.positional, strict=False)) | event.arguments.keywords
+    for name, value in given.items():
+        if "train" not in name and isinstance(value.base, (Boolean, String)):
+            yield name, value

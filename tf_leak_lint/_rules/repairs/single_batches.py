@@ -6,9 +6,10 @@ import re
 from collections.abc import Iterator
 
 from tf_leak_lint._analysis.domain.cardinality import Over
+from tf_leak_lint._analysis.domain.collections import Collection
 from tf_leak_lint._analysis.domain.events import Event
 from tf_leak_lint._analysis.domain.join import options
-from tf_leak_lint._analysis.domain.objects import definition_of
+from tf_leak_lint._analysis.domain.objects import class_of, definition_of
 from tf_leak_lint._analysis.domain.paths import Loop, loops_around
 from tf_leak_lint._analysis.domain.values import INDEXED, Rows, Value
 from tf_leak_lint._analysis.queries import batches
@@ -21,8 +22,9 @@ from tf_leak_lint._fixes import plans
 from tf_leak_lint._libraries.events import DrawsInput
 from tf_leak_lint._libraries.keras import parts
 from tf_leak_lint._libraries.keras.events import Evaluates, RunsModel
+from tf_leak_lint._libraries.keras.in_graphs import OWN_STEPS
 from tf_leak_lint._libraries.keras.values import Model
-from tf_leak_lint._rules.problem import Remedy, receiver_text
+from tf_leak_lint._rules.problem import Remedy, quote, receiver_text
 from tf_leak_lint._rules.repairs import calls
 from tf_leak_lint._rules.repairs.wording import extent, line_of
 from tf_leak_lint._source import ir
@@ -40,6 +42,10 @@ _MIXES_ROWS = re.compile(
 
 def _arrays(program: Program) -> Arrays:
     return Arrays(program, program.ask(Tracer).results)
+
+
+def _arrays_by_default(program: Program) -> Arrays:
+    return Arrays(program, program.ask(Tracer).results, trusts_defaults=True)
 
 
 def advice_for(call: Event) -> str:
@@ -69,10 +75,41 @@ def train_on_batch(program: Program, call: Event) -> Remedy:
     doubt = _doubt(program, call, _KEPT_BY_FIT, _OF_FIT) or next(
         _doubts_of_fit(program, call), None
     )
-    if doubt is not None:
-        return Remedy(f"{advice}, which makes one update and returns the loss: {doubt}")
-    change = plans.CallInstead(extent(call.site.node), "train_on_batch", _OF_FIT)
-    return Remedy(advice, plans.Plan("Call `train_on_batch`", call.site.unit.path, change))
+    unit, statement, node = call.site
+    instead = plans.CallInstead(extent(node), "train_on_batch", _OF_FIT)
+    events = calls.on_every_path(program.ask(Tracer), call)
+    if doubt is None and all(_fits_one_batch(program, event) for event in events):
+        return Remedy(advice, plans.Plan("Call `train_on_batch`", unit.path, instead))
+    given = dict(node.keywords).get("batch_size") if isinstance(node, ir.Call) else None
+    size = unit.text(given) if given else str(_DEFAULT_BATCH)
+    if doubt is None and all(_can_be_sliced(program, event) for event in events):
+        change = plans.CallOnEachBatch(statement.start, instead, size)
+        plan = plans.Plan("Call `train_on_batch` on each batch", unit.path, change)
+        return Remedy(f"{advice} for every {quote(size) if given else size} rows", plan)
+    doubt = doubt or (
+        f"`fit` makes several if it gets more than {'`batch_size`' if given else size} rows"
+    )
+    return Remedy(f"{advice}, which makes one update and returns the loss: {doubt}")
+
+
+def _can_be_sliced(program: Program, event: Event) -> bool:
+    """One batch unless an option says otherwise, and a random sample, so it needs no shuffle."""
+    _, statement, node = event.site
+    if not isinstance(node, ir.Call) or not isinstance(statement, ir.Evaluate):
+        return False
+    written = [*node.arguments, *[value for name, value in node.keywords if name == "batch_size"]]
+    are_plain = all(syntax.is_dotted(each) or isinstance(each, ir.Constant) for each in written)
+    data = event.arguments.positional
+    if not are_plain or not data or not set(event.arguments.keywords) <= set(_OF_FIT):
+        return False
+    if any(isinstance(one.base, Collection) for value in data for one in options(value)):
+        return False
+    rows = program.ask(_arrays_by_default).most_rows(data[0])
+    size = event.arguments.get(None, "batch_size")
+    limit = _DEFAULT_BATCH if size is None else size.estimate
+    parts = program.ancestry(data[:1], lambda part: not part.layout.sampled)
+    is_sample = any(part.layout.sampled for part in parts)
+    return is_sample and rows is not None and limit is not None and rows <= limit
 
 
 def _doubt(
@@ -102,6 +139,9 @@ def _doubt(
     if not calls.on_every_path(tracer, call):
         return "what other callers give it is not known"
     for event in calls.on_every_path(tracer, call):
+        owner = class_of(event.subject)
+        for step in filter(owner.defines, OWN_STEPS[node.function.name]) if owner else ():
+            return f"the model's own `{step}` would get its data in another form"
         data = [
             *event.arguments.positional,
             *filter(None, map(event.arguments.keywords.get, kept[:3])),
@@ -119,8 +159,10 @@ def _on_path(event: Event, call: Event) -> str:
     )
 
 
-def _fits_one_batch(program: Program, event: Event, given: Value) -> bool:
-    size = event.arguments.get(None, "batch_size")
+def _fits_one_batch(program: Program, event: Event) -> bool:
+    given, size = event.arguments.get(0, "x"), event.arguments.get(None, "batch_size")
+    if given is None:
+        return False
     limit = _DEFAULT_BATCH if size is None else size.constant
     rows = program.ask(_arrays).most_rows(given)
     return rows == 1 or (rows is not None and isinstance(limit, int) and rows <= limit)
@@ -132,7 +174,7 @@ def _doubts_of_predict(program: Program, call: Event) -> Iterator[str]:
         yield "on this version it gives a tensor"
     for event in calls.on_every_path(program.ask(Tracer), call):
         given = event.arguments.get(0, "x")
-        if given is None or _fits_one_batch(program, event, given):
+        if given is None or _fits_one_batch(program, event):
             continue
         if (size := event.arguments.get(None, "batch_size")) is not None:
             if not _is_length_of(size, given):
@@ -172,20 +214,17 @@ def _doubts_of_fit(program: Program, call: Event) -> Iterator[str]:
         yield "the history that `fit` returns is used here"
     events = calls.on_every_path(tracer, call)
     models = {event.subject.base for event in events}
-    if any(holder.base in models for holder, _ in tracer.holders_of("history")):
+    if any(holder.base in models for holder, *_ in tracer.holders_of("history")):
         yield "the model's `history` is read"
     others = [e for e in program.events(RunsModel) if e.subject.base in models]
-    if any(holder.base in models for holder, _ in tracer.holders_of("metrics")) or any(
+    if any(holder.base in models for holder, *_ in tracer.holders_of("metrics")) or any(
         event.name in RUNNING_MEANS and not calls.is_discarded(event) for event in others
     ):
         yield "on some versions it does not reset the metrics, which are read"
     for event in events:
-        epochs, given = event.arguments.get(None, "epochs"), event.arguments.get(0, "x")
+        epochs = event.arguments.get(None, "epochs")
         if epochs is not None and epochs.constant != 1:
             yield "`fit` may make several here, one for each epoch"
-        if given is None or not _fits_one_batch(program, event, given):
-            size = "`batch_size`" if "batch_size" in event.arguments.keywords else _DEFAULT_BATCH
-            yield f"`fit` makes several if it gets more than {size} rows"
 
 
 def _batching(program: Program, call: Event) -> str | None:

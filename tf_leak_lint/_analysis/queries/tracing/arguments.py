@@ -14,8 +14,8 @@ from tf_leak_lint._analysis.queries.tracing.graph_code import (
     MODEL_INPUT,
     OWN_DTYPE,
 )
-from tf_leak_lint._analysis.queries.tracing.lifetime import KERAS_OBJECTS
 from tf_leak_lint._analysis.queries.tracing.operands import leaves
+from tf_leak_lint._analysis.queries.tracing.views import KERAS_OBJECTS
 from tf_leak_lint._fixes.plans import Conversion
 from tf_leak_lint._libraries.numpy import Array
 from tf_leak_lint._libraries.tensorflow.values import Tensor

@@ -11,6 +11,7 @@ from tf_leak_lint._analysis.domain.join import options
 from tf_leak_lint._analysis.domain.paths import Site
 from tf_leak_lint._analysis.domain.values import Data, Value
 from tf_leak_lint._analysis.queries.tracing.runs import Run
+from tf_leak_lint._libraries.keras.training import COMPILED_WITH
 from tf_leak_lint._libraries.tensorflow.values import Tensor
 from tf_leak_lint._source import ir
 
@@ -31,6 +32,8 @@ def captures(run: Run) -> Iterator[Capture]:
         if isinstance(node, ir.Attribute) and (holder := run.results.value(result, node.value)):
             older = [one.base for one in options(holder) if one.base.born < run.start]
             found += [run.timeline.heap.find(base, node.name) for base in older]
+            if node.name == "optimizer":
+                found += [run.timeline.heap.find(base, COMPILED_WITH) for base in older]
         if isinstance(node, (ir.Name, ir.Attribute, ir.Subscript)):
             found += [one.base for one in options(result.value) if _is_mutable(run, one.base)]
         own = run.own_site(result.time, site)

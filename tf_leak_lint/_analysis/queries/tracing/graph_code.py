@@ -28,7 +28,8 @@ from tf_leak_lint._analysis.queries.tracing.results import Result
 from tf_leak_lint._analysis.queries.tracing.runs import Obstacle, Run
 from tf_leak_lint._analysis.queries.tracing.syntax import Role
 from tf_leak_lint._libraries.keras import events as keras
-from tf_leak_lint._libraries.keras.values import Loss
+from tf_leak_lint._libraries.keras.in_graphs import GRAPH_METHODS
+from tf_leak_lint._libraries.keras.values import Layer, Loss
 from tf_leak_lint._libraries.tensorflow import events as tf
 from tf_leak_lint._libraries.tensorflow import in_graphs
 from tf_leak_lint._libraries.tensorflow.values import Tape, Tensor, Variable
@@ -228,6 +229,8 @@ class GraphCode:
         base = receiver.base
         if isinstance(base, Collection):  # what it changes is judged with the other writes
             return not isinstance(base, Stream) and method not in ("index", "count", "sort")
+        if isinstance(base, Layer):
+            return method in GRAPH_METHODS and base.of_class is None
         if isinstance(base, Tape):
             return method in in_graphs.TAPE_METHODS
         if method in in_graphs.TENSOR_METHODS and isinstance(base, (Tensor, Variable)):
@@ -247,6 +250,8 @@ class GraphCode:
 
     def _object_call(self, event: Event, arguments: list[Argument]) -> str | None:
         """Layers, losses and metrics convert and cast what they are given."""
+        if isinstance(event, tf.TakesGradient):
+            return self._gradient(arguments)
         is_forward = isinstance(event, keras.RunsForward)
         is_score = isinstance(event, keras.UpdatesMetric) or isinstance(event.subject.base, Loss)
         if not is_forward and not is_score:
@@ -258,6 +263,16 @@ class GraphCode:
             elif self.operands.converted_from(value):
                 return _NOT_AS_TENSOR
         return None
+
+    def _gradient(self, arguments: list[Argument]) -> str | None:
+        """The gradients of the outputs have the dtype of the target."""
+        weights = [value for key, value in arguments if key in (2, "output_gradients")]
+        converted = [value for value in weights if self.operands.converted_from(value)]
+        targets = [value for key, value in arguments if key in (0, "target")]
+        if converted and all(not isinstance(one.base, Collection) for one in weights + targets):
+            arguments = [pair for pair in arguments if pair[1] not in converted]
+            return self._takes_no_converted(arguments) or self._meet(converted, targets)
+        return self._takes_no_converted(arguments)
 
     def _check_rank(self, value: Value) -> None:
         """With a dimension that is not known, `squeeze` leaves the rank unknown too."""

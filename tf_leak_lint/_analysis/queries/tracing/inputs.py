@@ -11,7 +11,8 @@ from functools import cached_property
 
 from tf_leak_lint._analysis.domain.collections import Collection
 from tf_leak_lint._analysis.domain.heap import Cell
-from tf_leak_lint._analysis.domain.objects import Class, Function, Object, Static
+from tf_leak_lint._analysis.domain.objects import Class, Frame, Function, Object, Static
+from tf_leak_lint._analysis.domain.paths import Loop, outward
 from tf_leak_lint._analysis.domain.values import (
     SHAPE,
     Boolean,
@@ -24,8 +25,9 @@ from tf_leak_lint._analysis.domain.values import (
 )
 from tf_leak_lint._analysis.queries.tracing import syntax
 from tf_leak_lint._analysis.queries.tracing.captures import captures
-from tf_leak_lint._analysis.queries.tracing.lifetime import KERAS_OBJECTS, Lifetime
-from tf_leak_lint._analysis.queries.tracing.runs import Obstacle
+from tf_leak_lint._analysis.queries.tracing.lifetime import Lifetime
+from tf_leak_lint._analysis.queries.tracing.runs import Obstacle, Run
+from tf_leak_lint._analysis.queries.tracing.views import KERAS_OBJECTS
 from tf_leak_lint._libraries.numpy import Array
 from tf_leak_lint._libraries.tensorflow import in_graphs
 from tf_leak_lint._libraries.tensorflow.values import Tensor, Variable
@@ -107,9 +109,19 @@ class Inputs:
     def _add(self, node: ir.Node) -> None:
         found = self.changing[self._own[node].site.text]
         found.nodes.append(node)
-        for cell in self._captured[node]:
-            if isinstance(cell, Cell):
-                found.later_values += [write.value for write in self._lifetime.rewrites(cell)]
+        for run in self._runs:
+            for capture in run.ask(captures):
+                if capture.site.node is node and isinstance(capture.what, Cell):
+                    found.later_values += self._later_values(capture.what, run)
+
+    def _later_values(self, cell: Cell, run: Run) -> list[Value]:
+        """Not those that an assignment on the way to the run always replaces."""
+        writes, steps = self._lifetime.rewrites(cell), [*outward(run.path)]
+        last = next((write for write in reversed(cell.writes) if write.time <= run.start), None)
+        if last and last in writes and last.path in steps and isinstance(cell.holder, Frame):
+            loops = [step for step in steps[: steps.index(last.path)] if isinstance(step, Loop)]
+            writes = [w for w in writes if any(loop.holds(w.time) for loop in loops)]
+        return [write.value for write in writes]
 
     def _differs(self, node: ir.Node) -> bool:
         lifetime, values = self._lifetime, self.values(node)

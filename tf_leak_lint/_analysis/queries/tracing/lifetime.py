@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from copy import copy
 from functools import cached_property
 
 from tf_leak_lint._analysis.domain.cardinality import Over
-from tf_leak_lint._analysis.domain.collections import Collection
 from tf_leak_lint._analysis.domain.events import CallsLibrary, CallsUnknown, Event, NotFollowed
 from tf_leak_lint._analysis.domain.heap import CONTENTS, Cell, Write
 from tf_leak_lint._analysis.domain.objects import Frame, Object
@@ -20,19 +19,20 @@ from tf_leak_lint._analysis.domain.paths import (
     loops_around,
     outward,
 )
-from tf_leak_lint._analysis.domain.values import INDEXED, SLICED, Member, Unknown, Value
+from tf_leak_lint._analysis.domain.values import Member, Unknown, Value
 from tf_leak_lint._analysis.queries.program import Program
 from tf_leak_lint._analysis.queries.thresholds import HOT, MANY
 from tf_leak_lint._analysis.queries.timeline import Moment
+from tf_leak_lint._analysis.queries.tracing.operands import leaves
+from tf_leak_lint._analysis.queries.tracing.reconfiguring import Reconfiguring, reconfigurings
 from tf_leak_lint._analysis.queries.tracing.runs import Run
-from tf_leak_lint._libraries.keras.values import Layer, Loss, Metric, Optimizer
+from tf_leak_lint._analysis.queries.tracing.views import viewed_by
+from tf_leak_lint._libraries.keras.values import Callback
 from tf_leak_lint._libraries.numpy import Array
 from tf_leak_lint._libraries.tensorflow import in_graphs
 from tf_leak_lint._source import ir
 
-KERAS_OBJECTS = (Layer, Optimizer, Metric, Loss)
 _SET_UP = ("__init__", "__post_init__", "build")
-_ASSIGNED_IN_PLACE = ("learning_rate", "lr")  # an optimizer keeps these in a variable
 _LONG = (Over.BATCHES, Over.RECORDS, Over.ENDLESS)
 _FEW = (Over.FOLDS, Over.SETTINGS)
 
@@ -96,13 +96,26 @@ class Lifetime:
 
     def is_same(self, values: Sequence[Value]) -> bool:
         """Whether all the runs have one object, even if their function is called again."""
-        recalled = [e for e in self.entries if e.function and e.function.name != "main"]
-        born = values[0].base.born
         return (
             len({value.base for value in values}) == 1
+            and (self._ends_with is not None or not self._is_one_of_many(values[0]))
             and all(self._program.outlives(value, x) for value in values for x in self.loops)
-            and not any(entry.start >= self.since and entry.holds(born) for entry in recalled)
+            and not self._is_remade_by_caller(values[0])
         )
+
+    def is_old(self, value: Value) -> bool:
+        """Whether it is made before the runs, and not again between them."""
+        is_remade = any(self._program.recurs(value.base.born, loop) for loop in self.loops)
+        return not is_remade and not self._is_remade_by_caller(value)
+
+    def _is_remade_by_caller(self, value: Value) -> bool:
+        recalled = [e for e in self.entries if e.function and e.function.name != "main"]
+        return any(e.start >= self.since and e.holds(value.base.born) for e in recalled)
+
+    def _is_one_of_many(self, value: Value) -> bool:
+        """One value stands for all that an earlier loop has made."""
+        start = self.runs[0].start
+        return any(not loop.holds(start) for loop in self._program.loops_at(value.base.born))
 
     def varies(self, values: Sequence[Value]) -> bool:
         if len({v.base if v.constant is None else v.constant for v in values}) > 1:
@@ -113,16 +126,39 @@ class Lifetime:
         """What changes it, or True if something may do so out of sight."""
         if isinstance(what, Value):
             return self._whole._changed_in_place.get(what) or False
-        return next(iter(self.rewrites(what)), None) or self._has_unseen_setter(what)
+        rewrite = next(iter(self.rewrites(what)), None) or self._possible_rewrite(what)
+        return rewrite or self._has_unseen_setter(what)
 
     def rewrites(self, cell: Cell) -> list[Write]:
         return [write for write in cell.writes if self.is_between(write)]
+
+    def _possible_rewrite(self, cell: Cell) -> Moment | None:
+        """Of an attribute, where its name or its holder is not known."""
+        holder, loose = cell.holder, self._whole._loose_writes
+        if not isinstance(holder, Object):
+            return None
+        attributes = self._program.heap.value(holder, ".__dict__")
+        through_dict = attributes and self._whole._changed_in_place.get(attributes)
+        return loose.get(holder) or loose.get(cell.name) or through_dict
+
+    @cached_property
+    def _loose_writes(self) -> dict[Value | str, Write]:
+        """By the holder, if the name is computed. By the name, if the holder is not known."""
+        found: dict[Value | str, Write] = {}
+        for write in self._writes:
+            holder, name = write.cell.holder, write.cell.name
+            if isinstance(holder, Unknown) and not holder.name:
+                found[name] = write
+            elif isinstance(holder, Object) and name.strip("<>").isdigit():
+                found[holder] = write
+        return found
 
     def _has_unseen_setter(self, cell: Cell) -> bool:
         holder, loop = cell.holder, self._ends_with
         if not isinstance(holder, Object) or holder.of_class is None:
             return False
-        if loop is not None and not self._program.within(loop, NotFollowed):
+        is_called_back = isinstance(holder, Callback) or holder in self._program.ask(_handed_over)
+        if loop is not None and not is_called_back and not self._program.within(loop, NotFollowed):
             return False
         ran = {write.statement.scope for write in cell.writes}
         return any(
@@ -154,23 +190,15 @@ class Lifetime:
         return found
 
     @property
-    def change_of_keras_objects(self) -> Write | None:
-        """A layer is added or frozen, or a setting is changed. A graph would not notice."""
-        return self._whole._change_of_keras_objects
+    def reconfiguring(self) -> Reconfiguring | None:
+        return self._whole._reconfiguring
 
     @cached_property
-    def _change_of_keras_objects(self) -> Write | None:
-        for write in self._writes:
-            holder, name = write.cell.holder, write.cell.name
-            if not isinstance(holder, Value) or name in _ASSIGNED_IN_PLACE or name[0] == "<":
-                continue
-            if name == "trainable":
-                return write
-            owner = [*viewed_by(holder)][-1]
-            is_keras_own = isinstance(owner, KERAS_OBJECTS) and owner.of_class is None
-            is_added = isinstance(holder, Layer) and name == CONTENTS
-            if (is_keras_own or is_added) and not self._is_new_each_time(owner):
-                return write
+    def _reconfiguring(self) -> Reconfiguring | None:
+        for each in self._program.ask(reconfigurings):
+            is_new = each.owner is not None and self._is_new_each_time(each.owner)
+            if not is_new and self.is_between(each.moment):
+                return each
         return None
 
     def _is_new_each_time(self, value: Value) -> bool:
@@ -184,6 +212,13 @@ def _writes_to_objects(program: Program) -> list[Write]:
         for write in program.writes
         if not isinstance(write.cell.holder, Frame) or isinstance(write.statement, ir.Update)
     ]
+
+
+def _handed_over(program: Program) -> set[Value]:
+    """Objects whose methods a library may call out of sight."""
+    given = [value for e in program.events(CallsUnknown) for value in e.arguments.values()]
+    bases = {leaf.base for value in given for leaf in leaves(program, value)}
+    return {base for base in bases if isinstance(base, Object) and not base.types}
 
 
 def _calls_that_may_change(program: Program) -> list[tuple[Event, list[Value]]]:
@@ -201,20 +236,6 @@ def _may_change(event: Event) -> list[Value]:
         return changed + [one for one in given if isinstance(one.base, Array) and not receiver]
     output = event.arguments.get(None, "out")
     return [output] if output else given[:1] if in_graphs.changes_in_place(event.name) else []
-
-
-def viewed_by(value: Value) -> Iterator[Value]:
-    """The value, and what it is a slice, an item or an unknown attribute of."""
-    yield value
-    while value.sources and (
-        value.operator in (INDEXED, SLICED) or isinstance(value, Member) or _is_list_of_parts(value)
-    ):
-        value = value.sources[0].base
-        yield value
-
-
-def _is_list_of_parts(value: Value) -> bool:
-    return isinstance(value, Collection) and isinstance(value.sources[0].base, Layer)
 
 
 def innermost(path: Step | None, node: ir.Node) -> Loop | None:

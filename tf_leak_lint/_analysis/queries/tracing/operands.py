@@ -17,6 +17,8 @@ from tf_leak_lint._analysis.domain.values import (
 )
 from tf_leak_lint._analysis.queries.timeline import Timeline
 from tf_leak_lint._analysis.queries.tracing.runs import Run
+from tf_leak_lint._analysis.queries.tracing.views import KERAS_OBJECTS, viewed_by
+from tf_leak_lint._libraries.keras.in_graphs import VARIABLES
 from tf_leak_lint._libraries.tensorflow import in_graphs
 from tf_leak_lint._libraries.tensorflow.values import Tensor, Variable
 
@@ -35,7 +37,13 @@ def is_tensor(value: Value) -> bool:
 
 
 def _is_tensor(base: Value) -> bool:
-    return isinstance(base, (Tensor, Variable)) or is_of_graph_library(base)
+    return isinstance(base, (Tensor, Variable)) or is_of_graph_library(base) or _is_weight(base)
+
+
+def _is_weight(base: Value) -> bool:
+    if not isinstance(base, Member) or not VARIABLES.fullmatch(base.key):
+        return False
+    return any(isinstance(whole, KERAS_OBJECTS) for whole in viewed_by(base))
 
 
 def is_of_graph_library(value: Value) -> bool:

@@ -12,7 +12,13 @@ from typing import NamedTuple
 
 from tf_leak_lint._analysis.domain.arguments import UNSEEN_ARGUMENTS, Arguments
 from tf_leak_lint._analysis.domain.events import Context, Event, Mode
-from tf_leak_lint._analysis.domain.objects import BoundMethod, Object, class_of, definition_of
+from tf_leak_lint._analysis.domain.objects import (
+    BoundMethod,
+    Class,
+    Object,
+    class_of,
+    definition_of,
+)
 from tf_leak_lint._analysis.domain.paths import Entry, Site
 from tf_leak_lint._analysis.domain.values import Boolean, Data, Value
 from tf_leak_lint._analysis.interpreter import attributes, budget, callbacks
@@ -21,12 +27,12 @@ from tf_leak_lint._analysis.queries.timeline import Timeline
 from tf_leak_lint._analysis.queries.tracing.captures import Capture, captures
 from tf_leak_lint._analysis.queries.tracing.dtypes import Dtypes
 from tf_leak_lint._analysis.queries.tracing.graph_code import GraphCode
-from tf_leak_lint._analysis.queries.tracing.lifetime import KERAS_OBJECTS
 from tf_leak_lint._analysis.queries.tracing.operands import is_tensors
 from tf_leak_lint._analysis.queries.tracing.results import Results
 from tf_leak_lint._analysis.queries.tracing.runs import Log, Obstacle, Run
 from tf_leak_lint._analysis.queries.tracing.side_effects import side_effects
 from tf_leak_lint._analysis.queries.tracing.syntax import Place
+from tf_leak_lint._analysis.queries.tracing.views import KERAS_OBJECTS
 from tf_leak_lint._libraries.keras import parts
 from tf_leak_lint._libraries.keras.events import RunsForward
 from tf_leak_lint._libraries.keras.layers import FORWARD
@@ -35,6 +41,7 @@ from tf_leak_lint._libraries.tensorflow.values import Tensor
 from tf_leak_lint._source import ir
 
 _CALLED_BY_KERAS = (FORWARD, "update_state", "result", "update_step")
+_LOADED_LAYERS = "has layers of the project whose settings are not known"
 _LOGS = ("loops", "guards", "writes", "reads", "calls", "results")
 
 
@@ -71,10 +78,17 @@ class Rehearsals:
             given = at.arguments if isinstance(at, RunsForward) and not is_part else None
             for method in (methods := self._methods(used, at.site.node)):
                 found.add(self._rehearse(method, used, given, at.site), at.site)
+            if self._is_loaded_with_own_layers(used):
+                found.obstacles.append(Obstacle(at.site, _LOADED_LAYERS, at.site))
             for part in () if methods else self._parts(used):
                 if not found.obstacles:
                     found.add(self._of(part, at, is_part=True), at.site)
         return self._known[used]
+
+    def _is_loaded_with_own_layers(self, used: Value) -> bool:
+        given = used.settings.values() if isinstance(used, Layer) else ()
+        classes = [each.base for each in callbacks.flattened(self._m, given)]
+        return any(isinstance(each, Class) and each.defines(FORWARD) for each in classes)
 
     def _methods(self, used: Value, node: ir.Node) -> list[Value]:
         owner = class_of(used)

@@ -92,6 +92,16 @@ class Run:
     def leaves_out(self, node: ir.Node) -> bool:
         return node in self._left_out
 
+    @property
+    def first_site(self) -> Site:
+        return next(iter(self.own.values())).site
+
+    def spans(self, moment: Moment) -> bool:
+        """Like `holds`, but with what its layers do."""
+        node = self.own_site(moment.time, moment.site).node
+        is_own = node in self.own and node not in self._left_out
+        return self.start <= moment.time <= self.end and is_own
+
     def holds(self, moment: Moment) -> bool:
         return self.start <= moment.time <= self.end and self._holds(moment.time, moment.site)
 

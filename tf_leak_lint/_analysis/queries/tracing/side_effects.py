@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from tf_leak_lint._analysis.domain.cardinality import Over
 from tf_leak_lint._analysis.domain.collections import Stream
+from tf_leak_lint._analysis.domain.conditions import Fixed
 from tf_leak_lint._analysis.domain.events import (
     CallsLibrary,
     CallsUnknown,
@@ -16,6 +17,7 @@ from tf_leak_lint._analysis.domain.events import (
 )
 from tf_leak_lint._analysis.domain.heap import Change, Write
 from tf_leak_lint._analysis.domain.objects import Frame
+from tf_leak_lint._analysis.domain.paths import conditions_on
 from tf_leak_lint._analysis.queries.tracing import syntax
 from tf_leak_lint._analysis.queries.tracing.operands import is_of_graph_library
 from tf_leak_lint._analysis.queries.tracing.runs import Obstacle, Run
@@ -57,6 +59,8 @@ def side_effects(run: Run) -> Iterator[Obstacle]:
     for event in run.events:
         if reason := _reason(event):
             yield run.obstacle(event.time, event.site, reason)
+        elif isinstance(event, tf.AddsNode) and Fixed.ONCE in conditions_on(event.path, run.start):
+            yield run.obstacle(event.time, event.site, "would leave a graph's tensor in a cache")
     for write in run.writes:
         if not _is_own_variable(run, write):
             what = (

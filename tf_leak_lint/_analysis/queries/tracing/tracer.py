@@ -14,6 +14,7 @@ from tf_leak_lint._analysis.queries.tracing import dtypes, syntax
 from tf_leak_lint._analysis.queries.tracing.captures import Capture, captures
 from tf_leak_lint._analysis.queries.tracing.inputs import Input
 from tf_leak_lint._analysis.queries.tracing.lifetime import Lifetime
+from tf_leak_lint._analysis.queries.tracing.masks import lost_masks
 from tf_leak_lint._analysis.queries.tracing.operands import leaves
 from tf_leak_lint._analysis.queries.tracing.rehearsal import Rehearsals
 from tf_leak_lint._analysis.queries.tracing.results import Results
@@ -21,8 +22,9 @@ from tf_leak_lint._analysis.queries.tracing.runs import Log, Obstacle, Run, posi
 from tf_leak_lint._analysis.queries.tracing.side_effects import side_effects
 from tf_leak_lint._analysis.queries.tracing.verdict import Tally, Verdict
 from tf_leak_lint._libraries.keras.events import MakesLayer, MakesModel, RunsForward
+from tf_leak_lint._libraries.keras.in_graphs import MAKES_MASKS
 from tf_leak_lint._libraries.keras.values import Layer
-from tf_leak_lint._libraries.tensorflow.events import EnablesEager
+from tf_leak_lint._libraries.tensorflow.events import EnablesEager, OpensTape
 from tf_leak_lint._source import ir
 from tf_leak_lint._source.unit import Unit
 
@@ -171,28 +173,42 @@ class Tracer:
                 yield capture
 
     def _surroundings(self, lifetime: Lifetime, run: Run, is_traced: bool) -> Iterator[Obstacle]:
-        first = next(iter(run.own.values())).site
+        first = run.first_site
         if not any(isinstance(event, RunsForward) for event in run.events) and is_traced:
             return
-        if (change := lifetime.change_of_keras_objects) is not None:
-            yield Obstacle(change.site, "changes a model between calls", first)
+        if (change := lifetime.reconfiguring) is not None:
+            yield Obstacle(change.moment.site, change.reason, first)
         if not is_traced and any(e.context.mode is not Mode.EAGER for e in run.events[:1]):
             yield Obstacle(first, "is also run by a library or in a graph", first)
         if self.mentions(_NOT_FOR_ONE_GRAPH):
             yield Obstacle(first, "is in a program with dynamic or distributed layers", first)
-        for site in self._reads_of_losses:
-            if site.node not in run.places:
+        if not is_traced and self.mentions(MAKES_MASKS):
+            yield from lost_masks(self.program, run)
+        for site, forward in self._reads_of_losses:
+            if site.node not in run.places and (forward is None or run.spans(forward)):
                 yield Obstacle(
                     site, "reads what a traced call would leave as symbolic tensors", first
                 )
 
     @cached_property
-    def _reads_of_losses(self) -> list[Site]:
-        """A layer keeps the losses of its last forward pass."""
+    def _reads_of_losses(self) -> list[tuple[Site, Event | None]]:
+        """A layer keeps the losses of its last forward pass, which is given if it is known."""
         found = self.holders_of("losses") if self.mentions(_ADDS_LOSSES) else []
-        return [site for holder, site in found if isinstance(holder.base, Layer)]
+        return [
+            (site, self._forward_under_same_tape(holder.base, time))
+            for holder, site, time in found
+            if isinstance(holder.base, Layer)
+        ]
 
-    def holders_of(self, attribute: str) -> list[tuple[Value, Site]]:
+    def _forward_under_same_tape(self, layer: Value, time: int) -> Event | None:
+        tapes = [tape for tape in self.program.events(OpensTape) if tape.holds(time)]
+        passes = self.program.between(tapes[-1].time, time, RunsForward) if tapes else []
+        own = [
+            each for each in passes if each.subject.base is layer and each.path is tapes[-1].path
+        ]
+        return own[-1] if own else None
+
+    def holders_of(self, attribute: str) -> list[tuple[Value, Site, int]]:
         """Wherever an attribute of this name is read."""
         if not self.mentions(re.compile(rf"\.{attribute}\b")):
             return []
@@ -201,7 +217,9 @@ class Tracer:
             node = result.node
             if isinstance(node, ir.Attribute) and node.name == attribute:
                 holders = filter(None, [self.results.value(result, node.value)])
-                found += [(holder, self._site_of(result.time, node)) for holder in holders]
+                found += [
+                    (holder, self._site_of(result.time, node), result.time) for holder in holders
+                ]
         return found
 
     def _site_of(self, time: int, node: ir.Node) -> Site:
