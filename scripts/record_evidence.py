@@ -1,7 +1,8 @@
 """Build the runtimes, verify the fixtures that have no current result, and record what they show.
 
-Needs Python 3.6, 3.7, 3.10 and 3.11 on PATH or under pyenv. Afterwards run
-`scripts/write_rule_pages.py`.
+On one runtime with Keras 2 and one with Keras 3, it also runs the code that help texts name and
+that fixes write, unless rules are named. Needs pytest, and Python 3.6, 3.7, 3.10 and 3.11 on PATH
+or under pyenv. Afterwards run `scripts/write_rule_pages.py`.
 """
 
 from __future__ import annotations
@@ -44,6 +45,7 @@ RUNTIMES = {
     "jax": ("3.11", ["jax==0.10.2", KERAS_3, "tensorflow-cpu==2.21.0"]),
     "torch": ("3.11", ["torch==2.13.0", KERAS_3, "tensorflow-cpu==2.21.0"]),
 }
+TESTED_ADVICE = ("2.12", "2.21")  # Keras 2 and Keras 3
 # The pip that comes with Python 3.6 cannot read today's wheels, nor always tell which pip fits.
 NEWEST_PIP = {"3.6": "pip==21.3.1"}
 # Every check reads the file, so it holds only what is shown.
@@ -154,6 +156,12 @@ def is_recorded(fixture: Fixture, runtime: str) -> bool:
     return any((r.case, r.runtime, r.programs, r.slower_by) == wanted for r in results)
 
 
+def advice_works(python: Path) -> bool:
+    command = [sys.executable, "-m", "pytest", "-q", "-m", "tensorflow", "tests/fixes"]
+    environment = os.environ | {"TF_LEAK_LINT_TEST_PYTHON": str(python)}
+    return subprocess.run(command, cwd=Path(__file__).parents[1], env=environment).returncode == 0
+
+
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rules", nargs="*", metavar="RULE", help="only these rules")
@@ -182,9 +190,15 @@ def main() -> int:
             and fixture.applies_to(runtime_named(name))
             and (options.again or not is_recorded(fixture, name))
         ]
+        tests_advice = name in TESTED_ADVICE and not options.rules
+        if not fixtures and not tests_advice:
+            continue
+        folder = options.runtimes.absolute() / f"tf-{name}"
+        installation = install(folder, name)
+        if tests_advice and not advice_works(folder / "bin" / "python"):
+            failed.append(f"the advice and the fixes on {name}")
         if not fixtures:
             continue
-        installation = install(options.runtimes.absolute() / f"tf-{name}", name)
         # Each is stored as it comes, so a run that is stopped can be taken up again.
         # A second worker would disturb the times.
         verdicts = verify(installation, fixtures, partial(store, name, installation), workers=1)

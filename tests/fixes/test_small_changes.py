@@ -178,6 +178,8 @@ def test_a_model_that_is_a_parameter_is_compiled_before_the_loop_or_passed():
                 compiled_net(x, training=False)
         """)
     assert code.changed(compiled(code, call)) == text("""
+        import functools
+        import tensorflow as tf
 
 
         @functools.lru_cache(maxsize=128)

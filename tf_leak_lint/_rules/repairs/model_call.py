@@ -223,7 +223,7 @@ def _settings(event: Event) -> Iterator[tuple[str, Value]]:
     order = owner.order if owner else []
     methods = [each.methods[FORWARD] for each in order if FORWARD in each.methods]
     names = [each.name for method in methods[:1] for each in method.positional[1:]]
-    given = dict(zip(names, event.arguments.positional, strict=False)) | event.arguments.keywords
+    given = dict(zip(names, event.arguments.positional, strict=False), **event.arguments.keywords)
     for name, value in given.items():
         if "train" not in name and isinstance(value.base, (Boolean, String)):
             yield name, value

@@ -138,7 +138,7 @@ class Lifetime:
         if not isinstance(holder, Object):
             return None
         attributes = self._program.heap.value(holder, ".__dict__")
-        through_dict = attributes and self._whole._changed_in_place.get(attributes)
+        through_dict = self._whole._changed_in_place.get(attributes) if attributes else None
         return loose.get(holder) or loose.get(cell.name) or through_dict
 
     @cached_property
@@ -160,7 +160,7 @@ class Lifetime:
         is_called_back = isinstance(holder, Callback) or holder in self._program.ask(_handed_over)
         if loop is not None and not is_called_back and not self._program.within(loop, NotFollowed):
             return False
-        ran = {write.statement.scope for write in cell.writes}
+        ran = set() if is_called_back else {write.statement.scope for write in cell.writes}
         return any(
             setter.name not in _SET_UP and setter.qualified_name not in ran
             for setter in holder.of_class.setters.get(cell.name, ())
