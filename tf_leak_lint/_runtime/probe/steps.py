@@ -21,11 +21,18 @@ class Steps:
         self._counts: DefaultDict[Any, int] = collections.defaultdict(int)
 
     def on_call(self, caller: Optional[types.FrameType]) -> None:
-        while caller is not None and caller.f_code.co_filename.startswith(PROBE_FOLDER):
-            caller = caller.f_back
-        if caller is not None and self._owns(caller.f_code.co_filename):
+        while caller is not None:
             code = caller.f_code
-            self.on_step((code.co_filename, code.co_firstlineno, caller.f_lasti))
+            source = code.co_filename, code.co_firstlineno, caller.f_lasti
+            if source in self._counts:  # as on every step but the first, so it comes first
+                with self._lock:
+                    self._counts[source] += 1
+                return
+            if not code.co_filename.startswith(PROBE_FOLDER):
+                if self._owns(code.co_filename):
+                    self.on_step(source)
+                return
+            caller = caller.f_back
 
     def on_step(self, source: Hashable) -> None:
         with self._lock:
