@@ -16,9 +16,9 @@ def family(pid: int) -> list[psutil.Process]:
         return []
 
 
-def resident_bytes(pid: int) -> int:
+def resident_bytes(processes: list[psutil.Process]) -> int:
     total = 0
-    for process in family(pid):
+    for process in processes:
         with contextlib.suppress(psutil.Error):
             total += process.memory_info().rss
     return total

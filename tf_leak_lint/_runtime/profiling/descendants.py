@@ -31,8 +31,4 @@ class Descendants:
 
     def resident_bytes(self) -> int:
         """Of the program and of those last seen, since looking for them is slow."""
-        total = 0
-        for process in self._family:
-            with contextlib.suppress(psutil.Error):
-                total += process.memory_info().rss
-        return total
+        return processes.resident_bytes(self._family)

@@ -24,6 +24,7 @@ _ENVIRONMENT = {
     "TF_CPP_MIN_LOG_LEVEL": "2",
 }
 _KEPT_OUTPUT = 4000
+_SEARCH_SECONDS = 1.0  # between two searches for descendants, which read every process's state
 
 
 class Limits(NamedTuple):
@@ -97,12 +98,15 @@ class Sandbox:
     def watch(self, pid: int, is_done: Callable[[], bool]) -> str:
         """Wait for a process. Says which limit it reached first, if any."""
         deadline = time.monotonic() + self.limits.seconds
+        family, searched_at = [], -_SEARCH_SECONDS
         while not is_done():
             if self._cancelled.wait(0.1):
                 return "was cancelled"
             if time.monotonic() > deadline:
                 return f"was stopped after {self.limits.seconds:g} s"
-            if processes.resident_bytes(pid) > self.limits.memory_mib * 2**20:
+            if time.monotonic() - searched_at > _SEARCH_SECONDS:
+                family, searched_at = processes.family(pid), time.monotonic()
+            if processes.resident_bytes(family) > self.limits.memory_mib * 2**20:
                 return f"was stopped at {self.limits.memory_mib} MiB"
         return ""
 
