@@ -4,6 +4,7 @@ The results are a JSON list with the last line that each printed, or its error.
 """
 
 import contextlib
+import gc
 import io
 import json
 import os
@@ -12,8 +13,10 @@ import runpy
 import sys
 import traceback
 
-# Each takes a tenth of a second or more, so a program that has them makes only a few passes.
-# So does its fixed form.
+import tensorflow as tf
+
+# A program makes only a few passes if it has calls that take a tenth of a second or more, or if
+# it has no branch that a later pass could take. So does its fixed form.
 SLOW_CALLS = re.compile(r"\.(predict|fit|evaluate|clear_session|load_model|\w+_on_batch)\(")
 
 
@@ -22,24 +25,25 @@ def short_range(*bounds):
 
 
 def last_line(program):
-    import tensorflow as tf
-
     tf.keras.backend.clear_session()
     tf.keras.backend.set_floatx("float32")
     if not hasattr(tf.keras, "ops"):  # Keras 3 has just reset it
         tf.keras.mixed_precision.set_global_policy(None)
     with open(program, encoding="utf-8") as file:
-        is_slow = SLOW_CALLS.search(file.read())
+        code = file.read()
+    is_short = SLOW_CALLS.search(code) or not re.search(r"\bif\b", code)
     os.chdir(os.path.dirname(program))
     printed = io.StringIO()
     try:
         with contextlib.redirect_stdout(printed):
-            runpy.run_path(program, {"range": short_range} if is_slow else {}, "__main__")
+            runpy.run_path(program, {"range": short_range} if is_short else {}, "__main__")
     except Exception:
         return {"error": traceback.format_exc(limit=-3)}
     return {"line": printed.getvalue().splitlines()[-1]}
 
 
 if __name__ == "__main__":
+    tf.keras.layers.Dense(1)  # Keras is imported on first use
+    gc.freeze()  # or each `clear_session` would go through all that TensorFlow has imported
     with open(sys.argv[1], "w", encoding="utf-8") as results:
         json.dump([last_line(program) for program in sys.argv[2:]], results)

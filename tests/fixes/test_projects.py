@@ -76,7 +76,7 @@ def test_streamlit_keeps_a_loaded_model_as_a_resource(project):
             """),
     )
     assert project.run(*FIX).status == 0
-    assert "@st.cache_resource\ndef cached_model():\n    return tf.keras" in path.read_text()
+    assert "@st.cache_resource(show_spinner=False)\ndef cached_model():\n" in path.read_text()
     assert "\nmodel = cached_model()\n" in path.read_text()
 
 

@@ -9,6 +9,10 @@ from tf_leak_lint._fixes.plans import Conversion
 
 TF_FUNCTION = "tensorflow.function"
 LRU_CACHE = "functools.lru_cache"
+_CACHE_ARGUMENTS = {
+    LRU_CACHE: "(maxsize=128)",  # before Python 3.8 it has to be called
+    "streamlit.cache_resource": "(show_spinner=False)",  # none may come before `set_page_config`
+}
 
 
 def decorator(imports: Imports, qualified: str, option: str | None, place: cst.CSTNode) -> str:
@@ -16,9 +20,7 @@ def decorator(imports: Imports, qualified: str, option: str | None, place: cst.C
 
 
 def caching(imports: Imports, qualified: str, place: cst.CSTNode) -> str:
-    """Before Python 3.8, `lru_cache` has to be called."""
-    size = "(maxsize=128)" if qualified == LRU_CACHE else ""
-    return decorator(imports, qualified, None, place) + size
+    return decorator(imports, qualified, None, place) + _CACHE_ARGUMENTS[qualified]
 
 
 def converter(imports: Imports, conversion: Conversion, place: cst.CSTNode) -> tuple[str, str]:

@@ -185,7 +185,9 @@ class Planner:
 
     def _can_share(self, lifetime: Lifetime) -> bool:
         """A cache has a function for each model, so none may be made on the way."""
-        models = [model.base for model in self._models(lifetime)]
+        models = self._models(lifetime)
+        cells = {load.cell for model in models for load in loads(model) if load.key is None}
+        models += [write.value for cell in cells for write in lifetime.rewrites(cell)]
         return (
             self._model is self._call.function
             and all(is_hashable(owner) for owner in filter(None, map(class_of, models)))
