@@ -3,9 +3,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
+from tf_leak_lint._analysis.domain.paths import Loop
+from tf_leak_lint._analysis.queries import steps
 from tf_leak_lint._analysis.queries.program import Program
 from tf_leak_lint._analysis.queries.thresholds import MANY
-from tf_leak_lint._libraries.keras.events import Compiles
+from tf_leak_lint._analysis.queries.timeline import during
+from tf_leak_lint._libraries.keras.events import Compiles, SetsTrainable
 from tf_leak_lint._rules.problem import Problem, receiver_text
 from tf_leak_lint._rules.registry import rule
 from tf_leak_lint._rules.repairs import hoists
@@ -16,7 +19,8 @@ def compile_in_loop(program: Program) -> Iterator[Problem]:
     """A model that stays in use is compiled again and again.
 
     `compile` throws away the traced training step. The next `fit` or `train_on_batch` traces a new
-    one, and the old ones are not freed.
+    one, and the old ones are not freed. It has low confidence where each pass freezes other layers
+    and then trains on a whole data set, since that needs a new trace.
 
     Instead: compile once. Change the learning rate with `optimizer.learning_rate.assign(...)`, and
     keep other settings of the loss in a `tf.Variable`.
@@ -25,8 +29,15 @@ def compile_in_loop(program: Program) -> Iterator[Problem]:
         if repeats := program.repeats(call, call.subject, at_least=MANY):
             yield Problem(
                 call,
-                repeats,
+                repeats.doubted(_starts_a_stage(program, repeats.loops[0])),
                 f"`{receiver_text(call)}` is compiled, and so traced, again on every pass",
                 hoists.COMPILE_ONCE,
                 remedy=partial(hoists.compile_once, program, call, repeats),
             )
+
+
+def _starts_a_stage(program: Program, loop: Loop) -> bool:
+    freezes = program.within(loop, SetsTrainable) or any(
+        write.cell.name == "trainable" for write in during(program.writes, loop.start, loop.end)
+    )
+    return bool(freezes) and steps.is_epoch_loop(program, loop)
