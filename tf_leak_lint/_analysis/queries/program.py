@@ -11,7 +11,7 @@ from tf_leak_lint._analysis.domain.conditions import Asks, Assumption, Differs
 from tf_leak_lint._analysis.domain.events import Event, NotFollowed
 from tf_leak_lint._analysis.domain.objects import Function
 from tf_leak_lint._analysis.domain.paths import Entry, Guard, Loop, can_both_run, outward
-from tf_leak_lint._analysis.domain.values import Unknown, Value, Why
+from tf_leak_lint._analysis.domain.values import Number, String, Unknown, Value, Why
 from tf_leak_lint._analysis.interpreter.evaluation import Evaluation
 from tf_leak_lint._analysis.interpreter.suites import is_test_module
 from tf_leak_lint._analysis.queries import batches, variance
@@ -202,7 +202,7 @@ def _needs_a_change(moment: Moment, found: Repetition) -> bool:
     never_ends = found.loops[-1].over in (Over.ENDLESS, Over.CONDITION, Over.FRAMEWORK)
     return not never_ends and any(
         isinstance(test, Differs)
-        and isinstance(test.wanted.base, Unknown)
+        and not isinstance(test.wanted.base, (Number, String))
         and any(step.holds(write.time) for cell in test.cells for write in cell.writes)
         for step in outward(moment.path)
         if isinstance(step, Guard) and step.start > found.loops[-1].start

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from tf_leak_lint._analysis.domain.aliases import LoopItem, aliases, loads
 from tf_leak_lint._analysis.domain.cardinality import Over
 from tf_leak_lint._analysis.domain.events import Event
 from tf_leak_lint._analysis.domain.paths import Guard, Loop, can_both_run, outward
+from tf_leak_lint._analysis.domain.values import Value
 from tf_leak_lint._analysis.queries import batches, steps
 from tf_leak_lint._analysis.queries.program import Program, entry_of
 from tf_leak_lint._analysis.queries.repetition import Repetition
-from tf_leak_lint._analysis.queries.thresholds import HOT
+from tf_leak_lint._analysis.queries.thresholds import HOT, VERY_OFTEN
 from tf_leak_lint._libraries.events import ReadsClock, ReadsVolume, Trains, Waits
+from tf_leak_lint._libraries.images import VOLUME_READERS
 from tf_leak_lint._libraries.keras import parts
 from tf_leak_lint._libraries.keras.events import CallsModel, Fits, FitsGenerator, RunsModel
 
@@ -52,9 +55,9 @@ def _is_only_timed(program: Program, call: Event, repeats: Repetition) -> bool:
 
 def _is_on_a_volume(program: Program, call: Event, loop: Loop) -> bool:
     """The arithmetic on a 3D scan takes seconds."""
-    return bool(program.each_pass(loop, ReadsVolume)) or any(
-        map(parts.convolves_volumes, parts.layers_of(program.heap, call.subject))
-    )
+    if program.each_pass(loop, ReadsVolume) or program.may_hide(loop, *VOLUME_READERS):
+        return True
+    return any(map(parts.convolves_volumes, parts.layers_of(program.heap, call.subject)))
 
 
 def spans_many_batches(call: Event) -> bool:
@@ -64,6 +67,25 @@ def spans_many_batches(call: Event) -> bool:
     if given is None or size is None or verbose is None or batches.is_small(given):
         return False
     return verbose.constant == 1 and size.estimate != 1
+
+
+def is_on_a_split(program: Program, given: Value, repeats: Repetition) -> bool:
+    """Rows that were drawn before the loops, in unknown number, are a split and no minibatch."""
+    outermost = repeats.loops[-1]
+    if batches.is_one_row(program, given) or repeats.passes >= VERY_OFTEN:
+        return False
+    return any(
+        part.layout.sampled and not outermost.holds(part.born) and not part.layout.length.size
+        for part in program.ancestry([given], batches.is_data)
+    )
+
+
+def is_one_of_a_chain(call: Event) -> bool:
+    """`for layer in layers: x = layer(x)` is a forward pass, which has to be compiled whole."""
+    if not any(isinstance(alias, LoopItem) for alias in aliases(call.subject)):
+        return False
+    carried = [load.cell for value in call.arguments.positional for load in loads(value)]
+    return any(write.value is call.result for cell in carried for write in cell.writes)
 
 
 def is_beside_training(program: Program, call: Event, repeats: Repetition) -> bool:

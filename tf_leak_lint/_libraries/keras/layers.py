@@ -27,6 +27,7 @@ TRACED_BY_KERAS = Invocation(
     Mode.TRACED, "Keras traces it once and runs it for every batch", tracer=TRACER
 )
 FORWARD = "call"
+_ALSO_TAKE_TRAINING = frozenset({"objax", "flax", "haiku"})
 # A method is named for what it does, and a model for what it is.
 _ACTION = re.compile(
     r"_?(predict|get|compute|run|sample|select|choose|act|step|evaluate|update|apply|make|build)"
@@ -135,4 +136,6 @@ def _call_unknown(call: Call) -> None:
     callee = call.subject.base
     is_method = isinstance(callee, Member) and bool(callee.name or _ACTION.fullmatch(callee.key))
     if "training" in call.arguments.keywords and not is_method:
-        note_model(call)
+        m = call.machine
+        if not m.project.imports_any(m.frame.unit.path, _ALSO_TAKE_TRAINING):
+            note_model(call)

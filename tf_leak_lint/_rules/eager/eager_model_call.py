@@ -5,7 +5,9 @@ from functools import partial
 
 from tf_leak_lint._analysis.domain.events import CallsUnknown, Event, Mode
 from tf_leak_lint._analysis.domain.join import options
+from tf_leak_lint._analysis.domain.objects import Object
 from tf_leak_lint._analysis.domain.paths import CallStep, calls_around, loops_around
+from tf_leak_lint._analysis.domain.values import SHAPE, Value
 from tf_leak_lint._analysis.queries import batches, shares, steps, tapes
 from tf_leak_lint._analysis.queries.program import Program
 from tf_leak_lint._analysis.queries.thresholds import HOT
@@ -13,8 +15,9 @@ from tf_leak_lint._libraries.events import Trains
 from tf_leak_lint._libraries.foreign import is_foreign_tensor
 from tf_leak_lint._libraries.keras.events import CallsLayer, CallsModel
 from tf_leak_lint._libraries.keras.values import Model
+from tf_leak_lint._libraries.numpy import Array
 from tf_leak_lint._libraries.tensorflow.events import OpensTape, open_tapes
-from tf_leak_lint._libraries.tensorflow.values import is_symbolic
+from tf_leak_lint._libraries.tensorflow.values import Tensor, is_symbolic
 from tf_leak_lint._rules.problem import Problem, called
 from tf_leak_lint._rules.registry import rule
 from tf_leak_lint._rules.repairs import model_call
@@ -46,7 +49,7 @@ def eager_model_call(program: Program) -> Iterator[Problem]:
         if not program.is_eager(call) or is_symbolic([call.result]) or not _is_on_a_batch(call):
             continue
         repeats = program.repeats(call, call.subject, at_least=HOT, for_time=True)
-        if repeats is None or steps.is_per_epoch(program, repeats):
+        if repeats is None or steps.is_per_epoch(program, repeats) or _wires_a_model(program, call):
             continue
         if any(tapes.is_train_step(program, tape) for tape in open_tapes(call.context)):
             continue
@@ -56,6 +59,7 @@ def eager_model_call(program: Program) -> Iterator[Problem]:
             steps.may_not_be_eager(program, repeats)
             or steps.is_compiled_otherwise(call, repeats)
             or steps.passes_on_training_flag(program, call)
+            or shares.is_one_of_a_chain(call)
             or shares.is_beside_training(program, call, repeats)
             or shares.is_negligible(program, call, repeats)
         )
@@ -94,6 +98,16 @@ def _own_methods(program: Program) -> Iterator[Event]:
                 )
                 call.result, call.end = layers[-1].result, step.end
                 yield call
+
+
+def _wires_a_model(program: Program, call: Event) -> bool:
+    """Its input comes from `keras.Input`, by way of lists and tuples."""
+
+    def enters(value: Value) -> bool:
+        return not isinstance(value.base, (Object, Array)) and value.operator != SHAPE
+
+    parts = program.ancestry(call.arguments.positional[:1], enters)
+    return any(isinstance(part, Tensor) and part.symbolic for part in parts)
 
 
 def _is_on_a_batch(call: Event) -> bool:

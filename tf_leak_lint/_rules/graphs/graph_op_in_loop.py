@@ -1,9 +1,13 @@
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 
+from tf_leak_lint._analysis.domain.cardinality import Over
 from tf_leak_lint._analysis.queries import graphs
 from tf_leak_lint._analysis.queries.program import Program
+from tf_leak_lint._analysis.queries.repetition import Repetition
+from tf_leak_lint._analysis.queries.thresholds import MANY
 from tf_leak_lint._analysis.queries.vocabulary import Counts, counted_by
 from tf_leak_lint._libraries.tensorflow.events import GetsNext, MakesDataset, MakesIterator
 from tf_leak_lint._rules.problem import Problem, called
@@ -32,8 +36,15 @@ def graph_op_in_loop(program: Program) -> Iterator[Problem]:
         for event, repeats in others[:1]:
             yield Problem(
                 event,
-                repeats.doubted(all(counted_by(x) is Counts.SETTINGS for x in repeats.loops)),
+                repeats.doubted(_is_over_settings(repeats)),
                 f"{called(event)} adds nodes to the graph on every {repeats.unit}",
                 "build it once, before the loop, and feed what changes through a placeholder",
                 part_of=run[0].event,
             )
+
+
+def _is_over_settings(repeats: Repetition) -> bool:
+    """By its words, or because its few items are written out."""
+    is_listed = all(loop.known and loop.over is Over.UNKNOWN for loop in repeats.loops)
+    is_few = is_listed and math.prod(repeats.counts.values()) < MANY
+    return is_few or all(counted_by(loop) is Counts.SETTINGS for loop in repeats.loops)

@@ -42,8 +42,10 @@ def predict_in_loop(program: Program) -> Iterator[Problem]:
         if not (repeats and repeats.is_established):
             repeats = _per_item(program, call, given) or repeats
         if repeats is not None:
-            is_slight = shares.spans_many_batches(call) or shares.is_negligible(
-                program, call, repeats
+            is_slight = (
+                shares.spans_many_batches(call)
+                or shares.is_on_a_split(program, given, repeats)
+                or shares.is_negligible(program, call, repeats)
             )
             yield Problem(
                 call,

@@ -2,10 +2,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from tf_leak_lint._analysis.domain.events import NotFollowed
 from tf_leak_lint._analysis.domain.paths import can_both_run
 from tf_leak_lint._analysis.queries import datasets
 from tf_leak_lint._analysis.queries.program import Program
 from tf_leak_lint._analysis.queries.repetition import ONCE
+from tf_leak_lint._libraries.keras.events import CallsModel
 from tf_leak_lint._libraries.tensorflow.values import Dataset
 from tf_leak_lint._rules.problem import Problem
 from tf_leak_lint._rules.registry import rule
@@ -19,7 +21,7 @@ def random_before_cache(program: Program) -> Iterator[Problem]:
     same order.
 
     `cache().shuffle()`, a directory loader and then `cache()`, and data that is only scored on are
-    not reported.
+    not reported. A cache of a model's features has low confidence.
 
     Instead: cache what is deterministic, and augment and shuffle after the cache.
     """
@@ -33,7 +35,7 @@ def random_before_cache(program: Program) -> Iterator[Problem]:
         for draw in [draw for draw in draws if can_both_run(draw.path, caching.path)][:1]:
             yield Problem(
                 caching,
-                ONCE,
+                ONCE.doubted(_keeps_features(program, cache.upstream[0])),
                 "`cache` keeps the first epoch's random draws, and every later epoch replays them",
                 "move the random `map` after `cache()`",
                 related=((draw.site, "is drawn only in the first epoch"),),
@@ -48,6 +50,12 @@ def random_before_cache(program: Program) -> Iterator[Problem]:
                 case="shuffle",
                 related=((shuffles[0].site, "shuffles only the first epoch"),),
             )
+
+
+def _keeps_features(program: Program, stage: Dataset) -> bool:
+    """The stage may run a model that is no augmentation, and the cache saves that work."""
+    calls = program.within(stage.made, CallsModel, NotFollowed) if stage.made else []
+    return bool(calls) and program.ask(datasets.Pipelines).draw_in(stage) is None
 
 
 def _has_other_use(after: list[Dataset]) -> bool:
