@@ -91,9 +91,11 @@ def test_clear_session_does_not_excuse_trained_models_on_2_21(tmp_path):
         "import keras\nfor trial in range(100):\n    keras.backend.clear_session()\n"
         "    keras.Sequential().fit(X, y)\n"
     )
-    assert rules(tmp_path, code) == rules(tmp_path, code, tensorflow="2.22") == []
+    assert rules(tmp_path, code, tensorflow="2.22") == []
+    [on_any_version] = diagnose(tmp_path, {"main.py": code})
+    assert on_any_version.confidence == "low"
     [found] = diagnose(tmp_path, {"main.py": code}, Options(tensorflow="2.21"))
-    assert found.rule == "model-in-loop"
+    assert (found.rule, found.confidence) == ("model-in-loop", "high")
     assert "clear_session" not in found.help
 
 

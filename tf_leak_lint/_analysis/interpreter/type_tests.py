@@ -25,6 +25,8 @@ def is_instance(m: Machine, value: Value, types: Sequence[Value]) -> Verdict:
 
 def compare_types(m: Machine, name: str, left: Value, right: Value) -> Verdict | None:
     """`type(value) is list`, or None for any other comparison."""
+    if left.base.operator != TYPE_OF:
+        left, right = right, left
     if left.base.operator != TYPE_OF or name not in ("Is", "Equal", "IsNot", "NotEqual"):
         return None
     verdict = is_instance(m, left.base.sources[0], [right])
