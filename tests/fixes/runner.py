@@ -15,8 +15,8 @@ import traceback
 
 import tensorflow as tf
 
-# A program makes only a few passes if it has calls that take a tenth of a second or more, or if
-# it has no branch that a later pass could take. So does its fixed form.
+# Each takes a tenth of a second or more, so a program that has them makes only a few passes.
+# So does its fixed form.
 SLOW_CALLS = re.compile(r"\.(predict|fit|evaluate|clear_session|load_model|\w+_on_batch)\(")
 
 
@@ -30,13 +30,12 @@ def last_line(program):
     if not hasattr(tf.keras, "ops"):  # Keras 3 has just reset it
         tf.keras.mixed_precision.set_global_policy(None)
     with open(program, encoding="utf-8") as file:
-        code = file.read()
-    is_short = SLOW_CALLS.search(code) or not re.search(r"\bif\b", code)
+        is_slow = SLOW_CALLS.search(file.read())
     os.chdir(os.path.dirname(program))
     printed = io.StringIO()
     try:
         with contextlib.redirect_stdout(printed):
-            runpy.run_path(program, {"range": short_range} if is_short else {}, "__main__")
+            runpy.run_path(program, {"range": short_range} if is_slow else {}, "__main__")
     except Exception:
         return {"error": traceback.format_exc(limit=-3)}
     return {"line": printed.getvalue().splitlines()[-1]}

@@ -20,7 +20,7 @@ def decorator(imports: Imports, qualified: str, option: str | None, place: cst.C
 
 
 def caching(imports: Imports, qualified: str, place: cst.CSTNode) -> str:
-    return decorator(imports, qualified, None, place) + _CACHE_ARGUMENTS[qualified]
+    return decorator(imports, qualified, None, place) + _CACHE_ARGUMENTS.get(qualified, "")
 
 
 def converter(imports: Imports, conversion: Conversion, place: cst.CSTNode) -> tuple[str, str]:
