@@ -115,6 +115,13 @@ class Hoist(NamedTuple):
     loop: int | None  # to before this loop, or else to the top level
 
 
+class MakeMethod(NamedTuple):
+    """Of a function that a method defines, and that reads nothing of it but `self`."""
+
+    function: int
+    prefix: str = ""  # as in `ExtractStep`
+
+
 class CacheCall(NamedTuple):
     """Move a call into a function of its own under a caching decorator."""
 
@@ -135,6 +142,7 @@ Change = (
     | AssignResult
     | Remove
     | Hoist
+    | MakeMethod
     | CacheCall
 )
 

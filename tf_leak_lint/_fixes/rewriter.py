@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from tf_leak_lint._fixes import plans
-from tf_leak_lint._fixes.changes import calls, compiled_models, decorators, moves, steps
+from tf_leak_lint._fixes.changes import calls, compiled_models, decorators, methods, moves, steps
 from tf_leak_lint._fixes.editing.file import File
 from tf_leak_lint._fixes.editing.tree import Declined, Replacement
 from tf_leak_lint._source.document import Document
@@ -24,6 +24,7 @@ _CHANGES: dict[type, Callable[[Any, File], list[Replacement]]] = {
     plans.Decorate: decorators.decorate,
     plans.ExtractStep: steps.extract_step,
     plans.Hoist: moves.hoist,
+    plans.MakeMethod: methods.make_method,
     plans.PassAsTensors: calls.pass_as_tensors,
     plans.Remove: moves.remove,
     plans.Rename: calls.rename,

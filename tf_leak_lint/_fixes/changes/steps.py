@@ -5,6 +5,7 @@ from __future__ import annotations
 import libcst as cst
 
 from tf_leak_lint._fixes.changes.lifted_expressions import LiftedExpressions
+from tf_leak_lint._fixes.changes.methods import receiver_of
 from tf_leak_lint._fixes.changes.spelling import TF_FUNCTION, converter, decorator
 from tf_leak_lint._fixes.changes.step_statements import StepStatements
 from tf_leak_lint._fixes.editing.file import File
@@ -59,14 +60,7 @@ class _Extraction:
             return None
         if not isinstance(getattr(self._file.variables.scope(place), "node", None), cst.ClassDef):
             return None
-        parameters = [*place.params.posonly_params, *place.params.params]
-        decorators = {last_name(each.decorator) for each in place.decorators}
-        if not parameters or decorators & {"staticmethod", "classmethod"}:
-            raise Declined("the method has no instance")
-        name = parameters[0].name.value
-        if len(self._file.variables.writes(name, self._step.scope)) > 1:
-            raise Declined(f"`{name}` is rebound")
-        return name
+        return receiver_of(place, self._file)
 
     def _find_parameters(self) -> dict[str, Input]:
         inputs = {each.expression: each for each in self._change.inputs}

@@ -17,6 +17,7 @@ from tf_leak_lint._analysis.queries.tracing.tracer import Tracer
 from tf_leak_lint._source import ir
 from tf_leak_lint._source.unit import Unit
 
+_WORD_STARTS = re.compile("(?<=[a-z])(?=[A-Z])")
 _EXPORTS = re.compile(r"\.save\(|save_model|\.export\(")
 
 
@@ -94,3 +95,14 @@ def can_have_compiled_methods(tracer: Tracer, instance: Value) -> bool:
         return False
     is_exportable = any(base.startswith(("tf.", "keras.")) for base in owner.library_bases)
     return not (is_exportable and tracer.mentions(_EXPORTS))
+
+
+def method_prefix(run: Run, unit: Unit, beside: ir.Function | None) -> str:
+    """Another file's fix may give a base class a method of the same name."""
+    receivers = [call.receiver for call in calls_around(run.path) if call.function is beside]
+    actual = class_of(receivers[0]) if receivers and receivers[0] else None
+    for owner in actual.order if actual else ():
+        is_derived = any(base.site.unit is not unit for base in owner.order)
+        if beside in owner.methods.values() and is_derived:
+            return _WORD_STARTS.sub("_", owner.name).lower().strip("_") + "_"
+    return ""

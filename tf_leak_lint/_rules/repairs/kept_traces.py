@@ -7,14 +7,16 @@ from tf_leak_lint._analysis.domain.paths import loops_around
 from tf_leak_lint._analysis.domain.values import Number, String, Value
 from tf_leak_lint._analysis.queries.program import Program
 from tf_leak_lint._analysis.queries.repetition import Repetition
+from tf_leak_lint._analysis.queries.tracing import syntax
 from tf_leak_lint._analysis.queries.tracing.inputs import Input
 from tf_leak_lint._analysis.queries.tracing.lifetime import Lifetime
+from tf_leak_lint._analysis.queries.tracing.runs import Run
 from tf_leak_lint._analysis.queries.tracing.tracer import Tracer
 from tf_leak_lint._fixes import plans
 from tf_leak_lint._libraries.keras.values import Model
 from tf_leak_lint._libraries.tensorflow.events import CallsCompiled
 from tf_leak_lint._rules.problem import Remedy, quote
-from tf_leak_lint._rules.repairs import calls, model_call
+from tf_leak_lint._rules.repairs import calls, homes, model_call
 from tf_leak_lint._rules.repairs.hoists import moved_out
 from tf_leak_lint._rules.repairs.wording import (
     converted,
@@ -88,6 +90,8 @@ def make_once(program: Program, made: Event, repeats: Repetition) -> Remedy:
         for use, run in runs.items()
         if isinstance(use.site.node, ir.Call)
     ]
+    if plan.loop is None and (captured := _captured(made)):
+        return _make_method(tracer, made, own, uses, captured) or Remedy(general)
     since = tracer.top_level.start + 1 if plan.loop is None else repeats.loops[-1].start
     lifetime = Lifetime(program, own, since)
     obstacles = tracer.judge([(lifetime, {})], is_traced=True).obstacles
@@ -98,6 +102,42 @@ def make_once(program: Program, made: Event, repeats: Repetition) -> Remedy:
     where = "at the top level" if plan.loop is None else "before the loop"
     title = f"Make the function once, {where}"
     return Remedy(f"make it once, {where}", plans.Plan(title, made.site.unit.path, plan))
+
+
+def _captured(made: Event) -> set[str]:
+    """What a definition reads of the function that it is in."""
+    unit, statement, _ = made.site
+    if not isinstance(statement, ir.Define):
+        return set()
+    function = statement.function
+    found = homes.definition(unit, function)
+    if found is None or not isinstance(found[1], ir.Function):
+        return set()
+    nodes = [node for each in function.body for node in syntax.walk(each)]
+    read = {node.id for node in nodes if isinstance(node, ir.Name)} - function.locals
+    return read & found[1].locals - {function.name}
+
+
+def _make_method(
+    tracer: Tracer, made: Event, runs: list[Run], uses: list[Event], captured: set[str]
+) -> Remedy | None:
+    unit, statement, _ = made.site
+    found = isinstance(statement, ir.Define) and homes.definition(unit, statement.function)
+    if not found or not isinstance(method := found[1], ir.Function):
+        return None
+    home = homes.beside_function(tracer, runs, unit, method)
+    if home is None or captured != {home.receiver} or len(found[0].decorators) > 1:
+        return None
+    advice = f"make it a method beside `{method.name}`"
+    verdict = tracer.judge([(lifetime, {}) for lifetime in home.lifetimes], is_traced=True)
+    if verdict.obstacles:
+        return Remedy(
+            f"{advice}, but first see to this: {in_the_way(verdict.obstacles, made.site)}"
+        )
+    if not all(each.is_same(given) for each in home.lifetimes for given in _objects_given(uses)):
+        return None
+    change = plans.MakeMethod(statement.start, homes.method_prefix(runs[0], unit, method))
+    return Remedy(advice, plans.Plan("Make the function a method", unit.path, change))
 
 
 def _objects_given(uses: list[Event]) -> list[list[Value]]:

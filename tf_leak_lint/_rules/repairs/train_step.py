@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from tf_leak_lint._analysis.domain.events import Event
-from tf_leak_lint._analysis.domain.objects import class_of
 from tf_leak_lint._analysis.domain.paths import calls_around
 from tf_leak_lint._analysis.domain.values import Value
 from tf_leak_lint._analysis.queries.program import Program
@@ -36,7 +34,6 @@ from tf_leak_lint._rules.repairs.wording import (
 from tf_leak_lint._source import ir
 
 _MAX_WORK = 4000  # expressions that are judged for one step, over all the attempts
-_WORD_STARTS = re.compile("(?<=[a-z])(?=[A-Z])")
 ADVICE = "move the tape and the update into one function under `@tf.function`"
 
 
@@ -191,20 +188,12 @@ class _Planner:
             tuple([each.start for each in left_out.before]),
             tuple([each.start for each in left_out.after]),
             "train_step" if _updates(lifetimes[0].runs[0]) else "gradient_step",
-            self._prefix(lifetimes[0].runs[0]) if home.receiver else "",
+            homes.method_prefix(lifetimes[0].runs[0], self._unit, self._function)
+            if home.receiver
+            else "",
         )
         plan = plans.Plan("Move the step into a compiled function", self._unit.path, change)
         return Remedy(self._instructions(statements, home, change), plan)
-
-    def _prefix(self, run: Run) -> str:
-        """Another file's fix may give a base class a method of the same name."""
-        receivers = [c.receiver for c in calls_around(run.path) if c.function is self._function]
-        actual = class_of(receivers[0]) if receivers and receivers[0] else None
-        for owner in actual.order if actual else ():
-            is_derived = any(base.site.unit is not self._unit for base in owner.order)
-            if self._function in owner.methods.values() and is_derived:
-                return _WORD_STARTS.sub("_", owner.name).lower().strip("_") + "_"
-        return ""
 
     def _option(self, verdict: Verdict) -> str | None:
         return shape_option(self._program) if verdict.relaxes_shapes else None

@@ -19,7 +19,7 @@ Path = Tuple[str, ...]
 _LIGHT_BYTES = 64 * 1024
 _FEW_ITEMS = 16  # are all weighed
 _RUN = 4  # neighbours; the first only shows what the others share with it
-_RUNS = 4
+_RUNS, _RUNS_OF_LEAVES = 4, 16  # arrays and strings are cheap to weigh, and vary most
 _GOLDEN_RATIO = 0.6180339887
 _DEEPEST = 12
 _LIBRARY_DEPTH = 4
@@ -221,7 +221,7 @@ class Census:
             weight.bytes += sum(weigh_item(item, True, 1) for item in items if self._has_time())
             return
         # The places depend only on the length, so a collection that stays the same weighs the same.
-        runs = _RUNS if scale <= 1 and path is not None else 1
+        runs = self._runs(value, layout, length) if scale <= 1 and path is not None else 1
         share, sizes = length / (runs * (_RUN - 1)), []
         for run in range(runs):
             start = int((run + length * _GOLDEN_RATIO % 1) / runs * (length - _RUN))
@@ -229,6 +229,12 @@ class Census:
                 items = layout.items(value, start, _RUN)
                 sizes += [weigh_item(item, n > 0, share) for n, item in enumerate(items)][1:]
         weight.bytes += length * sum(sizes) / max(len(sizes), 1)
+
+    def _runs(self, collection: Any, layout: Layout, length: int) -> int:
+        (first,) = layout.items(collection, 0, 1)
+        kind = type(first[1] if layout.collection is dict else first)
+        is_leaf = id(kind) in _PLAIN or self._layout(kind)[1] is not None
+        return min(_RUNS_OF_LEAVES, length // _RUN) if is_leaf else _RUNS
 
     def _weigh_attributes(
         self, value: Any, layout: Layout, path: Optional[Path], scale: float, depth: int

@@ -5,11 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 
+from tf_leak_lint._analysis.domain.aliases import loads
 from tf_leak_lint._analysis.domain.collections import Collection
 from tf_leak_lint._analysis.domain.objects import External
 from tf_leak_lint._analysis.domain.values import INDEXED, JOINED, SLICED, UNPACKED, Number, Value
 from tf_leak_lint._analysis.queries.tracing.results import Result, Results
 from tf_leak_lint._libraries.keras.values import Layer, Loss
+from tf_leak_lint._libraries.numpy import Array
 from tf_leak_lint._libraries.tensorflow import in_graphs
 from tf_leak_lint._libraries.tensorflow.values import Tape, Tensor, Variable
 from tf_leak_lint._source import ir
@@ -97,6 +99,10 @@ class Dtypes:
         dtype = named.get("dtype") or (given[1] if takes_dtype and len(given) > 1 else None)
         if dtype is not None:
             return _named(self._results.value(made, dtype))
+        if in_graphs.converts(name) and given:
+            source = self._results.value(made, given[0])
+            if source is not None and isinstance(source.base, Array):
+                return self._of_array(source)
         if in_graphs.defaults_to_float32(name):
             return "float32" if len(given) <= 2 and "on_value" not in named else None
         if in_graphs.matches_dtypes(name):
@@ -106,6 +112,22 @@ class Dtypes:
             value = self._results.value(made, predictions)
             return self.of(value) if value else None
         return self._first(tensor.sources[:1]) if in_graphs.keeps_dtype(name) else None
+
+    def _of_array(self, value: Value) -> str | None:
+        """Of `rows.astype(dtype)` and its parts, if no name on the way is ever bound to another."""
+        if any(len(load.cell.writes) > 1 for load in loads(value)):
+            return None
+        array = value.base
+        if array.operator in (INDEXED, SLICED):
+            return self._of_array(array.sources[0])
+        made = self._results.origin(array)
+        if made is None or not isinstance(made.node, ir.Call):
+            return None
+        is_cast = (
+            isinstance(made.node.function, ir.Attribute) and made.node.function.name == "astype"
+        )
+        dtype = next(iter(made.node.arguments), None) if is_cast else None
+        return _named(self._results.value(made, dtype))
 
     def _first(self, values: Iterable[Value]) -> str | None:
         return next(filter(None, map(self.of, values)), None)
