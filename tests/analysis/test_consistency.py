@@ -9,7 +9,7 @@ from tests.analysis import rewrites
 from tests.analysis.labelled import cases, programs
 from tf_leak_lint import check_source
 
-PROGRAMS_FOR_EACH_REWRITE = 100
+PROGRAMS_FOR_EACH_REWRITE = 400
 REWRITES = [
     rewrites.swap_statements,
     rewrites.mirror_comparisons,

@@ -2,19 +2,36 @@
 
 from __future__ import annotations
 
-from tf_leak_lint._analysis.domain.aliases import LoopItem, aliases, loads
+from collections.abc import Iterable
+
+from tf_leak_lint._analysis.domain.aliases import LoopItem, Part, Picked, aliases, loads
 from tf_leak_lint._analysis.domain.cardinality import Over
-from tf_leak_lint._analysis.domain.events import Event
-from tf_leak_lint._analysis.domain.paths import Guard, Loop, can_both_run, outward
+from tf_leak_lint._analysis.domain.events import CallsUnknown, Event
+from tf_leak_lint._analysis.domain.paths import (
+    Guard,
+    Loop,
+    calls_around,
+    can_both_run,
+    loops_around,
+    outward,
+)
 from tf_leak_lint._analysis.domain.values import Value
 from tf_leak_lint._analysis.queries import batches, steps
 from tf_leak_lint._analysis.queries.program import Program, entry_of
 from tf_leak_lint._analysis.queries.repetition import Repetition
 from tf_leak_lint._analysis.queries.thresholds import HOT, VERY_OFTEN
+from tf_leak_lint._analysis.queries.tracing import syntax
 from tf_leak_lint._libraries.events import ReadsClock, ReadsVolume, Trains, Waits
 from tf_leak_lint._libraries.images import VOLUME_READERS
 from tf_leak_lint._libraries.keras import parts
-from tf_leak_lint._libraries.keras.events import CallsModel, Fits, FitsGenerator, RunsModel
+from tf_leak_lint._libraries.keras.events import (
+    CallsLayer,
+    CallsModel,
+    Fits,
+    FitsGenerator,
+    RunsModel,
+)
+from tf_leak_lint._source import ir
 
 _OPEN_ENDED = (Over.ENDLESS, Over.CONDITION, Over.FRAMEWORK)
 
@@ -80,12 +97,37 @@ def is_on_a_split(program: Program, given: Value, repeats: Repetition) -> bool:
     )
 
 
-def is_one_of_a_chain(call: Event) -> bool:
-    """`for layer in layers: x = layer(x)` is a forward pass, which has to be compiled whole."""
-    if not any(isinstance(alias, LoopItem) for alias in aliases(call.subject)):
+def is_one_of_a_chain(program: Program, call: Event) -> bool:
+    """`for layer in layers: x = layer(x)` is a forward pass, which has to be compiled whole.
+
+    So are the other calls of its function.
+    """
+    function = next(iter(calls_around(call.path)), None)
+    beside = program.within(function, CallsModel, CallsLayer, CallsUnknown) if function else [call]
+    return any(
+        _is_a_link(program, each)
+        for each in beside
+        if each.site.statement.scope == call.site.statement.scope
+    )
+
+
+def _is_a_link(program: Program, call: Event) -> bool:
+    _, statement, node = call.site
+    if not isinstance(statement, ir.Assign) or not isinstance(node, ir.Call):
         return False
-    carried = [load.cell for value in call.arguments.positional for load in loads(value)]
-    return any(write.value is call.result for cell in carried for write in cell.writes)
+    loop = next(iter(loops_around(call.path)), None)
+    is_item = any(isinstance(alias, (LoopItem, Part, Picked)) for alias in aliases(call.subject))
+    if loop is None or statement.value is not node or not is_item or loads(call.subject):
+        return False
+    if not program.varies(call.subject, loop) or (
+        loop.passes >= HOT and program.heat.is_shown(loop)
+    ):
+        return False
+    return not _names(statement.targets).isdisjoint(_names(node.arguments))
+
+
+def _names(nodes: Iterable[ir.Node]) -> set[str]:
+    return {part.id for node in nodes for part in syntax.walk(node) if isinstance(part, ir.Name)}
 
 
 def is_beside_training(program: Program, call: Event, repeats: Repetition) -> bool:

@@ -35,11 +35,13 @@ from tf_leak_lint._libraries.tensorflow.events import (
     LeavesTensorFlow,
 )
 from tf_leak_lint._libraries.tensorflow.values import Dataset, DatasetIterator
+from tf_leak_lint._source.unit import Unit
 
 OVER_STEPS = (Over.FRAMEWORK, Over.BATCHES, Over.STRIDE)
 OVER_A_STREAM = (*OVER_STEPS, Over.CONDITION, Over.ENDLESS)
 # `tf.function(step)`, and `tf.function(jit_compile=True)(step)`
-_WRAPPED = re.compile(r"\bfunction(?:\(\s*\w+=[^@:]{0,500}?\))??\(\s*(?:self\.)?(\w+)\b(?!=)")
+_RENAMES_FUNCTION = re.compile(r"\bfunction\s+as\s+(\w+)")
+_WRAPPED = r"(?:\(\s*\w+=[^@:]{0,500}?\))??\(\s*(?:self\.)?(\w+)\b(?!=)"
 _OVER_EPOCHS = (Over.EPOCHS, Over.FOLDS)
 
 
@@ -105,10 +107,16 @@ def is_meant_to_be_eager(program: Program, event: Event) -> bool:
 def is_compiled_otherwise(event: Event, repeats: Repetition) -> bool:
     """A function on the way is given to `tf.function` too, so this run of it is eager by choice."""
     return any(
-        call.function.name in call.unit.matches(_WRAPPED)
+        call.function.name in _given_to_tf_function(call.unit)
         for call in calls_around(event.path)
         if call.start > repeats.loops[-1].start
     )
+
+
+def _given_to_tf_function(unit: Unit) -> set[str]:
+    """From the text, since the branch that does so may not have run."""
+    spellings = "|".join(["function", *sorted(unit.matches(_RENAMES_FUNCTION))])
+    return unit.matches(re.compile(rf"\b(?:{spellings}){_WRAPPED}"))
 
 
 def passes_on_training_flag(program: Program, call: Event) -> bool:

@@ -37,7 +37,7 @@ def eager_model_call(program: Program) -> Iterator[Problem]:
     back end, or under the tape of a training step, which has to be compiled whole. It has low
     confidence where it is a small share of the time: on 3D scans, beside a plot or a prompt, in a
     loop that only times it, and in a pass over batches that a training program makes once or
-    seldom.
+    seldom. So has one stage of a forward pass that loops over its layers.
 
     Instead: make `tf.function(model)` once, where the model is made, and call that. Made in a
     helper that runs again and again, it is traced each time, and is slower than the eager call.
@@ -59,7 +59,7 @@ def eager_model_call(program: Program) -> Iterator[Problem]:
             steps.may_not_be_eager(program, repeats)
             or steps.is_compiled_otherwise(call, repeats)
             or steps.passes_on_training_flag(program, call)
-            or shares.is_one_of_a_chain(call)
+            or shares.is_one_of_a_chain(program, call)
             or shares.is_beside_training(program, call, repeats)
             or shares.is_negligible(program, call, repeats)
         )

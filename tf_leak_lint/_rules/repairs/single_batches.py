@@ -30,7 +30,7 @@ from tf_leak_lint._rules.repairs.wording import extent, line_of
 from tf_leak_lint._source import ir
 
 RUNNING_MEANS = ("train_on_batch", "test_on_batch")  # which they return, before Keras 3.15
-_READ_METRICS = ("metrics", "compiled_metrics", "get_metrics_result")
+_READS_METRICS = re.compile(r"\.get_metrics_result\(")
 _DEFAULT_BATCH = 32
 _FIRST_TO_GIVE_ARRAYS = (2, 2)
 _OF_PREDICT = ("verbose", "batch_size")
@@ -218,9 +218,11 @@ def _doubts_of_fit(program: Program, call: Event) -> Iterator[str]:
     if any(holder.base in models for holder, *_ in tracer.holders_of("history")):
         yield "the model's `history` is read"
     others = [e for e in program.events(RunsModel) if e.subject.base in models]
-    readers = [each for name in _READ_METRICS for each in tracer.holders_of(name)]
-    if any(holder.base in models for holder, *_ in readers) or any(
-        event.name in RUNNING_MEANS and not calls.is_discarded(event) for event in others
+    is_read = any(holder.base in models for holder, *_ in tracer.holders_of("metrics"))
+    if (
+        is_read
+        or tracer.mentions(_READS_METRICS)
+        or any(event.name in RUNNING_MEANS and not calls.is_discarded(event) for event in others)
     ):
         yield "on some versions it does not reset the metrics, which are read"
     for event in events:
