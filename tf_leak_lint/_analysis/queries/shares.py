@@ -100,14 +100,23 @@ def is_on_a_split(program: Program, given: Value, repeats: Repetition) -> bool:
 def is_one_of_a_chain(program: Program, call: Event) -> bool:
     """`for layer in layers: x = layer(x)` is a forward pass, which has to be compiled whole.
 
-    So are the other calls of its function.
+    So are the other calls of its function, and a model that stands between bare layers.
     """
     function = next(iter(calls_around(call.path)), None)
     beside = program.within(function, CallsModel, CallsLayer, CallsUnknown) if function else [call]
     return any(
-        _is_a_link(program, each)
+        _is_a_link(program, each) or (isinstance(each, CallsLayer) and _feeds(program, each, call))
         for each in beside
         if each.site.statement.scope == call.site.statement.scope
+    )
+
+
+def _feeds(program: Program, layer: Event, call: Event) -> bool:
+    if layer.time >= call.time or layer.path is not call.path:
+        return False
+    made_from = program.ancestry(call.arguments.values(), lambda part: part.born >= layer.time)
+    return any(part.base is layer.result.base for part in made_from) and any(
+        each.time > call.time and each.path is call.path for each in program.events(CallsLayer)
     )
 
 

@@ -13,6 +13,7 @@ from tf_leak_lint._analysis.domain.paths import (
     Loop,
     calls_around,
     loops_around,
+    outward,
 )
 from tf_leak_lint._analysis.domain.values import Unknown, Value, Why
 from tf_leak_lint._analysis.queries import batches
@@ -127,14 +128,15 @@ def passes_on_training_flag(program: Program, call: Event) -> bool:
     return batches.comes_from_caller(program, [flag], entry)
 
 
-def may_not_be_eager(program: Program, repeats: Repetition) -> bool:
+def may_not_be_eager(program: Program, repeats: Repetition, *, from_entry: bool = False) -> bool:
     """Whether it may be building a graph, for a session or for a caller that is out of sight.
 
-    With no caller in sight, only what would fail under tracing shows that it runs eagerly.
+    With no caller in sight, only what would fail under tracing shows that it runs eagerly. A hot
+    loop of its own shows it too, except with `from_entry`.
     """
     if program.settings(HintsAtGraphMode) and not program.shows_eager:
         return True
-    entry = repeats.loops[-1]
+    entry = list(outward(repeats.loops[-1]))[-1] if from_entry else repeats.loops[-1]
     if not isinstance(entry, Entry) or entry.function is None:
         return False
     if program.within(entry, LeavesTensorFlow, Predicts):

@@ -31,7 +31,7 @@ _WORDS = {
         " variable var weight grad gradient lr rate threshold seed run keyword task stage level"
         " scale checkpoint ckpt optimizer loss network net column col channel field target"
         " repetition repeat attempt retry"
-        " method mode type group spec axis",
+        " method mode type group spec axis schedule",
     }.items()
     for word in words.split()
 }

@@ -15,7 +15,8 @@ def py_function_in_loop(program: Program) -> Iterator[Problem]:
     """`tf.py_function` is called eagerly in a hot loop.
 
     Each call registers the function under a new token, which makes a kernel that TensorFlow caches
-    for good. Passing the same function each time does not help.
+    for good. Passing the same function each time does not help. It is made for graphs, so in a
+    function with no caller in sight it has low confidence, unless that shows that it runs eagerly.
 
     Instead: call the Python function directly, or put the `tf.py_function` in a `tf.function` that
     is made once.
@@ -24,7 +25,7 @@ def py_function_in_loop(program: Program) -> Iterator[Problem]:
         if program.is_eager(call) and (repeats := program.repeats(call, at_least=HOT)):
             yield Problem(
                 call,
-                repeats.doubted(steps.may_not_be_eager(program, repeats)),
+                repeats.doubted(steps.may_not_be_eager(program, repeats, from_entry=True)),
                 f"{called(call)} makes and keeps a new kernel on every eager call",
                 "call the Python function directly, or wrap this in a `tf.function` made once",
             )

@@ -15,7 +15,9 @@ from tf_leak_lint._analysis.queries.repetition import Repetition
 from tf_leak_lint._analysis.queries.thresholds import MANY
 from tf_leak_lint._evidence import assess
 from tf_leak_lint._libraries.events import Trains
+from tf_leak_lint._libraries.handlers import USER_ACTION
 from tf_leak_lint._libraries.keras.events import (
+    CallsModel,
     ClearsSession,
     LoadsModel,
     MakesLayer,
@@ -38,8 +40,9 @@ def model_in_loop(program: Program) -> Iterator[Problem]:
     steps. Dropping the model does not free it.
 
     Models that are kept, as in an ensemble, and parts of a larger model are not reported. One that
-    serves a hot inner loop, or is loaded from a list of paths of unknown length, has low
-    confidence. In spite of `clear_session()` it is reported where the same model is loaded for
+    serves a hot inner loop, is loaded from a list of paths of unknown length, or is only loaded by
+    a button has low confidence.
+    In spite of `clear_session()` it is reported where the same model is loaded for
     every request, and for trained models on a version where the call was measured not to free them.
     If the version is not known, that has low confidence.
 
@@ -83,6 +86,7 @@ def model_in_loop(program: Program) -> Iterator[Problem]:
                 is_needed
                 or _is_one_of_a_list(program, made, repeats)
                 or _is_a_view(program, made, own)
+                or _is_loaded_on_demand(program, made, own, repeats)
             ),
             f"a model is {verb} and dropped on every pass",
             advice,
@@ -119,6 +123,19 @@ def _is_a_view(program: Program, made: Event, uses: list[Event]) -> bool:
     ):
         return False
     return not program.within(loops_around(made.path)[0], MakesLayer)
+
+
+def _is_loaded_on_demand(
+    program: Program, made: Event, uses: list[Event], repeats: Repetition
+) -> bool:
+    """A button that only loads the model, and keeps it for the others, is pressed once or twice."""
+    action = repeats.loops[-1]
+    if len(repeats.loops) > 1 or action.reason != USER_ACTION.loop:
+        return False
+    is_used = any(
+        isinstance(use, (RunsModel, CallsModel)) and action.holds(use.time) for use in uses
+    )
+    return not is_used and lifetimes.is_stored(program, made.result, action)
 
 
 def _is_invariant(program: Program, made: Event) -> bool:
