@@ -171,8 +171,12 @@ def _smoothed(points: list[Point]) -> list[Point]:
     long = [point for point in points if point.length > max(lengths, default=0) / 2]
     if len(lengths) < _MANY_LENGTHS:
         return points
-    item_kib = sum(point.kib for point in long) / sum(point.length for point in long)
-    return [point._replace(kib=point.length * item_kib) for point in points]
+    # What it held from the start may weigh otherwise than what it gains.
+    had_bulk = max(lengths) / 4 <= points[0].length == min(lengths) <= max(lengths) / 2
+    start = points[0] if had_bulk else Point(0, 0, 0, 0)
+    gained = sum(point.length - start.length for point in long)
+    item_kib = sum(point.kib - start.kib for point in long) / gained
+    return [p._replace(kib=start.kib + (p.length - start.length) * item_kib) for p in points]
 
 
 def _fills(levels: list[float]) -> int:

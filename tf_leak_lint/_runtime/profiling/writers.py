@@ -30,6 +30,15 @@ class Writers:
 
     def of(self, holder: Holder, stacks: list[list[Place]]) -> list[Write]:
         """The likeliest first. `stacks` tell where the program was while the holder grew."""
+        own = self._ranked(holder, stacks)
+        if not holder.facts["is_collection"] or (own and own[0].strength == _SURELY):
+            return own
+        # It gains empty lists, as a `defaultdict` does, and another line fills them.
+        aliases = [(*alias, "[*]") for alias in holder.facts["aliases"]]
+        item = Holder((*holder.path, "[*]"), holder.rise, holder.facts | {"aliases": aliases})
+        return [write for write in self._ranked(item, stacks) if write.strength == _SURELY] or own
+
+    def _ranked(self, holder: Holder, stacks: list[list[Place]]) -> list[Write]:
         running = Counter(
             statement
             for stack in stacks

@@ -153,7 +153,8 @@ class Writes:
                 self.removals.append((scope, steps_of(call.func.value) or ()))
             else:
                 verb, strength = (_VERBS[name], 2) if name in _VERBS else ("used", 0)
-                self._add(call.func.value, scope, call.lineno, verb, strength)
+                adds_little = strength and any(map(_is_empty, call.args[-1:]))
+                self._add(call.func.value, scope, call.lineno, verb, strength - adds_little)
         for argument in (*call.args, *(keyword.value for keyword in call.keywords)):
             if isinstance(argument, ast.Attribute) and argument.attr in _VERBS:  # as a callback
                 self._add(argument.value, scope, argument.lineno, _VERBS[argument.attr], 2)
@@ -178,8 +179,8 @@ class Writes:
                     if name and value and target is whole:
                         self._bindings.append(Binding(scope, name, scope, value))
                 if isinstance(target, ast.Subscript):
-                    has_fixed_key = isinstance(target.slice, ast.Constant)
-                    self._add(target.value, scope, node.lineno, "stored to", 2 - has_fixed_key)
+                    adds_little = isinstance(target.slice, ast.Constant) or _is_empty(node.value)
+                    self._add(target.value, scope, node.lineno, "stored to", 2 - adds_little)
 
     def _read_loop(self, target: ast.expr, items: ast.expr, scope: Scope) -> None:
         if isinstance(items, ast.Call) and _called_name(items) == "zip":
@@ -221,6 +222,14 @@ class Writes:
             ):
                 renamed = (*binding.value, *target[len(binding.name) :])
                 yield from self.meanings(binding.origin, renamed, hops + 1)
+
+
+def _is_empty(node: ast.expr) -> bool:
+    if isinstance(node, ast.Call):
+        return _called_name(node) in ("list", "dict", "set", "deque") and not node.args
+    if isinstance(node, ast.Dict):
+        return not node.keys
+    return isinstance(node, ast.List) and not node.elts
 
 
 def _called_name(call: ast.Call) -> str:
