@@ -124,7 +124,7 @@ def test_a_file_that_changed_during_the_run_is_not_stored(project, last):
 )
 def test_a_corrupt_cache_is_ignored_and_mended(project, spoil):
     project.write("train.py", LEAK)
-    project.run()
+    assert project.sites() == FOUND
     sound = {record: record.read_bytes() for record in records(project)}
     for record, data in sound.items():
         record.write_bytes(spoil(data))
@@ -139,6 +139,18 @@ def test_the_records_of_a_deleted_file_go(project):
     os.rename("train.py", "study.py")
     project.run()
     assert len(records(project)) == count
+
+
+def test_the_edits_of_a_report_are_kept_until_their_file_changes(project):
+    path = project.write("train.py", LEAK)
+    cold = project.findings()
+    assert cold[0]["fix"]["edits"]
+    [record] = [each for each in records(project) if each.suffix == ".edits"]
+    written = record.stat().st_ino
+    assert project.findings() == cold
+    assert record.stat().st_ino == written
+    path.write_text(LEAK.replace("predict(state)", "predict(state, verbose=0)"))
+    assert project.findings() == project.findings("--no-cache") != cold
 
 
 def test_a_fix_takes_nothing_from_the_cache(project):

@@ -6,7 +6,7 @@ from dataclasses import asdict
 from typing import Any
 
 from tf_leak_lint._checking.finding import public_finding
-from tf_leak_lint._checking.fixes import Fixes
+from tf_leak_lint._checking.fixes import fixes_to_report
 from tf_leak_lint._engine.report import Fix
 from tf_leak_lint._output.escaping import json_text
 from tf_leak_lint._output.results import Results
@@ -14,10 +14,10 @@ from tf_leak_lint._project.paths import relative
 
 
 def json_report(results: Results) -> str:
-    fixes = Fixes(results.sources)
+    fixes = fixes_to_report(results.findings, results.sources, results.cache)
     findings = [
-        {**asdict(public_finding(finding)), "fix": _fix(fixes.of(finding))}
-        for finding in results.findings
+        {**asdict(public_finding(finding)), "fix": _fix(fix)}
+        for finding, fix in zip(results.findings, fixes, strict=True)
     ]
     return json_text({"version": 1, "files_checked": results.files_checked, "findings": findings})
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from tf_leak_lint._engine.report import Diagnosis
+from tf_leak_lint._project.cache_folder import CacheFolder
 from tf_leak_lint._project.sources import Sources
 
 
@@ -14,3 +15,4 @@ class Results(NamedTuple):
     files_checked: int
     sources: Sources
     colour: bool = False
+    cache: CacheFolder | None = None

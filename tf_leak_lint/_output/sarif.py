@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 from tf_leak_lint._checking.baseline import fingerprints
 from tf_leak_lint._checking.edits import content_encoding, splices
-from tf_leak_lint._checking.fixes import Fixes
+from tf_leak_lint._checking.fixes import fixes_to_report
 from tf_leak_lint._engine.report import Diagnosis, Fix, Span
 from tf_leak_lint._output.escaping import json_text, printable
 from tf_leak_lint._output.regions import Regions, cell_prefix
@@ -28,17 +28,18 @@ _PLAIN = str.maketrans({"\\": "\\\\", "[": "\\[", "]": "\\]", "{": "{{", "}": "}
 
 
 def sarif(results: Results) -> str:
-    regions, fixes = Regions(results.sources), Fixes(results.sources)
+    regions = Regions(results.sources)
+    fixes = fixes_to_report(results.findings, results.sources, results.cache)
     index_of = {rule.code: index for index, rule in enumerate(all_rules())}
-    named = zip(results.findings, fingerprints(results.findings), strict=True)
+    named = zip(results.findings, fingerprints(results.findings), fixes, strict=True)
     driver = {"name": "tf-leak-lint", "version": __version__, "rules": [*map(_rule, all_rules())]}
     run = {
         "tool": {"driver": driver},
         "columnKind": "unicodeCodePoints",
         "results": [
             _result(finding, index_of[finding.code], fingerprint, regions)
-            | _fixes(fixes.of(finding), results.sources)
-            for finding, fingerprint in named
+            | _fixes(fix, results.sources)
+            for finding, fingerprint, fix in named
         ],
     }
     schema = "https://json.schemastore.org/sarif-2.1.0.json"

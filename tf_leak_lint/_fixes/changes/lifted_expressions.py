@@ -41,7 +41,7 @@ class LiftedExpressions:
         if isinstance(node, _LIFTABLE) and self._file.tree.text(node) in self._inputs:
             yield node
         else:
-            for child in node.children:
+            for child in self._file.tree.children(node):
                 yield from self._outermost(child)
 
     def _name_for(self, nodes: list[cst.CSTNode]) -> str:

@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+import dataclasses
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple, TypeVar
 
 import libcst as cst
-from libcst.metadata import MetadataWrapper, ParentNodeProvider, PositionProvider
 
+from tf_leak_lint._fixes.editing.metadata import positions_of
 from tf_leak_lint._fixes.plans import Extent
 
 _Node = TypeVar("_Node", bound=cst.CSTNode)
 _STATEMENTS = (cst.SimpleStatementLine, cst.BaseCompoundStatement)
+_MANY = (list, tuple)
+_LAYOUT = ("comma", "dot", "lpar", "rpar", "header", "footer", "leading_lines")
 
 
 class Declined(Exception):
@@ -40,8 +43,8 @@ class Tree:
             raise Declined("the file does not parse") from error
         if self.module.code != code:
             raise Declined("libcst does not keep the file's layout")
-        self.metadata = MetadataWrapper(self.module, unsafe_skip_copy=True)
-        self._positions = self.metadata.resolve(PositionProvider)
+        self._positions = positions_of(self.module)
+        self._children: dict[cst.CSTNode, list[cst.CSTNode]] = {}
         self._line_starts = [0, *(match.end() for match in re.finditer("\n", code))]
 
     def extent(self, node: cst.CSTNode) -> Extent:
@@ -114,20 +117,38 @@ class Tree:
         siblings = self.siblings(statement)
         return siblings[siblings.index(statement) + 1 :]
 
+    def children(self, node: cst.CSTNode) -> list[cst.CSTNode]:
+        """In source order, without the whitespace. libcst's own `children` copies the node."""
+        found = self._children.get(node)
+        if found is None:
+            found = self._children[node] = []
+            for name in _child_fields(type(node)):
+                held = getattr(node, name)
+                found += filter(
+                    self._positions.__contains__, held if type(held) in _MANY else [held]
+                )
+            if len(found) > 1:
+                found.sort(key=self._start)
+        return found
+
+    def _start(self, node: cst.CSTNode) -> tuple[int, int]:
+        start = self._positions[node].start
+        return start.line, start.column
+
     def walk(self, node: cst.CSTNode) -> Iterator[cst.CSTNode]:
         """In source order, the node itself included."""
         pending = [node]
         while pending:
             inner = pending.pop()
             yield inner
-            pending += reversed(inner.children)
+            pending += reversed(self.children(inner))
 
     def within(self, node: cst.CSTNode, kind: type[_Node]) -> Iterator[_Node]:
         return (inner for inner in self.walk(node) if isinstance(inner, kind))
 
     @cached_property
     def _parents(self) -> dict[cst.CSTNode, cst.CSTNode]:
-        return dict(self.metadata.resolve(ParentNodeProvider))
+        return {child: node for node in self.walk(self.module) for child in self.children(node)}
 
     @cached_property
     def _by_start(self) -> dict[int, list[cst.CSTNode]]:
@@ -137,6 +158,12 @@ class Tree:
                 line, column = position.start.line, position.start.column
                 nodes[self._line_starts[line - 1] + column].append(node)
         return nodes
+
+
+@cache
+def _child_fields(kind: type[cst.CSTNode]) -> list[str]:
+    names = [field.name for field in dataclasses.fields(kind)]
+    return [name for name in names if "whitespace" not in name and name not in _LAYOUT]
 
 
 def root_name(node: cst.CSTNode) -> cst.Name | None:

@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import libcst as cst
-from libcst.metadata import Assignment, ComprehensionScope, Scope, ScopeProvider
+from libcst.metadata import Assignment, ComprehensionScope, Scope
 
+from tf_leak_lint._fixes.editing.metadata import scopes_of
 from tf_leak_lint._fixes.editing.tree import Tree, root_name
 
 
@@ -25,7 +26,7 @@ class Use(NamedTuple):
 class Variables:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
-        self._scopes = tree.metadata.resolve(ScopeProvider)
+        self._scopes = scopes_of(tree.module)
         scopes = {scope for scope in self._scopes.values() if scope is not None}
         self._uses = sorted(
             (use for scope in scopes for use in self._uses_in(scope)), key=lambda use: use[:3]

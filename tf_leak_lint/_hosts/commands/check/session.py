@@ -57,7 +57,8 @@ class Session:
             if fixer.save(fixed):
                 linter.refresh(afresh.sources)
                 triage = self._triage(named, importers)
-        results = Results(triage.shown, len(named) + len(importers), linter.sources)
+        files_checked = len(named) + len(importers)
+        results = Results(triage.shown, files_checked, linter.sources, cache=linter.cache)
         reporting.warn(flaw for found in triage.shown for flaw in linter.flawed_comments(found))
         if flags.write_baseline:
             reporting.write_baseline(results, flags, is_complete=not self._failures)
