@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from tf_leak_lint._analysis.domain.aliases import Likely, Loaded, Picked, part_of
@@ -17,6 +18,7 @@ from tf_leak_lint._analysis.domain.values import (
     MAX_BATCH_ROWS,
     MIN_WHOLE_ROWS,
     SLICED,
+    Boolean,
     Layout,
     NoneValue,
     Number,
@@ -155,6 +157,8 @@ def _held(m: Machine, seen: Value, base: Collection, index: Value, node: ir.Node
                 item.base, NoneValue
             ):  # it was, or will be, set
                 item = Loaded(m.now, item, m.heap.cell(base, CONTENTS), index)
+        elif items and _are_slots(items):
+            item = Loaded(m.now, item, m.heap.cell(base, CONTENTS), index)
         return part_of(seen, item, m.now)
     if key is not None and contents.typical is None:
         return None
@@ -166,6 +170,11 @@ def _held(m: Machine, seen: Value, base: Collection, index: Value, node: ir.Node
     if key is not None or is_cache:
         return Likely(m.now, item)
     return Picked(m.now, item, index, contents.cardinality.size)
+
+
+def _are_slots(items: Sequence[Value]) -> bool:
+    """`[None]` or `[False]`, which a closure sets later."""
+    return all(isinstance(item, (NoneValue, Boolean)) for item in items)
 
 
 def store_item(m: Machine, target: ir.Subscript, value: Value) -> None:

@@ -48,6 +48,10 @@ def has_weights(layer: Layer) -> bool:
     return layer.of_class is None and bool(_WITH_WEIGHTS.fullmatch(layer.class_name))
 
 
+def copies_its_layer(layer: Layer) -> bool:
+    return layer.class_name == "Bidirectional"
+
+
 def has_no_state(layer: Layer) -> bool:
     """So it may be made anew for each call, even in a graph."""
     return layer.of_class is None and bool(_STATELESS.fullmatch(layer.class_name))

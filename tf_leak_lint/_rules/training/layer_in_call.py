@@ -30,7 +30,9 @@ def layer_in_call(program: Program) -> Iterator[Problem]:
     """
     forwards = program.events(RunsForward)
     used = {
-        call.subject.base for call in forwards if not is_symbolic([call.result]) or _is_inline(call)
+        call.subject.base
+        for call in forwards
+        if not is_symbolic([call.result]) or _is_inline(program, call)
     }
     for made in program.events(MakesLayer, BuildsModel):
         forward = _forward_pass_around(made)
@@ -40,7 +42,7 @@ def layer_in_call(program: Program) -> Iterator[Problem]:
         is_direct = not any(call.holds(forward.start) for call in forwards)
         if is_direct and is_symbolic(forward.parameters.values()):
             continue
-        if any(map(parts.has_weights, parts.layers_of(program.heap, made.result))):
+        if _has_new_weights(program, made, forward):
             yield Problem(
                 made,
                 ONCE,
@@ -49,12 +51,21 @@ def layer_in_call(program: Program) -> Iterator[Problem]:
             )
 
 
-def _is_inline(call: Event) -> bool:
+def _has_new_weights(program: Program, made: Event, forward: CallStep) -> bool:
+    """`TimeDistributed` and `Sequential` share those of the older layers that they are given."""
+    layers = parts.layers_of(program.heap, made.result)
+    is_copied = any(map(parts.copies_its_layer, layers))
+    return any(parts.has_weights(x) and (is_copied or forward.holds(x.born)) for x in layers)
+
+
+def _is_inline(program: Program, call: Event) -> bool:
     """It is called on what `call` was given, and not on an `Input` that is made there."""
-    forward = _forward_pass_around(call)
-    return not is_symbolic(call.arguments.values()) or bool(
-        forward and is_symbolic(forward.parameters.values())
-    )
+    forward, given = _forward_pass_around(call), call.arguments.values()
+    if forward is None or not is_symbolic(given):
+        return not is_symbolic(given)
+    made_from = program.ancestry(given, lambda part: forward.holds(part.born))
+    has_input = any(is_symbolic([part], 0) and not part.sources for part in made_from)
+    return not has_input or is_symbolic(forward.parameters.values())
 
 
 def _forward_pass_around(made: Event) -> CallStep | None:
@@ -72,5 +83,5 @@ def _is_set_up(program: Program, made: Event, forward: CallStep) -> bool:
     is_tested = bool(conditions_on(made.path, forward.start))
     return is_tested and any(
         write.cell.born < forward.start and lifetimes.holds(program, write.value, made.result)
-        for write in during(program.writes, made.time, forward.end)
+        for write in during(program.writes, forward.start, forward.end)
     )

@@ -48,7 +48,10 @@ def metric_not_reset(program: Program) -> Iterator[Problem]:
         repeats = program.repeats_at_all(read, read.subject, where=[epochs].__contains__)
         if repeats is not None and not _may_be_reset(program, read.subject.base, epochs):
             del updates[read.subject.base]
-            is_epoch = counted_by(epochs) is Counts.TIME or steps.is_epoch_loop(program, epochs)
+            counts = counted_by(epochs)
+            is_epoch = counts is Counts.TIME or (
+                counts is not Counts.SETTINGS and steps.is_epoch_loop(program, epochs)
+            )
             is_reset_outside = _may_be_reset(program, read.subject.base, entry_of(read) or epochs)
             fault = "is not reset in this loop" if is_reset_outside else "is never reset"
             yield Problem(
