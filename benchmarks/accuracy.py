@@ -1,6 +1,6 @@
 """Repeat the accuracy figures that come from public repositories.
 
-    python benchmarks/accuracy.py CORPUS [scripts] [mature] [commits] [samples]
+    python benchmarks/accuracy.py CORPUS [scripts] [mature] [commits] [more-commits] [samples]
 
 corpus/README.md says what CORPUS holds. Each miss and false alarm is listed before its figure.
 """
@@ -30,11 +30,11 @@ def labelled_lines(list_name, set_name, corpus):
     return ", ".join(f"{flagged[kind]} of {total[kind]} {kind} lines flagged" for kind in total)
 
 
-def fix_commits(corpus):
+def fix_commits(list_name, corpus):
     """Of the faults that source shows and a rule covers, those with a finding in their lines."""
     rows = [
         row
-        for row in rows_of("fix_commits.tsv")
+        for row in rows_of(list_name)
         if row["static"] == "yes" and not row["rule"].startswith("none:")
     ]
     missed = [row for row in rows if not is_found_at_parent(row, corpus)]
@@ -82,7 +82,8 @@ def place(label):
 FIGURES = {
     "scripts": partial(labelled_lines, "labelled_lines.tsv", "github"),
     "mature": partial(labelled_lines, "mature_lines.tsv", "mature"),
-    "commits": fix_commits,
+    "commits": partial(fix_commits, "fix_commits.tsv"),
+    "more-commits": partial(fix_commits, "more_fix_commits.tsv"),
     "samples": samples,
 }
 
