@@ -41,10 +41,9 @@ def model_in_loop(program: Program) -> Iterator[Problem]:
 
     Models that are kept, as in an ensemble, and parts of a larger model are not reported. One that
     serves a hot inner loop, is loaded from a list of paths of unknown length, or is only loaded by
-    a button has low confidence.
-    In spite of `clear_session()` it is reported where the same model is loaded for
-    every request, and for trained models on a version where the call was measured not to free them.
-    If the version is not known, that has low confidence.
+    a button has low confidence. In spite of `clear_session()` it is reported where the same model
+    is loaded for every request, and for trained models on a version where the call was measured not
+    to free them. If the version is not known, that has low confidence.
 
     Instead: build or load the model once and reuse it, with `set_weights` for a fresh start. If
     each pass needs another model, give each a process of its own or, where that frees them, call
