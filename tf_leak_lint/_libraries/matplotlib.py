@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from tf_leak_lint._analysis.domain.events import Mode
 from tf_leak_lint._analysis.domain.values import Value
 from tf_leak_lint._analysis.interpreter import callbacks
-from tf_leak_lint._analysis.interpreter.hooks import Call, Invocation
+from tf_leak_lint._analysis.interpreter.hooks import Call
 from tf_leak_lint._analysis.interpreter.registry import Library
 from tf_leak_lint._libraries.events import Waits
+from tf_leak_lint._libraries.handlers import FRAME
 
 library = Library("matplotlib")
-_FRAME = Invocation(Mode.EAGER, "it runs for every frame")
 
 
 @library.function("matplotlib.pyplot.{show,subplot,subplots,figure,savefig}")
@@ -23,6 +22,6 @@ def _show(call: Call) -> Value:
 @library.function("matplotlib.animation.FuncAnimation")
 def _animation(call: Call) -> Value:
     for function in callbacks.functions_among(call.machine, [call.argument(1, "func")]):
-        invocation = _FRAME._replace(passes=call.number(2, "frames"))
+        invocation = FRAME._replace(passes=call.number(2, "frames"))
         callbacks.defer(call.machine, function, invocation, call.node)
     return call.unknown()

@@ -8,19 +8,18 @@ from dataclasses import dataclass
 from tf_leak_lint._analysis.domain.arguments import UNSEEN_ARGUMENTS
 from tf_leak_lint._analysis.domain.cardinality import Cardinality, Over
 from tf_leak_lint._analysis.domain.collections import Table, series_of
-from tf_leak_lint._analysis.domain.events import Mode
 from tf_leak_lint._analysis.domain.values import WHOLE, Unknown, Value
 from tf_leak_lint._analysis.interpreter import callbacks
-from tf_leak_lint._analysis.interpreter.hooks import Call, Invocation
+from tf_leak_lint._analysis.interpreter.hooks import Call
 from tf_leak_lint._analysis.interpreter.registry import Library
 from tf_leak_lint._libraries import layouts
+from tf_leak_lint._libraries.handlers import TRIAL
 from tf_leak_lint._libraries.keras.events import UsesModel
 from tf_leak_lint._libraries.numpy import array
 from tf_leak_lint._libraries.python import iteration
 
 library = Library("sklearn")
 library.foreign_roots |= {"sklearn", "scikeras"}
-_TRIAL = Invocation(Mode.EAGER, "the search runs it for every trial")
 _MAX_FOLDS = 5  # one cross-validation is a few passes, whatever its number of folds
 
 
@@ -85,7 +84,7 @@ def _search(call: Call) -> Value:
     m, estimator = call.machine, call.argument(0, "estimator")
     if estimator is not None and isinstance(estimator.base, _KerasEstimator):
         for builder in estimator.base.sources:
-            trial = _TRIAL._replace(passes=call.number(None, "n_iter"))
+            trial = TRIAL._replace(passes=call.number(None, "n_iter"))
             with callbacks.invoking(m, builder, trial, call.node):
                 m.record(UsesModel, call.node, m.call(builder, UNSEEN_ARGUMENTS, call.node))
     return Unknown(call.now, call.inputs, name="sklearn.Search")

@@ -41,7 +41,6 @@ class Layout(NamedTuple):
 
 
 NO_LAYOUT = Layout()
-ONE_ROW = Layout(Rows.ONE)
 BATCH = Layout(Rows.BATCH)
 WHOLE = Layout(Rows.WHOLE)
 MAX_BATCH_ROWS = 512

@@ -5,7 +5,7 @@ from __future__ import annotations
 import operator as python
 from collections.abc import Callable, Sequence
 
-from tf_leak_lint._analysis.domain.aliases import Loaded, aliases
+from tf_leak_lint._analysis.domain.aliases import loads
 from tf_leak_lint._analysis.domain.arguments import Arguments
 from tf_leak_lint._analysis.domain.cardinality import UNCOUNTED, Cardinality
 from tf_leak_lint._analysis.domain.collections import Series
@@ -119,7 +119,7 @@ def _number(m: Machine, name: str, operands: Sequence[Value]) -> Number:
 
 
 def _is_carried(value: Value) -> bool:
-    return any(isinstance(alias, Loaded) for alias in aliases(value))
+    return bool(loads(value))
 
 
 def _fold(name: str, left: float | None, right: float | None) -> float | None:

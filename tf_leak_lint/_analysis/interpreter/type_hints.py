@@ -30,14 +30,15 @@ def meanings(m: Machine, annotation: ir.Node) -> list[Value]:
         annotation = ir.Name(start, end, first)
         for name in rest:
             annotation = ir.Attribute(start, end, annotation, name)
-    found, pending = [], [m.evaluate(annotation)]
+    found: list[Value] = []
+    pending = [m.evaluate(annotation)]
     for value in pending:
         for base in [option.base for option in options(value)]:
             if isinstance(base, Annotation):
                 pending += base.sources
             elif isinstance(base, (Class, External, Supplied)):
                 found.append(base)
-    return list(found)
+    return found
 
 
 def annotated(m: Machine, value: Value, annotation: ir.Node) -> Value:

@@ -21,14 +21,7 @@ from tf_leak_lint._libraries.tensorflow.events import (
     ReadsLabels,
     TakesGradient,
 )
-from tf_leak_lint._libraries.tensorflow.values import EITHER, Dataset, DatasetIterator
-
-
-def dataset_of(value: Value | None) -> Dataset | None:
-    base = value and value.base
-    if isinstance(base, DatasetIterator):
-        return base.dataset
-    return base if isinstance(base, Dataset) else None
+from tf_leak_lint._libraries.tensorflow.values import EITHER, Dataset, dataset_of
 
 
 def upstream_of(dataset: Dataset, at: Event, *, until: tuple[str, ...] = ()) -> Iterator[Dataset]:

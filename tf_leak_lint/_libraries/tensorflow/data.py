@@ -23,6 +23,7 @@ from tf_leak_lint._libraries.tensorflow.values import (
     Dataset,
     DatasetIterator,
     Tensor,
+    dataset_of,
 )
 from tf_leak_lint._source import ir
 
@@ -195,15 +196,8 @@ def _adopt(m: Machine, value: Value) -> Value:
     return memo.value
 
 
-def _dataset_behind(value: Value) -> Dataset | None:
-    base = value.base
-    if isinstance(base, DatasetIterator):
-        return base.dataset
-    return base if isinstance(base, Dataset) else None
-
-
 def _iterator(call: Call, given: Value | None) -> DatasetIterator:
-    dataset = _dataset_behind(given) if given else None
+    dataset = dataset_of(given)
     counted = dataset.cardinality if dataset else Cardinality(None, Over.BATCHES)
     return DatasetIterator(call.now, call.inputs, dataset, counted)
 
@@ -217,7 +211,7 @@ def _start(call: Call) -> Value:
 
 @library.method("tf.data.{Dataset,Iterator}.{__next__,next}")
 def _element(call: Call) -> Value:
-    dataset, event = _dataset_behind(call.subject), call.record(events.Iterates)
+    dataset, event = dataset_of(call.subject), call.record(events.Iterates)
     layout = BATCH._replace(ragged=dataset is not None and dataset.ragged)
     event.result = Tensor(call.now, (call.subject,), layout, True)
     return event.result

@@ -160,3 +160,10 @@ class DatasetIterator(Value):
     cardinality: Cardinality = Cardinality(None, Over.BATCHES)  # noqa: RUF009
 
     types = ("tf.data.Iterator",)
+
+
+def dataset_of(value: Value | None) -> Dataset | None:
+    base = value and value.base
+    if isinstance(base, DatasetIterator):
+        return base.dataset
+    return base if isinstance(base, Dataset) else None

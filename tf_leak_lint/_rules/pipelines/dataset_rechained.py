@@ -8,7 +8,7 @@ from tf_leak_lint._analysis.domain.paths import Loop, conditions_on
 from tf_leak_lint._analysis.queries import datasets, variance
 from tf_leak_lint._analysis.queries.program import Program
 from tf_leak_lint._analysis.queries.thresholds import MANY
-from tf_leak_lint._libraries.tensorflow.values import Dataset
+from tf_leak_lint._libraries.tensorflow.values import Dataset, dataset_of
 from tf_leak_lint._rules.problem import Problem
 from tf_leak_lint._rules.registry import rule
 
@@ -45,10 +45,11 @@ def _carries(program: Program, stage: Dataset, loop: Loop) -> bool:
     made_in_loop = [one for one in stage.stages() if loop.holds(one.born) or one.made is None]
     given = [value for one in made_in_loop for value in one.sources[:2]]
     for load in [load for value in given for load in loads(value)]:
-        written = [datasets.dataset_of(w.value) for w in variance.rebindings(program, load, loop)]
+        writes = variance.rebindings(program, load, loop)
+        written = [dataset_of(write.value) for write in writes]
         if any(one and stage in one.stages() for one in written) and not loop.holds(load.cell.born):
             return not any(
                 write.time < load.born and not conditions_on(write.path, loop.start)
-                for write in variance.rebindings(program, load, loop)
+                for write in writes
             )
     return False

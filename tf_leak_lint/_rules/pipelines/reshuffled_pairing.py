@@ -9,7 +9,7 @@ from tf_leak_lint._analysis.queries import datasets
 from tf_leak_lint._analysis.queries.program import Program, entry_of
 from tf_leak_lint._analysis.queries.repetition import ONCE
 from tf_leak_lint._libraries.keras.events import Fits, Predicts, PredictsGenerator
-from tf_leak_lint._libraries.tensorflow.values import Dataset
+from tf_leak_lint._libraries.tensorflow.values import Dataset, dataset_of
 from tf_leak_lint._rules.problem import Problem, called
 from tf_leak_lint._rules.registry import rule
 
@@ -29,7 +29,7 @@ def reshuffled_pairing(program: Program) -> Iterator[Problem]:
     """
     pipelines = program.ask(datasets.Pipelines)
     for call in program.events(Predicts, PredictsGenerator):
-        dataset = datasets.dataset_of(call.arguments.get(0, "x", "generator"))
+        dataset = dataset_of(call.arguments.get(0, "x", "generator"))
         shuffle = dataset and datasets.reshuffler(dataset, call)
         if dataset is None or shuffle is None or not datasets.always_reshuffles(dataset):
             continue
@@ -71,7 +71,7 @@ def _differ_in_order(shuffles: list[Dataset | None]) -> bool:
 def _is_inputs_and_labels(program: Program, zipped: Dataset) -> bool:
     """Keras's own training step takes a pair for that. A CycleGAN's pairs are meant to be loose."""
     for fit in program.model_events(Fits):
-        owner, given = class_of(fit.subject), datasets.dataset_of(fit.arguments.get(0, "x"))
+        owner, given = class_of(fit.subject), dataset_of(fit.arguments.get(0, "x"))
         if given and zipped in given.stages() and not (owner and owner.defines("train_step")):
             return True
     return False

@@ -9,6 +9,7 @@ from tf_leak_lint._analysis.queries.program import Program
 from tf_leak_lint._analysis.queries.thresholds import MANY
 from tf_leak_lint._libraries.events import Trains
 from tf_leak_lint._libraries.tensorflow.events import Iterates, StartsIteration, TakesGradient
+from tf_leak_lint._libraries.tensorflow.values import dataset_of
 from tf_leak_lint._rules.problem import Problem, quote
 from tf_leak_lint._rules.registry import rule
 
@@ -26,7 +27,7 @@ def restarted_iterator(program: Program) -> Iterator[Problem]:
     """
     starts = {start.result: start for start in program.events(StartsIteration)}
     for drawn in program.events(Iterates):
-        dataset = datasets.dataset_of(drawn.subject)
+        dataset = dataset_of(drawn.subject)
         if dataset is None or (start := starts.get(drawn.subject.base) or dataset.made) is None:
             continue
         if dataset.stage == "take" and dataset.cardinality.size == 1 and dataset.made:

@@ -137,9 +137,10 @@ def _doubt(
     )
     if not are_models:
         return f"`{receiver_text(call)}` is not known always to be a Keras model"
-    if not calls.on_every_path(tracer, call):
+    on_every_path = calls.on_every_path(tracer, call)
+    if not on_every_path:
         return "what other callers give it is not known"
-    for event in calls.on_every_path(tracer, call):
+    for event in on_every_path:
         owner = class_of(event.subject)
         for step in filter(owner.defines, OWN_STEPS[node.function.name]) if owner else ():
             return f"the model's own `{step}` would get its data in another form"
