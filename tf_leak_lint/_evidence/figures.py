@@ -21,4 +21,4 @@ def duration(ms: float) -> str:
 
 
 def listed(words: list[str]) -> str:
-    return f"{', '.join(words[:-1])} and {words[-1]}" if len(words) > 1 else words[0]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from tf_leak_lint._analysis.domain.cardinality import UNCOUNTED, Cardinality
 from tf_leak_lint._analysis.domain.collections import series_of
-from tf_leak_lint._analysis.domain.events import Mode
 from tf_leak_lint._analysis.domain.values import (
     BATCH,
     NO_LAYOUT,
@@ -163,9 +162,4 @@ def _draw_of_dimensions(call: Call) -> Value:
     return _drawn_array(call, layouts.of_dimensions(sizes)) if sizes else random.number(call)
 
 
-@library.function("numpy.random.{default_rng,RandomState}")
-def _generator(call: Call) -> Value:
-    """It has the functions of its module. One that traced code seeds is meant to repeat."""
-    m = call.machine
-    is_fixed = m.context.mode is Mode.TRACED and bool(call.inputs)
-    return m.unknown() if is_fixed else m.external("numpy.random")
+library.function("numpy.random.{default_rng,RandomState}")(random.generator_of("numpy.random"))

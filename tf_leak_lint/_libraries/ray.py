@@ -81,13 +81,17 @@ def _run_task(call: Call) -> Value | None:
     return callbacks.invoke(call.machine, task.function, invocation, call.arguments, call.node)
 
 
+def _actor_of(call: Call, defined: Class) -> Actor:
+    made = callbacks.invoke(call.machine, defined, ISOLATED, call.arguments, call.node)
+    return Actor(call.now, (made,), made)
+
+
 @library.method("ray.actor.ActorClass.remote")
 def _start_actor(call: Call) -> Value | None:
     actor_class = call.subject.base
     if not isinstance(actor_class, ActorClass):
         return None
-    made = callbacks.invoke(call.machine, actor_class.defined, ISOLATED, call.arguments, call.node)
-    return Actor(call.now, (made,), made)
+    return _actor_of(call, actor_class.defined)
 
 
 @library.attribute("ray.actor.ActorHandle.*")
@@ -129,8 +133,7 @@ def _bind(call: Call) -> Value | None:
     deployment = call.subject.base
     if not isinstance(deployment, Deployment):
         return None
-    made = callbacks.invoke(call.machine, deployment.defined, ISOLATED, call.arguments, call.node)
-    return Actor(call.now, (made,), made)
+    return _actor_of(call, deployment.defined)
 
 
 @library.function("ray.serve.ingress")

@@ -8,7 +8,7 @@ from tf_leak_lint._analysis.domain.collections import Series, alike
 from tf_leak_lint._analysis.domain.events import Mode
 from tf_leak_lint._analysis.domain.values import Layout, Number, Rows, Value
 from tf_leak_lint._analysis.interpreter import containers
-from tf_leak_lint._analysis.interpreter.hooks import Call
+from tf_leak_lint._analysis.interpreter.hooks import Call, Hook
 from tf_leak_lint._analysis.interpreter.registry import Library
 from tf_leak_lint._libraries.events import DrawsRandom
 
@@ -60,9 +60,15 @@ def _shuffle(call: Call) -> Value:
     return drawn(call, call.unknown())
 
 
-@library.function("random.{Random,SystemRandom}")
-def _generator(call: Call) -> Value:
-    """It has the functions of its module. One that traced code seeds is meant to repeat."""
-    m = call.machine
-    is_fixed = m.context.mode is Mode.TRACED and bool(call.inputs)
-    return m.unknown() if is_fixed else m.external("random")
+def generator_of(module: str) -> Hook:
+    """A generator has the functions of its module. One seeded in traced code is meant to repeat."""
+
+    def hook(call: Call) -> Value:
+        m = call.machine
+        is_fixed = m.context.mode is Mode.TRACED and bool(call.inputs)
+        return m.unknown() if is_fixed else m.external(module)
+
+    return hook
+
+
+library.function("random.{Random,SystemRandom}")(generator_of("random"))

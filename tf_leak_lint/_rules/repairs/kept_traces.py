@@ -12,6 +12,7 @@ from tf_leak_lint._analysis.queries.tracing.inputs import Input
 from tf_leak_lint._analysis.queries.tracing.lifetime import Lifetime
 from tf_leak_lint._analysis.queries.tracing.runs import Run
 from tf_leak_lint._analysis.queries.tracing.tracer import Tracer
+from tf_leak_lint._evidence.figures import listed
 from tf_leak_lint._fixes import plans
 from tf_leak_lint._libraries.keras.values import Model
 from tf_leak_lint._libraries.tensorflow.events import CallsCompiled
@@ -22,7 +23,6 @@ from tf_leak_lint._rules.repairs.wording import (
     converted,
     extent,
     in_the_way,
-    listing,
 )
 from tf_leak_lint._source import ir
 
@@ -62,7 +62,7 @@ def pass_tensors(program: Program, call: Event, value: Value, written: ir.Node |
         return Remedy(general)
     texts = [quote(converted(*each)) for each in verdict.conversions.items()]
     plan = plans.Plan("Pass the number as a tensor", unit.path, plans.PassAsTensors(tuple(changes)))
-    return Remedy(f"pass {listing(texts)}", plan)
+    return Remedy(f"pass {listed(texts)}", plan)
 
 
 def make_once(program: Program, made: Event, repeats: Repetition) -> Remedy:

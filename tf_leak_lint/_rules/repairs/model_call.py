@@ -21,6 +21,7 @@ from tf_leak_lint._analysis.queries.tracing.operands import is_tensors
 from tf_leak_lint._analysis.queries.tracing.runs import Obstacle, Run
 from tf_leak_lint._analysis.queries.tracing.tracer import Tracer
 from tf_leak_lint._analysis.queries.tracing.verdict import Verdict
+from tf_leak_lint._evidence.figures import listed
 from tf_leak_lint._fixes import plans
 from tf_leak_lint._libraries.keras.events import CallsModel
 from tf_leak_lint._libraries.keras.layers import FORWARD
@@ -32,7 +33,6 @@ from tf_leak_lint._rules.repairs.wording import (
     extent,
     in_the_way,
     line_of,
-    listing,
     shape_option,
 )
 from tf_leak_lint._source import ir
@@ -106,7 +106,7 @@ class Planner:
 
     def _where(self, home: _Home) -> str:
         starts = home.definitions or ([] if home.loop is None else [home.loop])
-        lines = listing([line_of(self._site.unit, start, self._site) for start in starts])
+        lines = listed([line_of(self._site.unit, start, self._site) for start in starts])
         if not starts:
             return "where the model is made"
         return f"after {lines}" if home.definitions else f"before the loop at {lines}"

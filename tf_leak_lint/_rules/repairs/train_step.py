@@ -15,6 +15,7 @@ from tf_leak_lint._analysis.queries.tracing.operands import is_tensors, leaves
 from tf_leak_lint._analysis.queries.tracing.runs import Obstacle, Run
 from tf_leak_lint._analysis.queries.tracing.tracer import Tracer
 from tf_leak_lint._analysis.queries.tracing.verdict import Verdict
+from tf_leak_lint._evidence.figures import listed
 from tf_leak_lint._fixes import plans
 from tf_leak_lint._libraries.numpy import Array
 from tf_leak_lint._libraries.tensorflow.events import AppliesGradients, Assigns, open_tapes
@@ -28,7 +29,6 @@ from tf_leak_lint._rules.repairs.wording import (
     converted,
     in_the_way,
     line_of,
-    listing,
     shape_option,
 )
 from tf_leak_lint._source import ir
@@ -207,9 +207,9 @@ class _Planner:
             f"move {lines} into a function under {_decorator(change.option)}, {self._where(home)}"
         )
         if change.inputs:
-            text += f", and pass it {listing([quote(converted(*each)) for each in change.inputs])}"
+            text += f", and pass it {listed([quote(converted(*each)) for each in change.inputs])}"
         for side, starts in (("before", change.before), ("after", change.after)):
-            text += f"; run {listing([*map(self._line, starts)])} {side} it" if starts else ""
+            text += f"; run {listed([*map(self._line, starts)])} {side} it" if starts else ""
         return text
 
     def _where(self, home: Home) -> str:

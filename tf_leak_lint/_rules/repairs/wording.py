@@ -34,10 +34,6 @@ def converted(text: str, conversion: Conversion | None) -> str:
     return f"tf.{conversion.function}({text}{dtype})"
 
 
-def listing(words: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
-
-
 def line_of(unit: Unit, offset: int, here: Site) -> str:
     """As seen from the cause."""
     cell, line, _ = unit.place(offset)

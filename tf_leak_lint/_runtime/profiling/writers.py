@@ -6,11 +6,12 @@ import ast
 import os
 from collections import Counter
 from collections.abc import Sequence
+from functools import cached_property
 
 from tf_leak_lint._runtime.profiling.holders import ROOT_PARTS, Holder
 from tf_leak_lint._runtime.profiling.outline import Outline
 from tf_leak_lint._runtime.profiling.report import Place
-from tf_leak_lint._runtime.profiling.writes import Scope, Steps, Write, Writes
+from tf_leak_lint._runtime.profiling.writes import Scope, Steps, Write, Writes, called_name
 
 _SURELY, _PERHAPS = 2, 1
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
@@ -20,13 +21,11 @@ class Writers:
     def __init__(self, outline: Outline, files: list[str]) -> None:
         self._outline = outline
         self._files = files
-        self._index: Writes | None = None
 
-    @property
+    @cached_property
     def _writes(self) -> Writes:
-        if self._index is None:  # a healthy run needs none
-            self._index = Writes({path: self._outline.tree(path) for path in self._files})
-        return self._index
+        """Built on first use, since a healthy run needs none."""
+        return Writes({path: self._outline.tree(path) for path in self._files})
 
     def of(self, holder: Holder, stacks: list[list[Place]]) -> list[Write]:
         """The likeliest first. `stacks` tell where the program was while the holder grew."""
@@ -45,7 +44,7 @@ class Writers:
             for statement in {each for at in stack for each in self._outline.statements(at)}
         )
         called = {
-            getattr(node.func, "attr", None) or getattr(node.func, "id", None)
+            called_name(node)
             for statement, count in running.items()
             if isinstance(statement, ast.For | ast.While) and count >= len(stacks) / 4
             for node in ast.walk(statement)
@@ -101,7 +100,7 @@ class Writers:
 
 
 def _heat(
-    around: list[ast.stmt], running: Counter[ast.stmt], called: set[str | None]
+    around: list[ast.stmt], running: Counter[ast.stmt], called: set[str]
 ) -> tuple[bool, bool, bool, int]:
     """Signs that a statement ran, the strongest first. A quick one is seldom sampled itself."""
     functions = [node for node in around if isinstance(node, _FUNCTIONS)]

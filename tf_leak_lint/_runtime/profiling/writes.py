@@ -145,7 +145,7 @@ class Writes:
 
     def _read_call(self, call: ast.Call, scope: Scope) -> None:
         self._calls.append((scope, call))
-        name = _called_name(call)
+        name = called_name(call)
         if name in _ADDING_FUNCTIONS and call.args:
             self._add(call.args[0], scope, call.lineno, "added to", 2)
         elif isinstance(call.func, ast.Attribute):
@@ -183,7 +183,7 @@ class Writes:
                     self._add(target.value, scope, node.lineno, "stored to", 2 - adds_little)
 
     def _read_loop(self, target: ast.expr, items: ast.expr, scope: Scope) -> None:
-        if isinstance(items, ast.Call) and _called_name(items) == "zip":
+        if isinstance(items, ast.Call) and called_name(items) == "zip":
             for pair in zip(getattr(target, "elts", []), items.args, strict=False):
                 self._read_loop(*pair, scope)
             return
@@ -198,11 +198,11 @@ class Writes:
     def _read_comparison(self, node: ast.Compare, scope: Scope) -> None:
         sides = [node.left, node.comparators[0]]
         for side, other in (sides, sides[::-1]):
-            if isinstance(side, ast.Call) and _called_name(side) == "len" and side.args:
+            if isinstance(side, ast.Call) and called_name(side) == "len" and side.args:
                 self.limits.append(Limit(scope, steps_of(side.args[0]) or (), other))
 
     def _bind_arguments(self, scope: Scope, call: ast.Call) -> None:
-        name, arguments = _called_name(call), call.args
+        name, arguments = called_name(call), call.args
         keywords = {keyword.arg: keyword.value for keyword in call.keywords}
         if "target" in keywords:  # a thread
             name = (steps_of(keywords["target"]) or ("",))[-1].lstrip(".")
@@ -226,11 +226,11 @@ class Writes:
 
 def _is_empty(node: ast.expr) -> bool:
     if isinstance(node, ast.Call):
-        return _called_name(node) in ("list", "dict", "set", "deque") and not node.args
+        return called_name(node) in ("list", "dict", "set", "deque") and not node.args
     if isinstance(node, ast.Dict):
         return not node.keys
     return isinstance(node, ast.List) and not node.elts
 
 
-def _called_name(call: ast.Call) -> str:
+def called_name(call: ast.Call) -> str:
     return str(getattr(call.func, "attr", None) or getattr(call.func, "id", ""))
