@@ -2,9 +2,10 @@
 
 from pathlib import Path
 
-from tf_leak_lint._engine.engine import Engine
-from tf_leak_lint._engine.report import Diagnosis, Note, Report, Span, Statement, Waypoint
+from tf_leak_lint._checking.engine import Engine
+from tf_leak_lint._checking.report import Diagnosis, Note, Report, Statement, Waypoint
 from tf_leak_lint._rules.registry import all_rules
+from tf_leak_lint._source.span import Span
 
 # Five lines, each a statement of its own.
 SOURCE = "".join(f"step_{line}()\n" for line in range(1, 6))

@@ -14,9 +14,9 @@ import json
 import re
 from typing import NamedTuple
 
-from tf_leak_lint._engine.engine import Engine
-from tf_leak_lint._engine.report import Options
+from tf_leak_lint._checking.engine import Engine
 from tf_leak_lint._project.sources import Sources
+from tf_leak_lint._settings.options import Options
 
 MARK = re.compile(r"[ \t]*#\s*(expect|expect-low|allow):\s*([a-z-]+(?:\s*,\s*[a-z-]+)*)")
 MAGIC = re.compile(r"^([ \t]*)[%!].*$", re.MULTILINE)

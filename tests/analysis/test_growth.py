@@ -7,9 +7,9 @@ import pytest
 
 from benchmarks import generated
 from tests.scratch import HEADER
-from tf_leak_lint._engine.engine import Engine
-from tf_leak_lint._engine.report import Options
+from tf_leak_lint._checking.engine import Engine
 from tf_leak_lint._project.sources import Sources
+from tf_leak_lint._settings.options import Options
 
 CLEAR = "tf.keras.backend.clear_session()"
 

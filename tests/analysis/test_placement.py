@@ -1,7 +1,7 @@
 """Where a finding goes, what its trace says, and how settings and versions change it."""
 
 from tests.analysis.marks import diagnose
-from tf_leak_lint._engine.report import Options
+from tf_leak_lint._settings.options import Options
 
 AGENT = """import keras
 class Agent:

@@ -7,9 +7,9 @@ import pytest
 from tests.analysis.generated import program
 from tests.analysis.marks import diagnose
 from tf_leak_lint._analysis.interpreter import functions
-from tf_leak_lint._engine.engine import Engine
-from tf_leak_lint._engine.report import Options
+from tf_leak_lint._checking.engine import Engine
 from tf_leak_lint._project.sources import Sources
+from tf_leak_lint._settings.options import Options
 
 HEAD = "import keras\nnet = keras.Sequential()\n"
 LEAK = "\nwhile True:\n    net.predict(read())\n"

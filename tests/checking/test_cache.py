@@ -8,13 +8,13 @@ import subprocess
 import pytest
 
 from tests.scratch import AGENT, CLEAN, COMMAND, LEAK, TRAIN, notebook
+from tf_leak_lint._checking.cache.report_codec import from_data, to_data
+from tf_leak_lint._checking.engine import Engine
 from tf_leak_lint._checking.linter import Linter
-from tf_leak_lint._engine.cache.report_codec import from_data, to_data
-from tf_leak_lint._engine.engine import Engine
-from tf_leak_lint._engine.report import Options
 from tf_leak_lint._project import cache_folder
 from tf_leak_lint._project.cache_folder import FOLDER_NAME, CacheFolder
 from tf_leak_lint._project.sources import Sources, digest
+from tf_leak_lint._settings.options import Options
 from tf_leak_lint._settings.resolver import SettingsResolver
 
 OPTIONS = Options(shows_low=False)
@@ -82,7 +82,7 @@ def test_a_cached_run_imports_neither_the_parser_nor_the_analysis(project):
     command = [COMMAND[0], "-v", *COMMAND[1:], "--format", "concise"]
     cold, warm = (subprocess.run(command, capture_output=True, text=True) for _ in "12")
     assert warm.stdout == cold.stdout != ""
-    for module in ("import 'tf_leak_lint._source.parser", "import 'tf_leak_lint._engine.checker"):
+    for module in ("import 'tf_leak_lint._source.parser", "import 'tf_leak_lint._checking.checker"):
         assert module in cold.stderr
         assert module not in warm.stderr
 

@@ -6,8 +6,9 @@ import pytest
 
 from tests.scratch import notebook
 from tf_leak_lint._checking.edits import apply_edits
-from tf_leak_lint._engine.report import Edit, Span
+from tf_leak_lint._fixes.edits import Edit
 from tf_leak_lint._source.document import Unreadable
+from tf_leak_lint._source.span import Span
 
 
 def edit(line, column, end_line, end_column, text, cell=None):

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.scratch import AGENT, TRAIN
-from tf_leak_lint._engine.checker import Checker
+from tf_leak_lint._checking.checker import Checker
 from tf_leak_lint._project.cache_folder import FOLDER_NAME
 from tf_leak_lint._source.unit import Unit
 

@@ -4,10 +4,11 @@ from pathlib import Path
 from textwrap import dedent
 
 from tf_leak_lint._checking.edits import apply_edits
-from tf_leak_lint._engine.report import Edit, Span
+from tf_leak_lint._fixes.edits import Edit
 from tf_leak_lint._fixes.plans import Extent
 from tf_leak_lint._fixes.rewriter import Rewriter
 from tf_leak_lint._source.document import read_document
+from tf_leak_lint._source.span import Span
 
 HEAD = "import tensorflow as tf\n"
 

@@ -4,7 +4,7 @@ import pytest
 
 from tests.fixes.rewriting import text
 from tests.scratch import AGENT, TRAIN, notebook
-from tf_leak_lint._engine.checker import Checker
+from tf_leak_lint._checking.checker import Checker
 
 FIX = ("--fix", "--unsafe-fixes")
 HEAD = "import tensorflow as tf\nnet = tf.keras.Sequential([tf.keras.layers.Dense(1)])\n"

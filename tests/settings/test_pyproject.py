@@ -3,7 +3,7 @@ import codecs
 import pytest
 
 from tests.scratch import LEAK
-from tf_leak_lint._engine.report import Options
+from tf_leak_lint._settings.options import Options
 from tf_leak_lint._settings.resolver import SettingsResolver
 
 # TFL203 at line 6 and TFL201 at line 7.

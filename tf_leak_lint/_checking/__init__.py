@@ -1,1 +1,1 @@
-"""From the reports of the engine to the findings that a user sees, and what is done with them."""
+"""Checks files: evaluates them, asks the rules, and applies the settings to what they find."""

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tf_leak_lint._checking.linter import Linter
-from tf_leak_lint._engine.report import Report
+from tf_leak_lint._checking.report import Report
 from tf_leak_lint._errors import describe_fault
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tf_leak_lint._checking.analysis_task import Failure, analyse, recall
 from tf_leak_lint._checking.linter import Linter
-from tf_leak_lint._engine.report import Report
+from tf_leak_lint._checking.report import Report
 from tf_leak_lint._project.mentions import code_of
 
 # With less TensorFlow code than this to analyse, another process costs more than it saves.

@@ -13,11 +13,13 @@ from tf_leak_lint._checking.edits import apply_edits
 from tf_leak_lint._checking.fixes import Fixes
 from tf_leak_lint._checking.linter import Linter
 from tf_leak_lint._checking.other_callers import agreed_by_all
-from tf_leak_lint._engine.report import Diagnosis, Edit, Fix, Span
+from tf_leak_lint._checking.report import Diagnosis
+from tf_leak_lint._fixes.edits import Edit, Fix
 from tf_leak_lint._project.sources import CHANGED_MEANWHILE, Sources
 from tf_leak_lint._project.writing import write_atomically
 from tf_leak_lint._source.compiling import compiles
 from tf_leak_lint._source.document import Document, Unreadable, read_document
+from tf_leak_lint._source.span import Span
 
 _MAX_PASSES = 100
 _CHANGED = "it changed while it was being checked"

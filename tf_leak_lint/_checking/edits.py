@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from tf_leak_lint._engine.report import Edit
+from tf_leak_lint._fixes.edits import Edit
 from tf_leak_lint._source.decoding import Unreadable, source_encoding
 from tf_leak_lint._source.document import is_notebook
 from tf_leak_lint._source.notebook_layout import NotebookLayout

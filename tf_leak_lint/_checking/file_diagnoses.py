@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from pathlib import Path
 
+from tf_leak_lint._checking.report import Diagnosis, Statement
 from tf_leak_lint._checking.suppression import Suppression
-from tf_leak_lint._engine.report import Diagnosis, Span, Statement
 from tf_leak_lint._settings.selectors import UNREADABLE_FILE, UNUSED_SUPPRESSION
+from tf_leak_lint._source.span import Span
 
 
 def unused_suppression(suppression: Suppression) -> Diagnosis:

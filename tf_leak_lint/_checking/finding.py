@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from tf_leak_lint._engine.report import Diagnosis
+from tf_leak_lint._checking.report import Diagnosis
 from tf_leak_lint._project.paths import relative
 
 

@@ -8,12 +8,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tf_leak_lint._engine.report import Diagnosis, Edit, Fix, Span
+from tf_leak_lint._checking.report import Diagnosis
+from tf_leak_lint._fixes.edits import Edit, Fix
 from tf_leak_lint._fixes.plans import Plan
 from tf_leak_lint._project.cache_folder import CacheFolder
 from tf_leak_lint._project.sources import Sources, digest
 from tf_leak_lint._source.deep_stack import on_deep_stack
 from tf_leak_lint._source.document import Unreadable
+from tf_leak_lint._source.span import Span
 
 if TYPE_CHECKING:
     from tf_leak_lint._fixes.rewriter import Rewriter

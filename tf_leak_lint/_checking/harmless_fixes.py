@@ -7,7 +7,7 @@ from itertools import zip_longest
 from pathlib import Path
 
 from tf_leak_lint._checking.drafts import Drafts
-from tf_leak_lint._engine.report import Diagnosis
+from tf_leak_lint._checking.report import Diagnosis
 
 # Tells a finding from the others in its file, while the lines around it move.
 _Identity = tuple[Path, str, str, str]

@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tf_leak_lint._checking.baseline import Baseline
+from tf_leak_lint._checking.engine import Engine
 from tf_leak_lint._checking.file_diagnoses import unused_suppression
 from tf_leak_lint._checking.places import far_cause, place
 from tf_leak_lint._checking.redundancy import is_redundant, one_per_cause
+from tf_leak_lint._checking.report import Diagnosis, Report
 from tf_leak_lint._checking.suppression import Suppressions
-from tf_leak_lint._engine.engine import Engine
-from tf_leak_lint._engine.report import Diagnosis, Report
 from tf_leak_lint._project.cache_folder import CacheFolder
 from tf_leak_lint._project.discovery import files_under
 from tf_leak_lint._project.paths import project_root
@@ -70,15 +70,19 @@ class Linter:
         if settings.enables(UNUSED_SUPPRESSION, path):
             found.extend(self._unused_suppressions(path, report))
         found.sort(key=lambda d: (d.span.cell or 0, d.span.line, d.span.column, d.code))
-        shown = [self._worded(finding, settings) for finding in found if settings.shows(finding)]
-        hidden = [finding for finding in found if not settings.shows(finding)]
+        shown = [
+            self._worded(finding, settings)
+            for finding in found
+            if settings.shows(finding.confidence)
+        ]
+        hidden = [finding for finding in found if not settings.shows(finding.confidence)]
         if settings.baseline is None:
             return Triage(shown, [], hidden)
         known, new = self.baseline(settings.baseline).partition(path, [*shown, *hidden])
         return Triage(
-            shown=[finding for finding in new if settings.shows(finding)],
-            known=[finding for finding in known if settings.shows(finding)],
-            hidden=[finding for finding in new if not settings.shows(finding)],
+            shown=[finding for finding in new if settings.shows(finding.confidence)],
+            known=[finding for finding in known if settings.shows(finding.confidence)],
+            hidden=[finding for finding in new if not settings.shows(finding.confidence)],
         )
 
     def baseline(self, file: Path) -> Baseline:

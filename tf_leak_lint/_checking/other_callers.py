@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tf_leak_lint._checking.linter import Linter
-from tf_leak_lint._engine.report import Diagnosis
+from tf_leak_lint._checking.report import Diagnosis
 from tf_leak_lint._source.document import Unreadable
 
 _CALLED = re.compile(r"(\w+)\s*\(")

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from tf_leak_lint._engine.report import Diagnosis, Span
+from tf_leak_lint._checking.report import Diagnosis
 from tf_leak_lint._project.paths import relative
+from tf_leak_lint._source.span import Span
 
 
 def place(span: Span) -> str:

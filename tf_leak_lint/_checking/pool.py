@@ -19,7 +19,7 @@ from pathlib import Path
 
 from tf_leak_lint._checking.analysis_task import Failure, analyse
 from tf_leak_lint._checking.linter import Linter
-from tf_leak_lint._engine.report import Report
+from tf_leak_lint._checking.report import Report
 from tf_leak_lint._project.cache_folder import CacheFolder
 from tf_leak_lint._project.sources import Sources
 from tf_leak_lint._settings.model import Overrides
@@ -44,7 +44,7 @@ def analyse_in_pool(
             worker.send_next()
 
     if _FORKS:
-        importlib.import_module("tf_leak_lint._engine.checker")  # once for all workers
+        importlib.import_module("tf_leak_lint._checking.checker")  # once for all workers
     try:
         for queue in queues:
             start(queue)

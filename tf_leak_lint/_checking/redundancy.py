@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 from pathlib import Path
 
-from tf_leak_lint._engine.report import Diagnosis, Span
+from tf_leak_lint._checking.report import Diagnosis
 from tf_leak_lint._project.discovery import is_skipped
 from tf_leak_lint._settings.resolver import SettingsResolver
+from tf_leak_lint._source.span import Span
 
 
 def is_redundant(diagnosis: Diagnosis, path: Path, settings: SettingsResolver) -> bool:

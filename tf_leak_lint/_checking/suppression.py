@@ -7,12 +7,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from tf_leak_lint._engine.report import Diagnosis, Span, Waypoint
+from tf_leak_lint._checking.report import Diagnosis, Waypoint
 from tf_leak_lint._errors import UsageError
 from tf_leak_lint._project.sources import Sources
 from tf_leak_lint._settings.selectors import code_prefix
 from tf_leak_lint._source.comments import Comment, comments
 from tf_leak_lint._source.document import Unreadable
+from tf_leak_lint._source.span import Span
 
 # As in flake8, anything but codes after `noqa` silences every rule.
 _NOQA = re.compile(r"#\s*noqa(?::\s*((?:[A-Z]+[0-9]+[,\s]*)+))?", re.IGNORECASE)

@@ -1,1 +1,1 @@
-"""Turns plans into edits, with libcst's scopes on the one file that is being fixed."""
+"""All of a fix: whether it is harmless, the plan, the edits and the advice."""

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tf_leak_lint._checking.file_diagnoses import not_checked
 from tf_leak_lint._checking.linter import Linter
-from tf_leak_lint._engine.report import Diagnosis
+from tf_leak_lint._checking.report import Diagnosis
 from tf_leak_lint._errors import UsageError, describe_fault
 from tf_leak_lint._hosts.cache_location import LinkedCache, open_cache
 from tf_leak_lint._output.escaping import printable

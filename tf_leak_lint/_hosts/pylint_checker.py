@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from pylint.checkers import BaseRawFileChecker
 
+from tf_leak_lint._checking.report import Diagnosis
 from tf_leak_lint._checking.suppression import waypoints
-from tf_leak_lint._engine.report import Diagnosis
 from tf_leak_lint._hosts.plugin_session import PluginSession
 from tf_leak_lint._hosts.pylint_pragmas import Pragmas
 from tf_leak_lint._project.paths import absolute

@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from tf_leak_lint._checking.places import far_cause
-from tf_leak_lint._engine.report import Diagnosis, Span
+from tf_leak_lint._checking.report import Diagnosis
 from tf_leak_lint._settings.model import SEVERITIES
+from tf_leak_lint._source.span import Span
 
 _CONSEQUENCES = ("wrong", "leak", "time")
 

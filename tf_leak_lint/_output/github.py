@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from tf_leak_lint._checking.places import place
-from tf_leak_lint._engine.report import Diagnosis
+from tf_leak_lint._checking.report import Diagnosis
 from tf_leak_lint._output.escaping import printable
 from tf_leak_lint._output.regions import Region, Regions, cell_prefix
 from tf_leak_lint._output.results import Results

@@ -7,7 +7,7 @@ from typing import Any
 
 from tf_leak_lint._checking.finding import public_finding
 from tf_leak_lint._checking.fixes import fixes_to_report
-from tf_leak_lint._engine.report import Fix
+from tf_leak_lint._fixes.edits import Fix
 from tf_leak_lint._output.escaping import json_text
 from tf_leak_lint._output.results import Results
 from tf_leak_lint._project.paths import relative

@@ -5,10 +5,11 @@ from __future__ import annotations
 from pathlib import Path
 from typing import NamedTuple
 
-from tf_leak_lint._engine.report import Diagnosis, Span
+from tf_leak_lint._checking.report import Diagnosis
 from tf_leak_lint._project.sources import Sources
 from tf_leak_lint._source.decoding import Unreadable, decode_utf8
 from tf_leak_lint._source.notebook_layout import NotebookLayout
+from tf_leak_lint._source.span import Span
 
 
 class Region(NamedTuple):

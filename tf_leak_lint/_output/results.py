@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from tf_leak_lint._engine.report import Diagnosis
+from tf_leak_lint._checking.report import Diagnosis
 from tf_leak_lint._project.cache_folder import CacheFolder
 from tf_leak_lint._project.sources import Sources
 

@@ -11,7 +11,8 @@ from urllib.parse import quote
 from tf_leak_lint._checking.baseline import fingerprints
 from tf_leak_lint._checking.edits import content_encoding, splices
 from tf_leak_lint._checking.fixes import fixes_to_report
-from tf_leak_lint._engine.report import Diagnosis, Fix, Span
+from tf_leak_lint._checking.report import Diagnosis
+from tf_leak_lint._fixes.edits import Fix
 from tf_leak_lint._output.escaping import json_text, printable
 from tf_leak_lint._output.regions import Regions, cell_prefix
 from tf_leak_lint._output.results import Results
@@ -20,6 +21,7 @@ from tf_leak_lint._project.paths import relative
 from tf_leak_lint._project.sources import CHANGED_MEANWHILE, Sources
 from tf_leak_lint._rules.registry import Rule, all_rules
 from tf_leak_lint._source.document import Unreadable
+from tf_leak_lint._source.span import Span
 from tf_leak_lint._version import __version__
 
 _LEVELS = {"error": "error", "warning": "warning", "info": "note"}

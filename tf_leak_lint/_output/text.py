@@ -7,13 +7,14 @@ from collections import Counter
 from collections.abc import Iterator
 
 from tf_leak_lint._checking.places import place
-from tf_leak_lint._engine.report import Diagnosis, Span
+from tf_leak_lint._checking.report import Diagnosis
 from tf_leak_lint._output.causes import Cause, causes_by_priority
 from tf_leak_lint._output.escaping import printable
 from tf_leak_lint._output.results import Results
 from tf_leak_lint._output.wording import counted, doubt, remarks
 from tf_leak_lint._project.sources import Sources
 from tf_leak_lint._source.document import Unreadable
+from tf_leak_lint._source.span import Span
 
 _STYLES = {"error": "1;31", "warning": "1;33", "info": "1;36", "margin": "1;34", "bold": "1"}
 _FRAME_LINES = 4

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from tf_leak_lint._checking.places import place
-from tf_leak_lint._engine.report import Diagnosis, Note, Span
+from tf_leak_lint._checking.report import Diagnosis, Note
+from tf_leak_lint._source.span import Span
 
 _PATH_WIDTH = 90
 

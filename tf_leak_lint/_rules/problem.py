@@ -2,23 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 from tf_leak_lint._analysis.domain.paths import Site
-from tf_leak_lint._analysis.queries.repetition import Repetition
-from tf_leak_lint._analysis.queries.timeline import Moment
-from tf_leak_lint._fixes.plans import Plan
+from tf_leak_lint._analysis.domain.values import Value
+from tf_leak_lint._queries.repetition import Repetition
+from tf_leak_lint._queries.timeline import Moment
 from tf_leak_lint._source import ir
 
 _MAX_QUOTE = 60
-
-
-class Remedy(NamedTuple):
-    """The advice that fits one place, and a plan if a fix is certain there."""
-
-    help: str
-    fix: Plan | None = None
 
 
 class Problem(NamedTuple):
@@ -26,15 +18,11 @@ class Problem(NamedTuple):
     repeats: Repetition  # it has low confidence unless this is established
     message: str
     help: str
-    fix: Plan | None = None
     case: str | None = None  # the fixture whose measurements apply, if not the usual one
     related: tuple[tuple[Site, str], ...] = ()
     part_of: Moment | None = None  # where the cause starts, if it spans several statements
-    remedy: Callable[[], Remedy] | None = None  # slow, so asked only for a problem that is kept
-
-    def with_remedy(self) -> Problem:
-        found = self.remedy() if self.remedy else Remedy(self.help, self.fix)
-        return self._replace(help=found.help, fix=found.fix)
+    culprit: Value | None = None  # the one value that is at fault, such as an argument
+    written: ir.Node | None = None  # the expression that gives it
 
 
 def shorten(code: str) -> str:

@@ -10,7 +10,7 @@ from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
-    from tf_leak_lint._analysis.queries.program import Program
+    from tf_leak_lint._queries.program import Program
     from tf_leak_lint._rules.problem import Problem
 
 Query = Callable[["Program"], Iterator["Problem"]]

@@ -5,8 +5,8 @@ from __future__ import annotations
 from pathlib import Path
 from typing import NamedTuple
 
-from tf_leak_lint._engine.report import Diagnosis, Options
 from tf_leak_lint._project.patterns import Patterns
+from tf_leak_lint._settings.options import Options
 from tf_leak_lint._settings.selectors import UNUSED_SUPPRESSION, Selection, longest_match
 
 SEVERITIES = ("info", "warning", "error")
@@ -37,8 +37,8 @@ class Settings(NamedTuple):
             for patterns, prefixes in self.per_file_ignores
         )
 
-    def shows(self, diagnosis: Diagnosis) -> bool:
-        return diagnosis.confidence == "high" or self.confidence == "low"
+    def shows(self, confidence: str) -> bool:
+        return confidence == "high" or self.confidence == "low"
 
     def severity(self, code: str, otherwise: str) -> str:
         by_prefix = dict(self.severities)

@@ -8,11 +8,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from tf_leak_lint._engine.report import Options
 from tf_leak_lint._errors import UsageError, suggestion
 from tf_leak_lint._project.paths import absolute, relative
 from tf_leak_lint._project.patterns import Patterns
 from tf_leak_lint._settings.model import BACKENDS, CONFIDENCES, SEVERITIES, Settings
+from tf_leak_lint._settings.options import Options
 from tf_leak_lint._settings.selectors import Selection, code_prefix
 from tf_leak_lint._settings.toml import parse_toml
 from tf_leak_lint._source.decoding import Unreadable, decode_utf8, normalise

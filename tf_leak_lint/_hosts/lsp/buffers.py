@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tf_leak_lint._checking.file_diagnoses import not_checked
 from tf_leak_lint._checking.linter import Linter
-from tf_leak_lint._engine.report import Diagnosis
+from tf_leak_lint._checking.report import Diagnosis
 from tf_leak_lint._errors import UsageError
 from tf_leak_lint._project.sources import Sources
 from tf_leak_lint._settings.resolver import SettingsResolver

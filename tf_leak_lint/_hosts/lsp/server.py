@@ -13,7 +13,6 @@ from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
 from tf_leak_lint._checking.file_diagnoses import not_checked
-from tf_leak_lint._engine.report import Span
 from tf_leak_lint._errors import describe_fault
 from tf_leak_lint._hosts.lsp.buffers import Buffers, Checked
 from tf_leak_lint._hosts.lsp.notebooks import SYNC_OPTIONS, OpenNotebook
@@ -23,6 +22,7 @@ from tf_leak_lint._hosts.lsp.watching import watch_files
 from tf_leak_lint._project.paths import absolute
 from tf_leak_lint._project.sources import Sources, digest
 from tf_leak_lint._source.document import is_notebook
+from tf_leak_lint._source.span import Span
 from tf_leak_lint._version import __version__
 
 DEBOUNCE_SECONDS = 0.2

@@ -10,14 +10,16 @@ from lsprotocol import types
 from pygls.workspace import PositionCodec
 
 from tf_leak_lint._checking.fixes import Fixes
+from tf_leak_lint._checking.report import Diagnosis
 from tf_leak_lint._checking.suppression import suppression_comment
-from tf_leak_lint._engine.report import Diagnosis, Edit, Span
+from tf_leak_lint._fixes.edits import Edit
 from tf_leak_lint._hosts.lsp.buffers import Checked
 from tf_leak_lint._hosts.lsp.pages import page_of
 from tf_leak_lint._output.wording import path_to_cause
 from tf_leak_lint._settings.selectors import UNREADABLE_FILE, UNUSED_SUPPRESSION
 from tf_leak_lint._source.comments import comments
 from tf_leak_lint._source.document import Unreadable
+from tf_leak_lint._source.span import Span
 
 SOURCE = "tf-leak-lint"
 _SEVERITIES = {

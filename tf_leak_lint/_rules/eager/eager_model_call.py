@@ -1,16 +1,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import partial
 
 from tf_leak_lint._analysis.domain.events import CallsUnknown, Event, Mode
 from tf_leak_lint._analysis.domain.join import options
 from tf_leak_lint._analysis.domain.objects import Object
 from tf_leak_lint._analysis.domain.paths import CallStep, calls_around, loops_around
 from tf_leak_lint._analysis.domain.values import SHAPE, Value
-from tf_leak_lint._analysis.queries import batches, shares, steps, tapes
-from tf_leak_lint._analysis.queries.program import Program
-from tf_leak_lint._analysis.queries.thresholds import HOT
 from tf_leak_lint._libraries.events import Trains
 from tf_leak_lint._libraries.foreign import is_foreign_tensor
 from tf_leak_lint._libraries.keras.events import CallsLayer, CallsModel
@@ -18,9 +14,11 @@ from tf_leak_lint._libraries.keras.values import Model
 from tf_leak_lint._libraries.numpy import Array
 from tf_leak_lint._libraries.tensorflow.events import OpensTape, open_tapes
 from tf_leak_lint._libraries.tensorflow.values import Tensor, is_symbolic
+from tf_leak_lint._queries import batches, shares, steps, tapes
+from tf_leak_lint._queries.program import Program
+from tf_leak_lint._queries.thresholds import HOT
 from tf_leak_lint._rules.problem import Problem, called
 from tf_leak_lint._rules.registry import rule
-from tf_leak_lint._rules.repairs import model_call
 
 _LAYERS_OF_A_PASS = 2  # with fewer, tracing saves next to nothing
 
@@ -68,7 +66,6 @@ def eager_model_call(program: Program) -> Iterator[Problem]:
             repeats,
             f"{called(call)} runs eagerly, one op at a time, on every pass",
             "compile the call once, where the model is made",
-            remedy=partial(model_call.compile_model, program, call),
         )
 
 

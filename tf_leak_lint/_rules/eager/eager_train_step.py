@@ -1,19 +1,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import partial
 
 from tf_leak_lint._analysis.domain.events import Event
 from tf_leak_lint._analysis.domain.paths import CallStep, Loop, calls_around, loops_around, outward
-from tf_leak_lint._analysis.queries import batches, steps, tapes
-from tf_leak_lint._analysis.queries.program import Program, entry_of
-from tf_leak_lint._analysis.queries.repetition import Repetition
-from tf_leak_lint._analysis.queries.thresholds import HOT
 from tf_leak_lint._libraries.keras.events import MakesModel, MakesOptimizer
 from tf_leak_lint._libraries.tensorflow.events import AddsNode, OpensTape, open_tapes
+from tf_leak_lint._queries import batches, steps, tapes
+from tf_leak_lint._queries.program import Program, entry_of
+from tf_leak_lint._queries.repetition import Repetition
+from tf_leak_lint._queries.thresholds import HOT
 from tf_leak_lint._rules.problem import Problem
 from tf_leak_lint._rules.registry import rule
-from tf_leak_lint._rules.repairs import train_step
 
 
 @rule("TFL402", "eager-train-step", general=True)
@@ -48,8 +46,7 @@ def eager_train_step(program: Program) -> Iterator[Problem]:
                 tape,
                 repeats,
                 "this training step runs eagerly, one op at a time, on every pass",
-                train_step.ADVICE,
-                remedy=partial(train_step.compile_step, program, tape),
+                "move the tape and the update into one function under `@tf.function`",
             )
 
 

@@ -14,13 +14,13 @@ from tf_leak_lint._analysis.domain.values import (
     Unknown,
     Value,
 )
-from tf_leak_lint._analysis.queries import tapes
-from tf_leak_lint._analysis.queries.program import Program
-from tf_leak_lint._analysis.queries.repetition import ONCE
 from tf_leak_lint._libraries.keras.events import Predicts, RunsForward
 from tf_leak_lint._libraries.numpy import Array
 from tf_leak_lint._libraries.tensorflow.events import LeavesTensorFlow, open_tapes
 from tf_leak_lint._libraries.tensorflow.values import Tensor
+from tf_leak_lint._queries import tapes
+from tf_leak_lint._queries.program import Program
+from tf_leak_lint._queries.repetition import ONCE
 from tf_leak_lint._rules.problem import Problem, quote
 from tf_leak_lint._rules.registry import rule
 

@@ -7,9 +7,6 @@ from tf_leak_lint._analysis.domain.cardinality import Over
 from tf_leak_lint._analysis.domain.events import CallsUnknown, Event
 from tf_leak_lint._analysis.domain.paths import Loop, loops_around
 from tf_leak_lint._analysis.domain.values import UNPACKED, Unknown, Value
-from tf_leak_lint._analysis.queries import batches
-from tf_leak_lint._analysis.queries.program import Program
-from tf_leak_lint._analysis.queries.thresholds import MANY
 from tf_leak_lint._libraries.keras.events import RunsForward
 from tf_leak_lint._libraries.tensorflow.events import (
     AddsOp,
@@ -18,6 +15,9 @@ from tf_leak_lint._libraries.tensorflow.events import (
     Iterates,
     open_tapes,
 )
+from tf_leak_lint._queries import batches
+from tf_leak_lint._queries.program import Program
+from tf_leak_lint._queries.thresholds import MANY
 from tf_leak_lint._rules.problem import Problem
 from tf_leak_lint._rules.registry import rule
 

@@ -4,12 +4,12 @@ import math
 from collections.abc import Iterator
 
 from tf_leak_lint._analysis.domain.cardinality import Over
-from tf_leak_lint._analysis.queries import graphs
-from tf_leak_lint._analysis.queries.program import Program
-from tf_leak_lint._analysis.queries.repetition import Repetition
-from tf_leak_lint._analysis.queries.thresholds import MANY
-from tf_leak_lint._analysis.queries.vocabulary import Counts, counted_by
 from tf_leak_lint._libraries.tensorflow.events import GetsNext, MakesDataset, MakesIterator
+from tf_leak_lint._queries import graphs
+from tf_leak_lint._queries.program import Program
+from tf_leak_lint._queries.repetition import Repetition
+from tf_leak_lint._queries.thresholds import MANY
+from tf_leak_lint._queries.vocabulary import Counts, counted_by
 from tf_leak_lint._rules.problem import Problem, called
 from tf_leak_lint._rules.registry import rule
 

@@ -5,8 +5,6 @@ from functools import cache, partial
 
 from tf_leak_lint._analysis.domain.events import CallsUnknown
 from tf_leak_lint._analysis.domain.paths import Loop
-from tf_leak_lint._analysis.queries.program import Program
-from tf_leak_lint._analysis.queries.thresholds import TWICE
 from tf_leak_lint._libraries.keras.events import (
     CallsModel,
     ClearsSession,
@@ -21,9 +19,10 @@ from tf_leak_lint._libraries.keras.events import (
 )
 from tf_leak_lint._libraries.keras.values import Model
 from tf_leak_lint._libraries.tensorflow.events import AddsOp
+from tf_leak_lint._queries.program import Program
+from tf_leak_lint._queries.thresholds import TWICE
 from tf_leak_lint._rules.problem import Problem, called
 from tf_leak_lint._rules.registry import rule
-from tf_leak_lint._rules.repairs import hoists
 
 
 @rule("TFL201", "clear-session-in-loop", run_kinds=("resets",))
@@ -52,7 +51,7 @@ def clear_session_in_loop(program: Program) -> Iterator[Problem]:
             repeats,
             "`clear_session()` runs on every pass, but no model is dropped for it to free",
             advice,
-            remedy=None if hidden else partial(hoists.remove_clearing, program, call, repeats),
+            culprit=hidden[0].subject if hidden else None,
             case="graph" if program.shows_graph_mode(call) else None,
         )
 

@@ -1,17 +1,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import partial
 
 from tf_leak_lint._analysis.domain.paths import Loop
-from tf_leak_lint._analysis.queries import steps
-from tf_leak_lint._analysis.queries.program import Program
-from tf_leak_lint._analysis.queries.thresholds import MANY
-from tf_leak_lint._analysis.queries.timeline import during
 from tf_leak_lint._libraries.keras.events import Compiles, SetsTrainable
+from tf_leak_lint._queries import steps
+from tf_leak_lint._queries.program import Program
+from tf_leak_lint._queries.thresholds import MANY
+from tf_leak_lint._queries.timeline import during
 from tf_leak_lint._rules.problem import Problem, receiver_text
 from tf_leak_lint._rules.registry import rule
-from tf_leak_lint._rules.repairs import hoists
 
 
 @rule("TFL205", "compile-in-loop", run_kinds=("compiles", "optimizers"))
@@ -31,8 +29,7 @@ def compile_in_loop(program: Program) -> Iterator[Problem]:
                 call,
                 repeats.doubted(_starts_a_stage(program, repeats.loops[0])),
                 f"`{receiver_text(call)}` is compiled, and so traced, again on every pass",
-                hoists.COMPILE_ONCE,
-                remedy=partial(hoists.compile_once, program, call, repeats),
+                "compile once, and keep what changes, such as the learning rate, in a variable",
             )
 
 

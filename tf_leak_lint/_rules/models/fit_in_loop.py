@@ -1,18 +1,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import partial
 
 from tf_leak_lint._analysis.domain.events import Event
-from tf_leak_lint._analysis.queries import batches, steps
-from tf_leak_lint._analysis.queries.program import Program
-from tf_leak_lint._analysis.queries.repetition import Repetition
-from tf_leak_lint._analysis.queries.thresholds import HOT
-from tf_leak_lint._analysis.queries.vocabulary import counted_by
 from tf_leak_lint._libraries.keras.events import Fits
-from tf_leak_lint._rules.problem import Problem
+from tf_leak_lint._queries import batches, steps
+from tf_leak_lint._queries.program import Program
+from tf_leak_lint._queries.repetition import Repetition
+from tf_leak_lint._queries.thresholds import HOT
+from tf_leak_lint._queries.vocabulary import counted_by
+from tf_leak_lint._rules.problem import Problem, receiver_text
 from tf_leak_lint._rules.registry import rule
-from tf_leak_lint._rules.repairs import single_batches
 
 
 @rule("TFL204", "fit-in-loop", run_kinds=("pipelines",))
@@ -36,8 +34,7 @@ def fit_in_loop(program: Program) -> Iterator[Problem]:
                 call,
                 repeats.doubted(not _is_on_a_minibatch(program, call, repeats)),
                 "`fit` sets up a new input pipeline for every minibatch",
-                single_batches.advice_for(call),
-                remedy=partial(single_batches.train_on_batch, program, call),
+                f"call `{receiver_text(call)}.train_on_batch(...)` for a single batch of arrays",
             )
 
 

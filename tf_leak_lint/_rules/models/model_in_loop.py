@@ -8,11 +8,6 @@ from tf_leak_lint._analysis.domain.conditions import Fixed
 from tf_leak_lint._analysis.domain.events import Event, Mode
 from tf_leak_lint._analysis.domain.objects import class_of
 from tf_leak_lint._analysis.domain.paths import Loop, conditions_on, loops_around
-from tf_leak_lint._analysis.queries import lifetimes
-from tf_leak_lint._analysis.queries.model_uses import ModelUses
-from tf_leak_lint._analysis.queries.program import Program
-from tf_leak_lint._analysis.queries.repetition import Repetition
-from tf_leak_lint._analysis.queries.thresholds import MANY
 from tf_leak_lint._evidence import assess
 from tf_leak_lint._libraries.events import Trains
 from tf_leak_lint._libraries.handlers import USER_ACTION
@@ -25,9 +20,13 @@ from tf_leak_lint._libraries.keras.events import (
     RunsModel,
 )
 from tf_leak_lint._libraries.tensorflow.events import ResetsGraph, entered_graph
+from tf_leak_lint._queries import lifetimes
+from tf_leak_lint._queries.model_uses import ModelUses
+from tf_leak_lint._queries.program import Program
+from tf_leak_lint._queries.repetition import Repetition
+from tf_leak_lint._queries.thresholds import MANY
 from tf_leak_lint._rules.problem import Problem
 from tf_leak_lint._rules.registry import rule
-from tf_leak_lint._rules.repairs import hoists
 
 _NAME = "model-in-loop"
 
@@ -89,7 +88,7 @@ def model_in_loop(program: Program) -> Iterator[Problem]:
             ),
             f"a model is {verb} and dropped on every pass",
             advice,
-            remedy=partial(hoists.load_once, program, made, repeats, advice) if is_same else None,
+            culprit=made.result if is_same else None,
             case=("cleared" if is_cleared else None) if is_trained else "candidates",
         )
 

@@ -2,7 +2,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from functools import partial
 
 from tf_leak_lint._analysis.domain.aliases import Part
 from tf_leak_lint._analysis.domain.cardinality import Over
@@ -10,14 +9,13 @@ from tf_leak_lint._analysis.domain.collections import Series
 from tf_leak_lint._analysis.domain.events import Event
 from tf_leak_lint._analysis.domain.paths import loops_around
 from tf_leak_lint._analysis.domain.values import Value
-from tf_leak_lint._analysis.queries.program import Program
-from tf_leak_lint._analysis.queries.thresholds import HOT, MANY
 from tf_leak_lint._libraries.keras.events import MakesOptimizer
 from tf_leak_lint._libraries.tensorflow.events import AppliesGradients
 from tf_leak_lint._libraries.tensorflow.values import Tensor, Variable
+from tf_leak_lint._queries.program import Program
+from tf_leak_lint._queries.thresholds import HOT, MANY
 from tf_leak_lint._rules.problem import Problem
 from tf_leak_lint._rules.registry import rule
-from tf_leak_lint._rules.repairs import hoists
 
 
 @rule("TFL206", "optimizer-in-loop", run_kinds=("optimizers", "retraces", "traces"))
@@ -44,8 +42,7 @@ def optimizer_in_loop(program: Program) -> Iterator[Problem]:
                 made,
                 repeats,
                 "a new optimizer is made for every update of the same variables",
-                hoists.ONE_OPTIMIZER,
-                remedy=partial(hoists.make_optimizer_once, program, made, repeats),
+                "make it once, beside the model; `assign` to its `learning_rate` to change that",
             )
 
 

@@ -1,19 +1,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import partial
 
 from tf_leak_lint._analysis.domain.events import Event
 from tf_leak_lint._analysis.domain.values import Value
-from tf_leak_lint._analysis.queries import batches, shares, steps
-from tf_leak_lint._analysis.queries.program import Program, entry_of
-from tf_leak_lint._analysis.queries.repetition import Repetition
-from tf_leak_lint._analysis.queries.thresholds import HOT, VERY_OFTEN
 from tf_leak_lint._libraries.events import Trains
 from tf_leak_lint._libraries.keras.events import Evaluates, Predicts
-from tf_leak_lint._rules.problem import Problem
+from tf_leak_lint._queries import batches, shares, steps
+from tf_leak_lint._queries.program import Program, entry_of
+from tf_leak_lint._queries.repetition import Repetition
+from tf_leak_lint._queries.thresholds import HOT, VERY_OFTEN
+from tf_leak_lint._rules.problem import Problem, receiver_text
 from tf_leak_lint._rules.registry import rule
-from tf_leak_lint._rules.repairs import single_batches
 
 
 @rule("TFL203", "predict-in-loop", run_kinds=("pipelines",))
@@ -51,9 +49,16 @@ def predict_in_loop(program: Program) -> Iterator[Problem]:
                 call,
                 repeats.doubted(is_slight),
                 f"`{call.name}` sets up a new input pipeline for every call",
-                single_batches.advice_for(call),
-                remedy=partial(single_batches.predict_on_batch, program, call),
+                _advice(call),
             )
+
+
+def _advice(call: Event) -> str:
+    model = receiver_text(call)
+    instead = f"`{model}.predict_on_batch(...)`"
+    if isinstance(call, Evaluates):
+        instead = f"`{model}.reset_metrics()` and then `{model}.test_on_batch(...)`"
+    return f"call {instead} for a single batch of arrays"
 
 
 def _per_item(program: Program, call: Event, given: Value) -> Repetition | None:

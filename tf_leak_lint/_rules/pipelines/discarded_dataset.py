@@ -5,13 +5,12 @@ from collections.abc import Iterator
 from tf_leak_lint._analysis.domain.events import Event
 from tf_leak_lint._analysis.domain.paths import Site, calls_around
 from tf_leak_lint._analysis.domain.values import Value
-from tf_leak_lint._analysis.queries import datasets
-from tf_leak_lint._analysis.queries.program import Program
-from tf_leak_lint._analysis.queries.repetition import ONCE
 from tf_leak_lint._libraries.tensorflow.values import GUESSED_SOURCE, Dataset
+from tf_leak_lint._queries import datasets
+from tf_leak_lint._queries.program import Program
+from tf_leak_lint._queries.repetition import ONCE
 from tf_leak_lint._rules.problem import Problem
 from tf_leak_lint._rules.registry import rule
-from tf_leak_lint._rules.repairs import corrections
 from tf_leak_lint._source import ir
 
 
@@ -41,7 +40,7 @@ def discarded_dataset(program: Program) -> Iterator[Problem]:
             ONCE.doubted(is_guess or program.is_in_test(stage.made)),
             f"`{stage.stage}` returns a new data set, which is dropped, so this has no effect",
             "assign the result",
-            corrections.assign_result(stage.made) if _is_unused(stage.made.site) else None,
+            culprit=stage if _is_unused(stage.made.site) else None,
         )
 
 

@@ -2,9 +2,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from tf_leak_lint._analysis.queries import datasets
-from tf_leak_lint._analysis.queries.program import Program
-from tf_leak_lint._analysis.queries.repetition import ONCE
+from tf_leak_lint._queries import datasets
+from tf_leak_lint._queries.program import Program
+from tf_leak_lint._queries.repetition import ONCE
 from tf_leak_lint._rules.problem import Problem
 from tf_leak_lint._rules.registry import rule
 

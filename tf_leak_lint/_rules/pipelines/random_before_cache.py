@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from tf_leak_lint._analysis.domain.events import NotFollowed
 from tf_leak_lint._analysis.domain.paths import can_both_run
-from tf_leak_lint._analysis.queries import datasets
-from tf_leak_lint._analysis.queries.program import Program
-from tf_leak_lint._analysis.queries.repetition import ONCE
 from tf_leak_lint._libraries.keras.events import CallsModel
 from tf_leak_lint._libraries.tensorflow.values import Dataset
+from tf_leak_lint._queries import datasets
+from tf_leak_lint._queries.program import Program
+from tf_leak_lint._queries.repetition import ONCE
 from tf_leak_lint._rules.problem import Problem
 from tf_leak_lint._rules.registry import rule
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from tf_leak_lint._analysis.domain.events import Event
 from tf_leak_lint._analysis.domain.objects import class_of
 from tf_leak_lint._analysis.domain.values import SHAPE, Number, String, Value
-from tf_leak_lint._analysis.queries import datasets
-from tf_leak_lint._analysis.queries.program import Program, entry_of
-from tf_leak_lint._analysis.queries.repetition import ONCE
 from tf_leak_lint._libraries.keras.events import Fits, Predicts, PredictsGenerator
 from tf_leak_lint._libraries.tensorflow.values import Dataset, dataset_of
+from tf_leak_lint._queries import datasets
+from tf_leak_lint._queries.program import Program, entry_of
+from tf_leak_lint._queries.repetition import ONCE
 from tf_leak_lint._rules.problem import Problem, called
 from tf_leak_lint._rules.registry import rule
 

@@ -5,12 +5,11 @@ from collections.abc import Iterator
 from tf_leak_lint._analysis.domain.aliases import Alias
 from tf_leak_lint._analysis.domain.events import Event
 from tf_leak_lint._analysis.domain.paths import can_both_run
-from tf_leak_lint._analysis.queries import datasets
-from tf_leak_lint._analysis.queries.program import Program
-from tf_leak_lint._analysis.queries.repetition import ONCE
+from tf_leak_lint._queries import datasets
+from tf_leak_lint._queries.program import Program
+from tf_leak_lint._queries.repetition import ONCE
 from tf_leak_lint._rules.problem import Problem
 from tf_leak_lint._rules.registry import rule
-from tf_leak_lint._rules.repairs import corrections
 
 
 @rule("TFL501", "split-after-reshuffle", wrong_result=True)
@@ -42,7 +41,7 @@ def split_after_reshuffle(program: Program) -> Iterator[Problem]:
                 "the parts from `take` and `skip` overlap: the data is shuffled anew for each",
                 "shuffle with `reshuffle_each_iteration=False` before the split, and shuffle the "
                 "training part again after it",
-                corrections.shuffle_once(shuffle, skipping),
+                culprit=shuffle,
                 related=((shuffle.made.site, "gives another order on each pass"),),
             )
 

@@ -7,11 +7,6 @@ from tf_leak_lint._analysis.domain.events import CallsUnknown, Event, Mode
 from tf_leak_lint._analysis.domain.objects import BoundMethod, External, Function, Partial
 from tf_leak_lint._analysis.domain.paths import Loop, calls_around, loops_around
 from tf_leak_lint._analysis.domain.values import Value
-from tf_leak_lint._analysis.queries import batches, lifetimes
-from tf_leak_lint._analysis.queries.program import Program, entry_of
-from tf_leak_lint._analysis.queries.repetition import Repetition
-from tf_leak_lint._analysis.queries.thresholds import MANY
-from tf_leak_lint._analysis.queries.timeline import during
 from tf_leak_lint._libraries.keras.events import RunsForward
 from tf_leak_lint._libraries.keras.values import Model, Optimizer
 from tf_leak_lint._libraries.tensorflow.events import (
@@ -21,9 +16,13 @@ from tf_leak_lint._libraries.tensorflow.events import (
     TracesConcrete,
 )
 from tf_leak_lint._libraries.tensorflow.values import Variable
+from tf_leak_lint._queries import batches, lifetimes
+from tf_leak_lint._queries.program import Program, entry_of
+from tf_leak_lint._queries.repetition import Repetition
+from tf_leak_lint._queries.thresholds import MANY
+from tf_leak_lint._queries.timeline import during
 from tf_leak_lint._rules.problem import Problem
 from tf_leak_lint._rules.registry import rule
-from tf_leak_lint._rules.repairs import kept_traces
 
 _STATE = (Variable, Model, Optimizer)
 
@@ -59,8 +58,7 @@ def function_in_loop(program: Program) -> Iterator[Problem]:
                 made,
                 repeats.doubted(lifetimes.serves_hot_loop(program, made.time, own)),
                 f"this `tf.function` is made and traced anew on every {repeats.unit}",
-                kept_traces.MAKE_ONCE,
-                remedy=partial(kept_traces.make_once, program, made, repeats),
+                "make it once, outside the loop, and pass what changes as tensor arguments",
                 case="train_step" if trains else None,
             )
 

@@ -2,10 +2,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from tf_leak_lint._analysis.queries import steps
-from tf_leak_lint._analysis.queries.program import Program
-from tf_leak_lint._analysis.queries.thresholds import HOT
 from tf_leak_lint._libraries.tensorflow.events import TracesItself
+from tf_leak_lint._queries import steps
+from tf_leak_lint._queries.program import Program
+from tf_leak_lint._queries.thresholds import HOT
 from tf_leak_lint._rules.problem import Problem, called
 from tf_leak_lint._rules.registry import rule
 

@@ -5,10 +5,10 @@ from functools import partial
 
 from tf_leak_lint._analysis.domain.objects import BoundMethod, Function, Partial, class_of
 from tf_leak_lint._analysis.domain.values import Value
-from tf_leak_lint._analysis.queries import lifetimes, traces
-from tf_leak_lint._analysis.queries.program import Program
-from tf_leak_lint._analysis.queries.thresholds import MANY
 from tf_leak_lint._libraries.keras.values import Layer, Model, Optimizer
+from tf_leak_lint._queries import lifetimes, traces
+from tf_leak_lint._queries.program import Program
+from tf_leak_lint._queries.thresholds import MANY
 from tf_leak_lint._rules.problem import Problem, argument_name, called
 from tf_leak_lint._rules.registry import rule
 

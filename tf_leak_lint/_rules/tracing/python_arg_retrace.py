@@ -6,12 +6,11 @@ from functools import partial
 from tf_leak_lint._analysis.domain.aliases import LoopItem, aliases
 from tf_leak_lint._analysis.domain.events import Event
 from tf_leak_lint._analysis.domain.values import Value
-from tf_leak_lint._analysis.queries import traces
-from tf_leak_lint._analysis.queries.distinct import Distinct
-from tf_leak_lint._analysis.queries.program import Program
+from tf_leak_lint._queries import traces
+from tf_leak_lint._queries.distinct import Distinct
+from tf_leak_lint._queries.program import Program
 from tf_leak_lint._rules.problem import Problem, argument_name, called
 from tf_leak_lint._rules.registry import rule
-from tf_leak_lint._rules.repairs import kept_traces
 
 
 @rule("TFL101", "python-arg-retrace", run_kinds=("retraces", "traces"))
@@ -39,7 +38,8 @@ def python_arg_retrace(program: Program) -> Iterator[Problem]:
                     f"{called(call)} is traced again for each value of "
                     f"{argument_name(call, node)}, which is a Python value",
                     "pass a tensor, with the dtype of the tensors that it meets",
-                    remedy=partial(kept_traces.pass_tensors, program, call, value, node),
+                    culprit=value,
+                    written=node,
                 )
 
 

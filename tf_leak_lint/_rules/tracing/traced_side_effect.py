@@ -7,8 +7,8 @@ from functools import partial
 from tf_leak_lint._analysis.domain.heap import Change, Write
 from tf_leak_lint._analysis.domain.paths import calls_around
 from tf_leak_lint._analysis.domain.values import Number, String
-from tf_leak_lint._analysis.queries import effects, traces
-from tf_leak_lint._analysis.queries.program import Program
+from tf_leak_lint._queries import effects, traces
+from tf_leak_lint._queries.program import Program
 from tf_leak_lint._rules.problem import Problem, quote
 from tf_leak_lint._rules.registry import rule
 

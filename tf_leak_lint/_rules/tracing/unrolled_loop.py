@@ -8,11 +8,11 @@ from tf_leak_lint._analysis.domain.collections import Series
 from tf_leak_lint._analysis.domain.events import TracesLoop
 from tf_leak_lint._analysis.domain.paths import Guard, Loop, loops_around, outward
 from tf_leak_lint._analysis.domain.values import Plain, Value
-from tf_leak_lint._analysis.queries.program import Program
-from tf_leak_lint._analysis.queries.repetition import ONCE
-from tf_leak_lint._analysis.queries.thresholds import UNROLLED
 from tf_leak_lint._libraries.tensorflow.events import AddsNode
 from tf_leak_lint._libraries.tensorflow.values import Tensor
+from tf_leak_lint._queries.program import Program
+from tf_leak_lint._queries.repetition import ONCE
+from tf_leak_lint._queries.thresholds import UNROLLED
 from tf_leak_lint._rules.problem import Problem
 from tf_leak_lint._rules.registry import rule
 

@@ -3,15 +3,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from tf_leak_lint._analysis.domain.values import Member
-from tf_leak_lint._analysis.queries.program import Program
-from tf_leak_lint._analysis.queries.repetition import ONCE
 from tf_leak_lint._evidence import assess
 from tf_leak_lint._libraries.keras import optimizers
 from tf_leak_lint._libraries.keras.events import MakesOptimizer, SetsOldLearningRate
 from tf_leak_lint._libraries.keras.values import Optimizer
+from tf_leak_lint._queries.program import Program
+from tf_leak_lint._queries.repetition import ONCE
 from tf_leak_lint._rules.problem import Problem, called, receiver_text
 from tf_leak_lint._rules.registry import rule
-from tf_leak_lint._rules.repairs import corrections
 
 _NAME = "ignored-learning-rate"
 
@@ -37,7 +36,6 @@ def ignored_learning_rate(program: Program) -> Iterator[Problem]:
                 ONCE.doubted(holds is None),
                 "Keras 3 never reads `lr`, so the learning rate does not change",
                 f"set `{receiver_text(setting)}.learning_rate`",
-                corrections.respell_rate(setting),
             )
     # Only some versions of Keras 2 ignore it.
     is_version_known = len(program.runtime.series) > 1 or program.runtime.keras_major == 3
@@ -49,6 +47,5 @@ def ignored_learning_rate(program: Program) -> Iterator[Problem]:
                 ONCE.doubted(holds is None),
                 f"{called(made)} ignores `lr=`, and trains at its default rate",
                 "write `learning_rate=`",
-                corrections.respell_rate(made),
                 case="keyword",
             )

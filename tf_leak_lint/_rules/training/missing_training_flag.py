@@ -3,17 +3,16 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from tf_leak_lint._analysis.domain.events import Event
-from tf_leak_lint._analysis.queries import tapes
-from tf_leak_lint._analysis.queries.program import Program
-from tf_leak_lint._analysis.queries.repetition import ONCE
 from tf_leak_lint._libraries.keras import parts
 from tf_leak_lint._libraries.keras.events import RunsForward, SetsTrainable
 from tf_leak_lint._libraries.keras.values import Layer, Model
 from tf_leak_lint._libraries.tensorflow.events import AppliesGradients, OpensTape
 from tf_leak_lint._libraries.tensorflow.values import is_symbolic
+from tf_leak_lint._queries import tapes
+from tf_leak_lint._queries.program import Program
+from tf_leak_lint._queries.repetition import ONCE
 from tf_leak_lint._rules.problem import Problem, called
 from tf_leak_lint._rules.registry import rule
-from tf_leak_lint._rules.repairs import corrections
 
 
 @rule("TFL601", "missing-training-flag", wrong_result=True)
@@ -62,7 +61,6 @@ def missing_training_flag(program: Program) -> Iterator[Problem]:
                     f"{called(call)} is trained without `training=True`, so its "
                     f"`{layer.class_name}` runs as it does for inference",
                     "pass `training=True`",
-                    corrections.pass_training(program, call),
                 )
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from tf_leak_lint._checking.finding import Finding, public_finding
 from tf_leak_lint._checking.linter import Linter
+from tf_leak_lint._checking.report import Diagnosis, Statement, Waypoint
 from tf_leak_lint._checking.suppression import Suppressions
-from tf_leak_lint._engine.report import Diagnosis, Span, Statement, Waypoint
 from tf_leak_lint._errors import describe_fault
 from tf_leak_lint._project.paths import absolute
 from tf_leak_lint._project.sources import Sources
@@ -17,6 +17,7 @@ from tf_leak_lint._runtime.profiling.outline import Outline
 from tf_leak_lint._runtime.profiling.report import Entry, Place
 from tf_leak_lint._settings.model import Overrides
 from tf_leak_lint._settings.resolver import SettingsResolver
+from tf_leak_lint._source.span import Span
 
 _FILE_RULES = "TFL0"
 _MOST_FILES = 500

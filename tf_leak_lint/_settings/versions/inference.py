@@ -8,9 +8,9 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from tf_leak_lint._engine.report import Options
 from tf_leak_lint._project.paths import relative
 from tf_leak_lint._settings.model import BACKENDS, Settings
+from tf_leak_lint._settings.options import Options
 from tf_leak_lint._settings.versions.declarations import declarations_in
 from tf_leak_lint._settings.versions.files import names_in
 from tf_leak_lint._settings.versions.resolution import Resolution, packages_in, resolve

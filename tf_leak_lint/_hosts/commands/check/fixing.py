@@ -11,7 +11,7 @@ from tf_leak_lint._checking.analysis_task import Failure
 from tf_leak_lint._checking.drafts import Drafts, FixedFile, FixRefused
 from tf_leak_lint._checking.harmless_fixes import apply_harmless
 from tf_leak_lint._checking.linter import Linter
-from tf_leak_lint._engine.report import Diagnosis
+from tf_leak_lint._checking.report import Diagnosis
 from tf_leak_lint._hosts.terminal import tell
 from tf_leak_lint._output.patch import patch, patch_for_reading
 from tf_leak_lint._output.wording import counted

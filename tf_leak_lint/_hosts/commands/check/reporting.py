@@ -12,7 +12,7 @@ from pathlib import Path
 from tf_leak_lint._checking.analysis_task import Failure
 from tf_leak_lint._checking.linter import Triage
 from tf_leak_lint._checking.places import place
-from tf_leak_lint._engine.report import Note
+from tf_leak_lint._checking.report import Note
 from tf_leak_lint._errors import UsageError
 from tf_leak_lint._hosts.terminal import complain, tell, wants_colour
 from tf_leak_lint._output.formats import FOR_PEOPLE, render

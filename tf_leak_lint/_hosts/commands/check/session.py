@@ -10,9 +10,9 @@ from pathlib import Path
 from tf_leak_lint._checking.analysis_task import Failure
 from tf_leak_lint._checking.batch import reports
 from tf_leak_lint._checking.linter import Linter, Triage
+from tf_leak_lint._checking.report import Diagnosis, Note, Report
 from tf_leak_lint._checking.suppression import waypoints
 from tf_leak_lint._checking.targets import files_named, path_order
-from tf_leak_lint._engine.report import Diagnosis, Note, Report
 from tf_leak_lint._hosts.cache_location import LinkedCache, open_cache
 from tf_leak_lint._hosts.commands.check import reporting
 from tf_leak_lint._hosts.commands.check.flags import overrides_from

@@ -1,1 +1,0 @@
-"""Checks one file: loads it and its imports, evaluates them and asks the rules."""

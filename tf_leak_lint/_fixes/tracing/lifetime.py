@@ -1,0 +1,243 @@
+"""One compiled function: the runs that it would serve, and what changes between them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from copy import copy
+from functools import cached_property
+
+from tf_leak_lint._analysis.domain.cardinality import Over
+from tf_leak_lint._analysis.domain.events import CallsLibrary, CallsUnknown, Event, NotFollowed
+from tf_leak_lint._analysis.domain.heap import CONTENTS, Cell, Write
+from tf_leak_lint._analysis.domain.objects import Frame, Object
+from tf_leak_lint._analysis.domain.paths import (
+    Entry,
+    Loop,
+    Step,
+    calls_around,
+    loops_around,
+    outward,
+)
+from tf_leak_lint._analysis.domain.values import Member, Unknown, Value
+from tf_leak_lint._fixes.tracing.operands import leaves
+from tf_leak_lint._fixes.tracing.reconfiguring import Reconfiguring, reconfigurings
+from tf_leak_lint._fixes.tracing.runs import Run
+from tf_leak_lint._fixes.tracing.views import viewed_by
+from tf_leak_lint._libraries.keras.values import Callback
+from tf_leak_lint._libraries.numpy import Array
+from tf_leak_lint._libraries.tensorflow import in_graphs
+from tf_leak_lint._queries.program import Program
+from tf_leak_lint._queries.thresholds import HOT, MANY
+from tf_leak_lint._queries.timeline import Moment
+from tf_leak_lint._source import ir
+
+_SET_UP = ("__init__", "__post_init__", "build")
+_LONG = (Over.BATCHES, Over.RECORDS, Over.ENDLESS)
+_FEW = (Over.FOLDS, Over.SETTINGS)
+
+
+class Lifetime:
+    def __init__(
+        self, program: Program, runs: Sequence[Run], since: int, *, ends_with: Step | None = None
+    ) -> None:
+        """It is made at `since`. Unless it ends with a loop, any other function may run between."""
+        self._program = program
+        self.runs = runs
+        self._whole = self  # what changes between runs is the same for any part of them
+        self.since = since
+        self._ends_with = ends_with
+        self._at_any_time: dict[Step | None, bool] = {}
+        around = {loop: None for run in runs for loop in loops_around(run.path)}
+        self.loops = [loop for loop in around if loop.start >= since]
+        self._remade_by = [loop for loop in around if loop.start < since and loop.holds(since)]
+        self.entries = {s for run in runs for s in outward(run.path) if isinstance(s, Entry)}
+
+    def without(self, nodes: Sequence[ir.Node]) -> Lifetime:
+        if not nodes:
+            return self
+        smaller = copy(self)
+        smaller.runs = [run.without(nodes) for run in self.runs]
+        return smaller
+
+    @property
+    def is_remade(self) -> bool:
+        return bool(self._remade_by)
+
+    @property
+    def pays_off(self) -> bool:
+        """Whether it is called often enough, each time that it is made, to repay its trace."""
+        remade = self._remade_by
+        if not self.loops:
+            return not remade
+        if all(loop.over in _FEW or (loop.known and loop.passes <= MANY) for loop in remade):
+            return True
+        counted = math.prod(loop.passes for loop in self.loops if loop.known)
+        return counted >= HOT or any(loop.over in _LONG for loop in self.loops)
+
+    def is_between(self, moment: Moment) -> bool:
+        """Whether it may happen after one of the runs and before another."""
+        time = moment.time
+        if self.runs[0].start < time < self.runs[-1].start:
+            return True
+        if any(loop.holds(time) for loop in self.loops):
+            return True
+        return not self._ends_with and self._may_run_at_any_time(moment.path)
+
+    def _may_run_at_any_time(self, path: Step | None) -> bool:
+        """It is in another function that has no caller in sight."""
+        if path not in self._at_any_time:
+            entry = next((step for step in outward(path) if isinstance(step, Entry)), None)
+            is_other = entry is not None and bool(entry.function) and entry not in self.entries
+            self._at_any_time[path] = is_other and not any(
+                call.function.name in _SET_UP for call in calls_around(path)
+            )
+        return self._at_any_time[path]
+
+    def is_same(self, values: Sequence[Value]) -> bool:
+        """Whether all the runs have one object, even if their function is called again."""
+        return (
+            len({value.base for value in values}) == 1
+            and (self._ends_with is not None or not self._is_one_of_many(values[0]))
+            and all(self._program.outlives(value, x) for value in values for x in self.loops)
+            and not self._is_remade_by_caller(values[0])
+        )
+
+    def is_old(self, value: Value) -> bool:
+        """Whether it is made before the runs, and not again between them."""
+        is_remade = any(self._program.recurs(value.base.born, loop) for loop in self.loops)
+        return not is_remade and not self._is_remade_by_caller(value)
+
+    def _is_remade_by_caller(self, value: Value) -> bool:
+        recalled = [e for e in self.entries if e.function and e.function.name != "main"]
+        return any(e.start >= self.since and e.holds(value.base.born) for e in recalled)
+
+    def _is_one_of_many(self, value: Value) -> bool:
+        """One value stands for all that an earlier loop has made."""
+        start = self.runs[0].start
+        return any(not loop.holds(start) for loop in self._program.loops_at(value.base.born))
+
+    def varies(self, values: Sequence[Value]) -> bool:
+        if len({v.base if v.constant is None else v.constant for v in values}) > 1:
+            return True
+        return any(self._program.varies(value, loop) for value in values for loop in self.loops)
+
+    def change_of(self, what: Cell | Value) -> Moment | bool:
+        """What changes it, or True if something may do so out of sight."""
+        if isinstance(what, Value):
+            return self._whole._changed_in_place.get(what) or False
+        rewrite = next(iter(self.rewrites(what)), None) or self._possible_rewrite(what)
+        return rewrite or self._has_unseen_setter(what)
+
+    def rewrites(self, cell: Cell) -> list[Write]:
+        return [write for write in cell.writes if self.is_between(write)]
+
+    def _possible_rewrite(self, cell: Cell) -> Moment | None:
+        """Of an attribute, where its name or its holder is not known."""
+        holder, loose = cell.holder, self._whole._loose_writes
+        if not isinstance(holder, Object):
+            return None
+        attributes = self._program.heap.value(holder, ".__dict__")
+        through_dict = self._whole._changed_in_place.get(attributes) if attributes else None
+        return loose.get(holder) or loose.get(cell.name) or through_dict
+
+    @cached_property
+    def _loose_writes(self) -> dict[Value | str, Write]:
+        """By the holder, if the name is computed. By the name, if the holder is not known."""
+        found: dict[Value | str, Write] = {}
+        for write in self._writes:
+            holder, name = write.cell.holder, write.cell.name
+            if isinstance(holder, Unknown) and not holder.name:
+                found[name] = write
+            elif isinstance(holder, Object) and name.strip("<>").isdigit():
+                found[holder] = write
+        return found
+
+    def _has_unseen_setter(self, cell: Cell) -> bool:
+        holder, loop = cell.holder, self._ends_with
+        if not isinstance(holder, Object) or holder.of_class is None:
+            return False
+        is_called_back = isinstance(holder, Callback) or holder in self._program.ask(_handed_over)
+        if loop is not None and not is_called_back and not self._program.within(loop, NotFollowed):
+            return False
+        ran = set() if is_called_back else {write.statement.scope for write in cell.writes}
+        return any(
+            setter.name not in _SET_UP and setter.qualified_name not in ran
+            for setter in holder.of_class.setters.get(cell.name, ())
+        )
+
+    @cached_property
+    def _writes(self) -> list[Write]:
+        return [write for write in self._program.ask(_writes_to_objects) if self.is_between(write)]
+
+    @cached_property
+    def _changed_in_place(self) -> dict[Value, Moment]:
+        found: dict[Value, Moment] = {}
+        changed: list[tuple[Value, Moment]] = [
+            (write.cell.holder, write)
+            for write in self._writes
+            if write.cell.name == CONTENTS and isinstance(write.cell.holder, Value)
+        ]
+        for write in self._writes:  # `+=` changes an array under all its names
+            if isinstance(write.statement, ir.Update) and isinstance(write.value, Array):
+                changed += [(before, write) for before in write.value.sources[:1]]
+        for event, given in self._program.ask(_calls_that_may_change):
+            if self.is_between(event):
+                changed += [(value, event) for value in given]
+        for value, moment in changed:
+            for whole in viewed_by(value.base):
+                found.setdefault(whole, moment)
+        return found
+
+    @property
+    def reconfiguring(self) -> Reconfiguring | None:
+        return self._whole._reconfiguring
+
+    @cached_property
+    def _reconfiguring(self) -> Reconfiguring | None:
+        for each in self._program.ask(reconfigurings):
+            is_new = each.owner is not None and self._is_new_each_time(each.owner)
+            if not is_new and self.is_between(each.moment):
+                return each
+        return None
+
+    def _is_new_each_time(self, value: Value) -> bool:
+        return value.born > self.runs[0].start or any(x.holds(value.born) for x in self.loops)
+
+
+def _writes_to_objects(program: Program) -> list[Write]:
+    """Not those that only bind a variable."""
+    return [
+        write
+        for write in program.writes
+        if not isinstance(write.cell.holder, Frame) or isinstance(write.statement, ir.Update)
+    ]
+
+
+def _handed_over(program: Program) -> set[Value]:
+    """Objects whose methods a library may call out of sight."""
+    given = [value for e in program.events(CallsUnknown) for value in e.arguments.values()]
+    bases = {leaf.base for value in given for leaf in leaves(program, value)}
+    return {base for base in bases if isinstance(base, Object) and not base.types}
+
+
+def _calls_that_may_change(program: Program) -> list[tuple[Event, list[Value]]]:
+    events = program.events(CallsLibrary, CallsUnknown)
+    return [(event, given) for event in events if (given := _may_change(event))]
+
+
+def _may_change(event: Event) -> list[Value]:
+    """The arrays that a function may fill or reorder, and an unknown object whose method it is."""
+    given = list(event.arguments.positional)
+    if isinstance(event, CallsUnknown):
+        method = event.subject.base
+        receiver = method.sources[:1] if isinstance(method, Member) else ()
+        changed = [one for one in receiver if isinstance(one.base, (Array, Unknown))]
+        return changed + [one for one in given if isinstance(one.base, Array) and not receiver]
+    output = event.arguments.get(None, "out")
+    return [output] if output else given[:1] if in_graphs.changes_in_place(event.name) else []
+
+
+def innermost(path: Step | None, node: ir.Node) -> Loop | None:
+    """The run of this loop statement that the path is in."""
+    return next((s for s in outward(path) if isinstance(s, Loop) and s.site.node is node), None)

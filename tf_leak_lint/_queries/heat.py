@@ -1,0 +1,139 @@
+"""The evidence that a loop of unknown length runs many times. Each test here is one heuristic."""
+
+from __future__ import annotations
+
+from tf_leak_lint._analysis.domain.cardinality import Over
+from tf_leak_lint._analysis.domain.paths import Loop, loops_around
+from tf_leak_lint._analysis.domain.values import Rows, Value
+from tf_leak_lint._libraries.events import DrawsInput, Trains
+from tf_leak_lint._libraries.keras.events import CallsModel, RunsModel
+from tf_leak_lint._libraries.tensorflow.events import (
+    AppliesGradients,
+    CallsCompiled,
+    RunsGraph,
+    RunsSession,
+)
+from tf_leak_lint._queries import batches, variance
+from tf_leak_lint._queries.timeline import Timeline
+from tf_leak_lint._queries.vocabulary import Counts, counted_by
+from tf_leak_lint._source import ir
+
+_LONG = (Over.ENDLESS, Over.BATCHES, Over.RECORDS, Over.STRIDE, Over.FRAMEWORK, Over.EPOCHS)
+
+
+class Heat:
+    def __init__(self, timeline: Timeline) -> None:
+        self._timeline = timeline
+        self._verdicts: dict[Loop, bool] = {}
+
+    def is_shown(self, loop: Loop) -> bool:
+        """Whether the loop's number of passes is more than a guess."""
+        if loop not in self._verdicts:
+            self._verdicts[loop] = False
+            self._verdicts[loop] = _is_counted(loop) if loop.known else self._has_evidence(loop)
+        return self._verdicts[loop]
+
+    def _has_evidence(self, loop: Loop) -> bool:
+        if loop.over in _LONG or loop.over is Over.FOLDS:  # folds of unknown number leave one out
+            return True
+        if any(not inner.known and self.is_shown(inner) for inner in loop.cardinality.filled_by):
+            return True
+        counts = counted_by(loop)
+        if loop.over is Over.CONDITION:
+            if _runs_until_told(loop) or counts is Counts.TIME:
+                return True
+            feeds = _has_steady_stride(loop) and self._feeds(loop)
+            return feeds or self._feeds_back(loop) or self._draws(loop) or self._trains(loop)
+        if loop.over is Over.SETTINGS:  # the keys of a dict may name samples too
+            return counts is not Counts.SETTINGS and self._feeds(loop, one_row=True)
+        if counts is not None:
+            return counts is not Counts.SETTINGS
+        return any(
+            test(loop) for test in (self._draws, self._trains, self._feeds, self._feeds_back)
+        )
+
+    def _draws(self, loop: Loop) -> bool:
+        """Each pass takes the next input from one environment, queue, camera or iterator."""
+        return any(
+            loops_around(draw.path)[:1] == [loop]
+            and draw.site.node is not loop.site.node
+            and variance.outlives(self._timeline, draw.subject, loop)
+            for draw in self._timeline.each_pass(loop, DrawsInput)
+        )
+
+    def _trains(self, loop: Loop) -> bool:
+        """Each pass updates the same weights."""
+        timeline = self._timeline
+        updates = timeline.each_pass(loop, Trains)
+        if any(variance.outlives(timeline, update.subject, loop) for update in updates):
+            return True
+        train_ops = {op.result for op in timeline.between(0, loop.start, AppliesGradients)}
+        return bool(train_ops) and any(
+            not train_ops.isdisjoint(timeline.ancestry(run.arguments.positional[:1], _holds_ops))
+            for run in timeline.each_pass(loop, RunsSession)
+        )
+
+    def _feeds(self, loop: Loop, *, one_row: bool = False) -> bool:
+        """One model is given each item, as a sample or a minibatch."""
+        timeline = self._timeline
+        for run in timeline.each_pass(loop, RunsModel, CallsModel, CallsCompiled, RunsGraph):
+            is_session = isinstance(run, RunsSession)
+            given = run.arguments.get(1, "feed_dict") if is_session else run.arguments.get(0, "x")
+            is_one = isinstance(run, RunsGraph) or variance.outlives(timeline, run.subject, loop)
+            if given is None or not is_one:
+                continue
+            is_small = is_session or (
+                Rows.ONE in batches.rows_of(given) if one_row else batches.is_small(given)
+            )
+            if is_small and batches.is_next_input(timeline, given, loop):
+                return True
+        return False
+
+    def _feeds_back(self, loop: Loop) -> bool:
+        """A model's output goes into its next input, as in a forecast or in decoding."""
+        timeline = self._timeline
+        return any(
+            batches.is_fed_back(timeline, given, run.result, loop)
+            for run in timeline.each_pass(loop, RunsModel, CallsModel, CallsCompiled)
+            for given in run.arguments.positional[:1]
+            if variance.outlives(timeline, run.subject, loop)
+        )
+
+
+def _is_counted(loop: Loop) -> bool:
+    """A default for the number of folds or settings is no evidence: users pass their own."""
+    bounds = loop.iterable.base.sources if loop.iterable and loop.over is Over.COUNT else ()
+    is_default = any(bound.constant is None for bound in bounds)
+    return not is_default or counted_by(loop) is not Counts.SETTINGS
+
+
+def _holds_ops(value: Value) -> bool:
+    return not value.types or "list" in value.types or "dict" in value.types
+
+
+def _runs_until_told(loop: Loop) -> bool:
+    """`while not done`, `while self.running`, `while camera.isOpened()`."""
+    node = loop.site.node
+    tests = [node.subject] if isinstance(node, ir.Loop) else []
+    for test in tests:
+        if not isinstance(test, ir.Test) or test.operator == "Not":
+            return True
+        if test.operator in ("And", "Or"):
+            tests += test.operands
+        elif any(
+            isinstance(one, ir.Constant) and isinstance(one.value, bool) for one in test.operands
+        ):
+            return True
+    return False
+
+
+def _has_steady_stride(loop: Loop) -> bool:
+    """Each pass adds to a name in the loop's test."""
+    node = loop.site.node
+    if not isinstance(node, ir.Loop) or not isinstance(node.subject, ir.Test):
+        return False
+    tested = {operand.id for operand in node.subject.operands if isinstance(operand, ir.Name)}
+    return any(
+        isinstance(one, ir.Update) and isinstance(one.target, ir.Name) and one.target.id in tested
+        for one in node.body
+    )
