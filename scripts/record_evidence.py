@@ -28,7 +28,7 @@ from tf_leak_lint._runtime.verification.installation import Installation, enviro
 from tf_leak_lint._runtime.verification.measurement import Measurement
 from tf_leak_lint._runtime.verification.output import print_table
 from tf_leak_lint._runtime.verification.runner import verify
-from tf_leak_lint._runtime.verification.verdict import Verdict
+from tf_leak_lint._runtime.verification.verdict import FixtureResult
 
 KERAS_3 = "keras==3.16.0"
 # JAX and PyTorch get a TensorFlow too, for the fixtures that feed Keras from tf.data.
@@ -85,7 +85,9 @@ def fingerprint(fixture: Fixture) -> str:
     return hashlib.sha256(re.sub(r"\s*#.*", "", code).encode()).hexdigest()[:8]
 
 
-def figures(verdict: Verdict, program: Measurement | None, is_example: bool) -> dict[str, Any]:
+def figures(
+    verdict: FixtureResult, program: Measurement | None, is_example: bool
+) -> dict[str, Any]:
     if program is None:
         return {}
     names = [*FIGURES, verdict.fixture.count]
@@ -96,7 +98,7 @@ def figures(verdict: Verdict, program: Measurement | None, is_example: bool) -> 
     return {name: getattr(program, name) for name in names} | {"ms": verdict.ms_of(program)}
 
 
-def as_result(runtime: str, installation: Installation, verdict: Verdict) -> Result:
+def as_result(runtime: str, installation: Installation, verdict: FixtureResult) -> Result:
     fixture = verdict.fixture
     is_example = fixture.case == read_fixtures(fixture.folder)[0].case
     return Result(
@@ -125,11 +127,11 @@ def machines() -> list[str]:
     return list(dict.fromkeys([*recorded().machines, machine()]))
 
 
-def is_sound(verdict: Verdict) -> bool:
+def is_sound(verdict: FixtureResult) -> bool:
     return verdict.status in ("verified", "unclaimed")
 
 
-def store(runtime: str, installation: Installation, verdict: Verdict) -> None:
+def store(runtime: str, installation: Installation, verdict: FixtureResult) -> None:
     """Add a result to the file, and drop those that no fixture stands behind any more."""
     recorded.cache_clear()
     new = [as_result(runtime, installation, verdict)] if is_sound(verdict) else []

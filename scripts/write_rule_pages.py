@@ -9,7 +9,7 @@ from pathlib import Path
 from tf_leak_lint._evidence import Runtime, assess
 from tf_leak_lint._evidence.costs import runtime_names, runtime_title
 from tf_leak_lint._evidence.record import Result, recorded
-from tf_leak_lint._pages import rule_page
+from tf_leak_lint._hosts.rule_pages import rule_page
 from tf_leak_lint._rules.registry import Rule, all_rules
 
 FOLDER = Path(__file__).parent.parent / "docs" / "rules"

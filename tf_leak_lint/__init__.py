@@ -5,8 +5,8 @@ __all__ = ["Finding", "check_paths", "check_source", "watch"]
 # Nothing is imported here, not even `typing`: see `__main__.py`.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from tf_leak_lint._api import check_paths, check_source
     from tf_leak_lint._checking.finding import Finding
+    from tf_leak_lint._hosts.api import check_paths, check_source
     from tf_leak_lint._hosts.watching import watch
 else:
 
@@ -18,9 +18,9 @@ else:
             from tf_leak_lint._hosts.watching import watch
 
             return watch
-        from tf_leak_lint import _api
+        from tf_leak_lint._hosts import api
 
-        return getattr(_api, name)
+        return getattr(api, name)
 
 
 def load_ipython_extension(shell: object) -> None:

@@ -3,7 +3,7 @@ import pytest
 from scripts import write_rule_pages
 from tf_leak_lint._evidence.figures import size
 from tf_leak_lint._evidence.record import recorded
-from tf_leak_lint._pages import rule_page
+from tf_leak_lint._hosts.rule_pages import rule_page
 from tf_leak_lint._rules.registry import all_rules
 
 STALE = "run scripts/write_rule_pages.py"

@@ -24,18 +24,18 @@ _SIGNIFICANT = re.compile(
 )
 
 
-class Entry(NamedTuple):
+class KnownFinding(NamedTuple):
     path: str
     code: str
     scope: str
     statement: str
 
     @classmethod
-    def of(cls, diagnosis: Diagnosis, path: str) -> Entry:
+    def of(cls, diagnosis: Diagnosis, path: str) -> KnownFinding:
         statement = " ".join(without_comments(diagnosis.statement.text).split())
         return cls(path, diagnosis.code, diagnosis.statement.scope, statement)
 
-    def identity(self) -> Entry:
+    def identity(self) -> KnownFinding:
         tokens = _SIGNIFICANT.findall(self.statement)
         words = [repr(float(number)) if number else word for number, word in tokens]
         return self._replace(statement="".join(words))
@@ -46,7 +46,7 @@ class Baseline:
 
     def __init__(self, file: Path) -> None:
         self._folder = file.parent
-        self._entries: defaultdict[str, list[Entry]] = defaultdict(list)
+        self._entries: defaultdict[str, list[KnownFinding]] = defaultdict(list)
         for entry in _read(file):
             self._entries[os.path.normcase(entry.path)].append(entry._replace(path=""))
 
@@ -54,13 +54,13 @@ class Baseline:
         self, path: Path, findings: list[Diagnosis]
     ) -> tuple[list[Diagnosis], list[Diagnosis]]:
         """One file's known findings, and its new ones. An entry excuses one: a copy is new."""
-        excuses: Counter[Entry] = Counter()
+        excuses: Counter[KnownFinding] = Counter()
         for name in _names(path, self._folder) if findings else ():
-            excuses |= Counter(map(Entry.identity, self._entries[os.path.normcase(name)]))
+            excuses |= Counter(map(KnownFinding.identity, self._entries[os.path.normcase(name)]))
         known: list[Diagnosis] = []
         new: list[Diagnosis] = []
         for finding in findings:
-            identity = Entry.of(finding, path="").identity()
+            identity = KnownFinding.of(finding, path="").identity()
             (known if excuses[identity] > 0 else new).append(finding)
             excuses[identity] -= 1
         return known, new
@@ -68,16 +68,18 @@ class Baseline:
 
 def baseline_text(findings: Iterable[Diagnosis], file: Path) -> str:
     """One sorted line a finding, with no line numbers, so that a diff shows only real changes."""
-    entries = sorted(Entry.of(found, _names(found.span.path, file.parent)[0]) for found in findings)
+    entries = sorted(
+        KnownFinding.of(found, _names(found.span.path, file.parent)[0]) for found in findings
+    )
     rows = ",".join(f"\n    {json.dumps(entry._asdict())}" for entry in entries)
     return f'{{\n  "version": {_VERSION},\n  "findings": [{rows}\n  ]\n}}\n'
 
 
 def fingerprints(findings: Iterable[Diagnosis]) -> Iterator[str]:
     """A name for each finding that is unique in the report and as stable as a baseline's entry."""
-    seen: Counter[Entry] = Counter()
+    seen: Counter[KnownFinding] = Counter()
     for finding in findings:
-        identity = Entry.of(finding, relative(finding.span.path)).identity()
+        identity = KnownFinding.of(finding, relative(finding.span.path)).identity()
         seen[identity] += 1
         yield digest(json.dumps([identity, seen[identity]]))
 
@@ -90,7 +92,7 @@ def _names(path: Path, folder: Path) -> list[str]:
     return sorted(dict.fromkeys(ways), key=lambda way: (os.path.isabs(way), way.count("../")))
 
 
-def _read(file: Path) -> list[Entry]:
+def _read(file: Path) -> list[KnownFinding]:
     try:
         return _entries(json.loads(decode_utf8(file.read_bytes())))
     except FileNotFoundError:
@@ -105,7 +107,7 @@ def _read(file: Path) -> list[Entry]:
     raise UsageError(f"baseline {relative(file)}: {reason}")
 
 
-def _entries(document: Any) -> list[Entry]:
+def _entries(document: Any) -> list[KnownFinding]:
     if not isinstance(document, dict) or not isinstance(document.get("findings"), list):
         raise UsageError("it has no list of `findings`")
     if document.get("version") != _VERSION:
@@ -113,8 +115,8 @@ def _entries(document: Any) -> list[Entry]:
         raise UsageError(f"its `version` is {found}, and this tf-leak-lint reads {_VERSION}")
     entries = []
     for number, row in enumerate(document["findings"], 1):
-        for field in Entry._fields:
+        for field in KnownFinding._fields:
             if not isinstance(row, dict) or not isinstance(row.get(field), str):
                 raise UsageError(f"entry {number} has no `{field}` string")
-        entries.append(Entry(*(row[field] for field in Entry._fields)))
+        entries.append(KnownFinding(*(row[field] for field in KnownFinding._fields)))
     return entries

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from tf_leak_lint._analysis.domain.paths import Site
-from tf_leak_lint._analysis.domain.values import Value
+from tf_leak_lint._queries.paths import Site
 from tf_leak_lint._queries.repetition import Repetition
 from tf_leak_lint._queries.timeline import Moment
+from tf_leak_lint._queries.values import Value
 from tf_leak_lint._source import ir
 
 _MAX_QUOTE = 60

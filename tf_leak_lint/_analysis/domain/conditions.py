@@ -106,16 +106,16 @@ Condition = (
 )
 
 
-class Verdict(NamedTuple):
+class Decision(NamedTuple):
     truth: bool | None = None
     if_true: tuple[Condition, ...] = ()
     if_false: tuple[Condition, ...] = ()
 
-    def negated(self) -> Verdict:
-        return Verdict(None if self.truth is None else not self.truth, self.if_false, self.if_true)
+    def negated(self) -> Decision:
+        return Decision(None if self.truth is None else not self.truth, self.if_false, self.if_true)
 
     def side(self, truth: bool) -> tuple[Condition, ...]:
         return self.if_true if truth else self.if_false
 
 
-UNDECIDED = Verdict()
+UNDECIDED = Decision()

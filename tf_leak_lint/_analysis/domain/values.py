@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, ClassVar, NamedTuple
 from tf_leak_lint._analysis.domain.cardinality import UNCOUNTED, Cardinality
 
 if TYPE_CHECKING:
-    from tf_leak_lint._analysis.domain.conditions import Assumption, Verdict
+    from tf_leak_lint._analysis.domain.conditions import Assumption, Decision
 
 Constant = bool | int | float | str
 
@@ -104,7 +104,7 @@ class NoneValue(Plain):
 @dataclass(eq=False, repr=False)
 class Boolean(Plain):
     constant: bool | None = None
-    verdict: Verdict | None = None  # of the test that made it
+    verdict: Decision | None = None  # of the test that made it
 
     types = ("bool", "int")
 

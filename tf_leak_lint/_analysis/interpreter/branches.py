@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from tf_leak_lint._analysis.domain.aliases import Likely
-from tf_leak_lint._analysis.domain.conditions import Assumption, Condition, Verdict
+from tf_leak_lint._analysis.domain.conditions import Assumption, Condition, Decision
 from tf_leak_lint._analysis.domain.heap import Cell, Trail
 from tf_leak_lint._analysis.domain.join import Assumptions, join
 from tf_leak_lint._analysis.domain.paths import Guard
@@ -57,11 +57,11 @@ def _merge(m: Machine, cell: Cell, outcomes: list[tuple[Ending, Trail, Assumptio
         m.heap.set(cell, Likely(m.now, joined) if is_doubtful else joined)
 
 
-def boolean(m: Machine, verdict: Verdict, *sources: Value) -> Boolean:
+def boolean(m: Machine, verdict: Decision, *sources: Value) -> Boolean:
     return Boolean(m.now, sources, verdict.truth, verdict)
 
 
-def judge(m: Machine, node: ir.Node) -> Verdict:
+def judge(m: Machine, node: ir.Node) -> Decision:
     return comparisons.truth_of(m, m.evaluate(node))
 
 

@@ -12,6 +12,7 @@ from tf_leak_lint._analysis.domain.conditions import (
     Asks,
     Assumption,
     Condition,
+    Decision,
     Differs,
     Exceeds,
     FirstPasses,
@@ -19,7 +20,6 @@ from tf_leak_lint._analysis.domain.conditions import (
     Periodic,
     StillSet,
     Unset,
-    Verdict,
 )
 from tf_leak_lint._analysis.domain.heap import Cell
 from tf_leak_lint._analysis.domain.objects import External, Frame, Function, Object, Wrapper
@@ -61,31 +61,31 @@ class Seldom(Number):
 
 
 def assume(
-    m: Machine, value: Value, asks: Asks, operands: Iterable[Hashable], more: Verdict = UNDECIDED
-) -> Verdict:
+    m: Machine, value: Value, asks: Asks, operands: Iterable[Hashable], more: Decision = UNDECIDED
+) -> Decision:
     """The verdict of a test that only the path so far can decide."""
     assumption = Assumption(value.base, asks, frozenset(operands), True)
     if_true, if_false = (assumption, *more.if_true), (assumption.negated(), *more.if_false)
-    return Verdict(m.decide(assumption), if_true, if_false)
+    return Decision(m.decide(assumption), if_true, if_false)
 
 
-def truth_of(m: Machine, value: Value) -> Verdict:
+def truth_of(m: Machine, value: Value) -> Decision:
     base = value.base
     if isinstance(base, Boolean) and base.verdict is not None:
         return base.verdict if value.exact else base.verdict._replace(truth=None)
     if value.constant is not None:
-        return Verdict(bool(value.constant))
+        return Decision(bool(value.constant))
     if value.exact and isinstance(base, (NoneValue, Function, Wrapper)):
-        return Verdict(not isinstance(base, NoneValue))
+        return Decision(not isinstance(base, NoneValue))
     if (periodic := _periodic(value)) is not None:
-        return Verdict(if_false=(periodic,))
+        return Decision(if_false=(periodic,))
     cells = cells_behind(m, value)
-    lazily = Verdict(None, (StillSet(cells),), (Unset(cells),)) if cells else UNDECIDED
+    lazily = Decision(None, (StillSet(cells),), (Unset(cells),)) if cells else UNDECIDED
     is_setting = isinstance(base, (Unknown, Boolean, External)) and not base.fresh
     return assume(m, value, Asks.TRUTH, (), lazily) if is_setting else lazily
 
 
-def compare(m: Machine, name: str, left: Value, right: Value) -> Verdict:
+def compare(m: Machine, name: str, left: Value, right: Value) -> Decision:
     if name in _OPPOSITES:
         return compare(m, _OPPOSITES[name], left, right).negated()
     if name in _MIRRORED:
@@ -100,7 +100,7 @@ def compare(m: Machine, name: str, left: Value, right: Value) -> Verdict:
         return _is_none(m, left)
     if left.constant is not None and right.constant is not None:
         is_main_test = MODULE_NAME in (left.base.operator, right.base.operator)
-        return Verdict(left.constant == right.constant, (Fixed.MAIN_ONLY,) if is_main_test else ())
+        return Decision(left.constant == right.constant, (Fixed.MAIN_ONLY,) if is_main_test else ())
     return _equals(m, left, right)
 
 
@@ -108,19 +108,19 @@ def _is_literal(value: Value) -> bool:
     return value.constant is not None or (value.exact and isinstance(value.base, NoneValue))
 
 
-def _contains(m: Machine, value: Value, container: Value) -> Verdict:
+def _contains(m: Machine, value: Value, container: Value) -> Decision:
     base = container.base
     if isinstance(base, Namespace) and isinstance(value.constant, str):
-        return Verdict(if_false=(Unset((m.heap.cell(base.frame, value.constant),)),))
+        return Decision(if_false=(Unset((m.heap.cell(base.frame, value.constant),)),))
     known = containers.known_items(m, container) if container.exact else None
     constants = [item.constant for item in known or ()]
     if constants and None not in constants:
         if value.constant is not None:
-            return Verdict(value.constant in constants)
+            return Decision(value.constant in constants)
         if not _counts(value):
             return assume(m, value, Asks.AMONG, constants)
     if isinstance(base, Table) and value.constant in base.initial.entries:
-        return Verdict(True)
+        return Decision(True)
     listed: tuple[Condition, ...] = ()
     if _counts(value) and known:  # `if epoch in milestones`
         listed = (FirstPasses(value, len(known)),)
@@ -129,16 +129,16 @@ def _contains(m: Machine, value: Value, container: Value) -> Verdict:
     cells = [containers.storage(m, container)]
     if base.sources and not isinstance(base, (Table, Object)):  # as in `cache.keys()`
         cells.append(containers.storage(m, base.sources[0]))
-    return Verdict(None, listed, (Unset(tuple(cells), value),))
+    return Decision(None, listed, (Unset(tuple(cells), value),))
 
 
-def _is_none(m: Machine, value: Value) -> Verdict:
+def _is_none(m: Machine, value: Value) -> Decision:
     base = value.base
     if value.exact and not isinstance(base, (Unknown, Union, External)):
-        return Verdict(isinstance(base, NoneValue))
+        return Decision(isinstance(base, NoneValue))
     cells = cells_behind(m, value, with_contents=False)
     keys = [load.key for load in loads(value) if load.key is not None]
-    lazily = Verdict(if_true=(Unset(cells, keys[0] if keys else None),)) if cells else UNDECIDED
+    lazily = Decision(if_true=(Unset(cells, keys[0] if keys else None),)) if cells else UNDECIDED
     return assume(m, value, Asks.AMONG, [None], lazily) if isinstance(base, Unknown) else lazily
 
 
@@ -153,41 +153,41 @@ def possible_texts(value: Value) -> frozenset[str]:
     return base.among if isinstance(base, String) and not is_rebound else frozenset()
 
 
-def _equals(m: Machine, left: Value, right: Value) -> Verdict:
+def _equals(m: Machine, left: Value, right: Value) -> Decision:
     if isinstance(right.constant, bool):
         return truth_of(m, left) if right.constant else truth_of(m, left).negated()
     if left.exact and isinstance(left.base, NoneValue) and right.constant is not None:
-        return Verdict(False)
+        return Decision(False)
     if (
         (texts := possible_texts(left))
         and right.constant is not None
         and right.constant not in texts
     ):
-        return Verdict(False)
+        return Decision(False)
     pairs = ((left, right), (right, left))
     for value, _ in pairs:
         if (periodic := _periodic(value)) is not None:
-            return Verdict(if_true=(periodic,))
+            return Decision(if_true=(periodic,))
     for value, other in pairs:
         if value.base.operator == "len" and other.constant == 0:
             return truth_of(m, value.base.sources[0]).negated()
         if _is_counter(value):
-            return Verdict(if_true=(FirstPasses(value, 1, other.estimate),))
+            return Decision(if_true=(FirstPasses(value, 1, other.estimate),))
     # `if wanted != loaded: loaded = wanted`
     changed = [Differs(cells, other) for value, other in pairs if (cells := cells_behind(m, value))]
-    lazily = Verdict(if_false=tuple(changed))
+    lazily = Decision(if_false=tuple(changed))
     if right.constant is not None and not left.base.fresh:
         return assume(m, left, Asks.AMONG, [right.constant], lazily)
     return lazily
 
 
-def _ordering(m: Machine, name: str, low: Value, high: Value) -> Verdict:
+def _ordering(m: Machine, name: str, low: Value, high: Value) -> Decision:
     """`low < high`. Its false side is `high <= low`."""
     if isinstance(one := low.constant, (int, float)):  # noqa: SIM102
         if isinstance(other := high.constant, (int, float)):
-            return Verdict(_BELOW[name](one, other))
+            return Decision(_BELOW[name](one, other))
     is_inclusive = name == "LessThanEqual"
-    return Verdict(
+    return Decision(
         None,
         _stays_below(low, high, is_inclusive) + _exceeds(m, high, low),
         _stays_below(high, low, not is_inclusive) + _exceeds(m, low, high),
@@ -251,11 +251,11 @@ def cells_behind(m: Machine, value: Value, *, with_contents: bool = True) -> tup
     return tuple(cells)
 
 
-def both(first: Verdict, second: Verdict) -> Verdict:
+def both(first: Decision, second: Decision) -> Decision:
     """`first and second`, where `first` is undecided."""
     if second.truth is not None:
-        return first if second.truth else Verdict(False)
-    return Verdict(None, first.if_true + second.if_true, _either(first.if_false, second.if_false))
+        return first if second.truth else Decision(False)
+    return Decision(None, first.if_true + second.if_true, _either(first.if_false, second.if_false))
 
 
 def _either(first: tuple[Condition, ...], second: tuple[Condition, ...]) -> tuple[Condition, ...]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from tf_leak_lint._analysis.domain.aliases import LoopItem, Part, aliases
 from tf_leak_lint._analysis.domain.cardinality import FEW, Cardinality, Over
 from tf_leak_lint._analysis.domain.collections import NO_ENTRIES, Contents, Series, Table
-from tf_leak_lint._analysis.domain.conditions import FirstPasses, Unset, Verdict
+from tf_leak_lint._analysis.domain.conditions import Decision, FirstPasses, Unset
 from tf_leak_lint._analysis.domain.events import Mode, TracesLoop
 from tf_leak_lint._analysis.domain.heap import Cell
 from tf_leak_lint._analysis.domain.objects import Class, Frame, Function, Object, Wrapper
@@ -104,7 +104,7 @@ def _step(statement: ir.Loop) -> float | None:
     return None
 
 
-def note_early_exit(m: Machine, verdict: Verdict, exits_if: bool) -> None:
+def note_early_exit(m: Machine, verdict: Decision, exits_if: bool) -> None:
     """`if i == 3: break` bounds the loop that counts `i`."""
     if not m.frame.loops:
         return

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
 
-from tf_leak_lint._analysis.domain.conditions import UNDECIDED, Asks, Unset, Verdict
+from tf_leak_lint._analysis.domain.conditions import UNDECIDED, Asks, Decision, Unset
 from tf_leak_lint._analysis.domain.objects import Class, External, Object, class_of, type_identity
 from tf_leak_lint._analysis.domain.values import NoneValue, Number, Union, Unknown, Value
 from tf_leak_lint._analysis.interpreter import attributes, comparisons
@@ -15,7 +15,7 @@ TYPE_OF = "type"
 _LOOK_ALIKE = {"tuple": "list", "set": "list", "int": "numbers.Number", "float": "numbers.Number"}
 
 
-def is_instance(m: Machine, value: Value, types: Sequence[Value]) -> Verdict:
+def is_instance(m: Machine, value: Value, types: Sequence[Value]) -> Decision:
     def test(option: Value) -> bool | None:
         answers = [_is_one(m, option, one.base) for one in types]
         return True if True in answers else None if None in answers or not answers else False
@@ -23,7 +23,7 @@ def is_instance(m: Machine, value: Value, types: Sequence[Value]) -> Verdict:
     return _narrow(m, value, test, Asks.TYPE, [type_identity(one.base) for one in types])
 
 
-def compare_types(m: Machine, name: str, left: Value, right: Value) -> Verdict | None:
+def compare_types(m: Machine, name: str, left: Value, right: Value) -> Decision | None:
     """`type(value) is list`, or None for any other comparison."""
     if left.base.operator != TYPE_OF:
         left, right = right, left
@@ -58,7 +58,7 @@ def _is_one(m: Machine, value: Value, of_type: Value) -> bool | None:
     return False if is_other and (base.types or owner) else None
 
 
-def has_attribute(m: Machine, value: Value, name: str) -> Verdict:
+def has_attribute(m: Machine, value: Value, name: str) -> Decision:
     def test(option: Value) -> bool | None:
         base, owner = option.base, class_of(option)
         if owner is not None and name in owner.setters:
@@ -76,7 +76,7 @@ def has_attribute(m: Machine, value: Value, name: str) -> Verdict:
 
     base = value.base
     cell = m.heap.cell(base.frame if isinstance(base, Class) else base, name)
-    return _narrow(m, value, test, Asks.ATTRIBUTE, [name], Verdict(if_false=(Unset((cell,)),)))
+    return _narrow(m, value, test, Asks.ATTRIBUTE, [name], Decision(if_false=(Unset((cell,)),)))
 
 
 def _narrow(
@@ -85,18 +85,18 @@ def _narrow(
     test: Callable[[Value], bool | None],
     asks: Asks,
     operands: Sequence[Hashable],
-    more: Verdict = UNDECIDED,
-) -> Verdict:
+    more: Decision = UNDECIDED,
+) -> Decision:
     answers = {option.base: test(option) for option in m.options(value)}
     outcomes = set(answers.values())
     if len(outcomes) == 1 and None not in outcomes:
-        return Verdict(outcomes.pop())
+        return Decision(outcomes.pop())
     if isinstance(value.base, Union) and outcomes != {None}:
         passing = [option for option, answer in answers.items() if answer is not False]
         failing = [option for option, answer in answers.items() if answer is not True]
         if_true = comparisons.assume(m, value, Asks.OPTION, passing).if_true
         if_false = comparisons.assume(m, value, Asks.OPTION, failing).if_true
-        more = Verdict(None, more.if_true + if_true, more.if_false + if_false)
+        more = Decision(None, more.if_true + if_true, more.if_false + if_false)
         if None not in outcomes:
             return more
     return comparisons.assume(m, value, asks, operands, more)

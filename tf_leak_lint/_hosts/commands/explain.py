@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from tf_leak_lint._errors import UsageError
 from tf_leak_lint._hosts.arguments import Parser
-from tf_leak_lint._pages import rule_page
+from tf_leak_lint._hosts.rule_pages import rule_page
 from tf_leak_lint._rules.registry import all_rules
 from tf_leak_lint._settings.selectors import code_prefix
 

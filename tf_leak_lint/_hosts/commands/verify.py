@@ -17,7 +17,7 @@ from tf_leak_lint._runtime.verification import output
 from tf_leak_lint._runtime.verification.fixtures import Fixture, all_fixtures
 from tf_leak_lint._runtime.verification.installation import Installation, identify
 from tf_leak_lint._runtime.verification.runner import verify
-from tf_leak_lint._runtime.verification.verdict import Verdict
+from tf_leak_lint._runtime.verification.verdict import FixtureResult
 from tf_leak_lint._settings.selectors import code_prefix
 
 _WIDTH_IN_A_FILE = 132
@@ -51,7 +51,7 @@ def main(argv: list[str]) -> int:
     fixtures = _select(options.rules or ["ALL"])
     pythons = [find_python(name) for name in options.python or [None]]
     console = Console(highlight=False, width=None if sys.stdout.isatty() else _WIDTH_IN_A_FILE)
-    runs: list[tuple[Installation, list[Verdict]]] = []
+    runs: list[tuple[Installation, list[FixtureResult]]] = []
     # Unwinding, as Ctrl-C does, is what stops the fixtures that are running.
     previous = signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
     try:
@@ -77,7 +77,9 @@ def _select(selectors: list[str]) -> list[Fixture]:
     return selected
 
 
-def _verify_with_progress(installation: Installation, fixtures: list[Fixture]) -> list[Verdict]:
+def _verify_with_progress(
+    installation: Installation, fixtures: list[Fixture]
+) -> list[FixtureResult]:
     with Progress(
         *Progress.get_default_columns()[:2],
         MofNCompleteColumn(),

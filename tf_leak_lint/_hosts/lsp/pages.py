@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cache
 from pathlib import Path
 
-from tf_leak_lint._pages import rule_page
+from tf_leak_lint._hosts.rule_pages import rule_page
 from tf_leak_lint._rules.registry import all_rules
 
 

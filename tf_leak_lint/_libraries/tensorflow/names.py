@@ -6,7 +6,7 @@ import json
 from functools import cache
 from pathlib import Path
 
-from tf_leak_lint._analysis.domain.conditions import Asks, Verdict
+from tf_leak_lint._analysis.domain.conditions import Asks, Decision
 from tf_leak_lint._analysis.domain.events import Event, Mode
 from tf_leak_lint._analysis.domain.values import NoneValue, Value
 from tf_leak_lint._analysis.interpreter import branches, comparisons
@@ -77,7 +77,7 @@ def _executing_eagerly(call: Call) -> Value:
     )
     verdict = comparisons.assume(m, call.subject, Asks.TRUTH, ())
     if m.context.mode is Mode.TRACED or events.entered_graph(m.context) is not None:
-        verdict = Verdict(False)
+        verdict = Decision(False)
     elif m.context.mode is Mode.EAGER and not may_be_graph:
-        verdict = Verdict(True)
+        verdict = Decision(True)
     return branches.boolean(m, verdict)

@@ -2,21 +2,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from tf_leak_lint._analysis.domain.events import CallsUnknown, Event, Mode
-from tf_leak_lint._analysis.domain.join import options
-from tf_leak_lint._analysis.domain.objects import Object
-from tf_leak_lint._analysis.domain.paths import CallStep, calls_around, loops_around
-from tf_leak_lint._analysis.domain.values import SHAPE, Value
 from tf_leak_lint._libraries.events import Trains
-from tf_leak_lint._libraries.foreign import is_foreign_tensor
 from tf_leak_lint._libraries.keras.events import CallsLayer, CallsModel
 from tf_leak_lint._libraries.keras.values import Model
-from tf_leak_lint._libraries.numpy import Array
 from tf_leak_lint._libraries.tensorflow.events import OpensTape, open_tapes
 from tf_leak_lint._libraries.tensorflow.values import Tensor, is_symbolic
 from tf_leak_lint._queries import batches, shares, steps, tapes
+from tf_leak_lint._queries.events import CallsUnknown, Event, Mode
+from tf_leak_lint._queries.paths import CallStep, calls_around, loops_around
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.thresholds import HOT
+from tf_leak_lint._queries.values import SHAPE, Array, Object, Value, is_foreign_tensor, options
 from tf_leak_lint._rules.problem import Problem, called
 from tf_leak_lint._rules.registry import rule
 

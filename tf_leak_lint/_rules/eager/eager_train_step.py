@@ -2,11 +2,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from tf_leak_lint._analysis.domain.events import Event
-from tf_leak_lint._analysis.domain.paths import CallStep, Loop, calls_around, loops_around, outward
 from tf_leak_lint._libraries.keras.events import MakesModel, MakesOptimizer
 from tf_leak_lint._libraries.tensorflow.events import AddsNode, OpensTape, open_tapes
 from tf_leak_lint._queries import batches, steps, tapes
+from tf_leak_lint._queries.events import Event
+from tf_leak_lint._queries.paths import CallStep, Loop, calls_around, loops_around, outward
 from tf_leak_lint._queries.program import Program, entry_of
 from tf_leak_lint._queries.repetition import Repetition
 from tf_leak_lint._queries.thresholds import HOT

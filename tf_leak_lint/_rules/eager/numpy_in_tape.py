@@ -2,25 +2,25 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from tf_leak_lint._analysis.domain.aliases import Alias
-from tf_leak_lint._analysis.domain.collections import Collection
-from tf_leak_lint._analysis.domain.events import CallsUnknown, Event, Mode
-from tf_leak_lint._analysis.domain.values import (
+from tf_leak_lint._libraries.keras.events import Predicts, RunsForward
+from tf_leak_lint._libraries.tensorflow.events import LeavesTensorFlow, open_tapes
+from tf_leak_lint._libraries.tensorflow.values import Tensor
+from tf_leak_lint._queries import tapes
+from tf_leak_lint._queries.events import CallsUnknown, Event, Mode
+from tf_leak_lint._queries.program import Program
+from tf_leak_lint._queries.repetition import ONCE
+from tf_leak_lint._queries.values import (
     SHAPE,
     UNPACKED,
+    Alias,
+    Array,
+    Collection,
     Data,
     Number,
     Union,
     Unknown,
     Value,
 )
-from tf_leak_lint._libraries.keras.events import Predicts, RunsForward
-from tf_leak_lint._libraries.numpy import Array
-from tf_leak_lint._libraries.tensorflow.events import LeavesTensorFlow, open_tapes
-from tf_leak_lint._libraries.tensorflow.values import Tensor
-from tf_leak_lint._queries import tapes
-from tf_leak_lint._queries.program import Program
-from tf_leak_lint._queries.repetition import ONCE
 from tf_leak_lint._rules.problem import Problem, quote
 from tf_leak_lint._rules.registry import rule
 

@@ -3,14 +3,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from tf_leak_lint._analysis.domain.cardinality import Over
-from tf_leak_lint._analysis.domain.events import Event
 from tf_leak_lint._evidence import assess
 from tf_leak_lint._libraries.events import Trains
 from tf_leak_lint._libraries.keras.events import DrawsInKeras
 from tf_leak_lint._libraries.tensorflow.events import DrawsInTensorFlow, SetsSeed
 from tf_leak_lint._queries import steps, traces
 from tf_leak_lint._queries.distinct import Distinct
+from tf_leak_lint._queries.events import Event
+from tf_leak_lint._queries.paths import Over
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.thresholds import MANY, VERY_OFTEN
 from tf_leak_lint._rules.problem import Problem, called

@@ -2,11 +2,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from tf_leak_lint._analysis.domain.aliases import Loaded, LoopItem
-from tf_leak_lint._analysis.domain.cardinality import Over
-from tf_leak_lint._analysis.domain.events import CallsUnknown, Event
-from tf_leak_lint._analysis.domain.paths import Loop, loops_around
-from tf_leak_lint._analysis.domain.values import UNPACKED, Unknown, Value
 from tf_leak_lint._libraries.keras.events import RunsForward
 from tf_leak_lint._libraries.tensorflow.events import (
     AddsOp,
@@ -16,8 +11,11 @@ from tf_leak_lint._libraries.tensorflow.events import (
     open_tapes,
 )
 from tf_leak_lint._queries import batches
+from tf_leak_lint._queries.events import CallsUnknown, Event
+from tf_leak_lint._queries.paths import Loop, Over, loops_around
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.thresholds import MANY
+from tf_leak_lint._queries.values import UNPACKED, Loaded, LoopItem, Unknown, Value
 from tf_leak_lint._rules.problem import Problem
 from tf_leak_lint._rules.registry import rule
 

@@ -3,14 +3,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from tf_leak_lint._analysis.domain.cardinality import Over
-from tf_leak_lint._analysis.domain.events import Event
-from tf_leak_lint._analysis.domain.paths import Loop
 from tf_leak_lint._libraries.events import Trains
 from tf_leak_lint._libraries.keras.events import CallsModel, MakesModel, RunsModel
 from tf_leak_lint._libraries.tensorflow.events import CallsCompiled, Iterates, MakesDataset
 from tf_leak_lint._libraries.tensorflow.values import Dataset
 from tf_leak_lint._queries import batches, graphs, lifetimes, steps
+from tf_leak_lint._queries.events import Event
+from tf_leak_lint._queries.paths import Loop, Over
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.thresholds import HOT
 from tf_leak_lint._rules.problem import Problem

@@ -3,9 +3,9 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 
-from tf_leak_lint._analysis.domain.cardinality import Over
 from tf_leak_lint._libraries.tensorflow.events import GetsNext, MakesDataset, MakesIterator
 from tf_leak_lint._queries import graphs
+from tf_leak_lint._queries.paths import Over
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.repetition import Repetition
 from tf_leak_lint._queries.thresholds import MANY

@@ -3,8 +3,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import cache, partial
 
-from tf_leak_lint._analysis.domain.events import CallsUnknown
-from tf_leak_lint._analysis.domain.paths import Loop
 from tf_leak_lint._libraries.keras.events import (
     CallsModel,
     ClearsSession,
@@ -19,6 +17,8 @@ from tf_leak_lint._libraries.keras.events import (
 )
 from tf_leak_lint._libraries.keras.values import Model
 from tf_leak_lint._libraries.tensorflow.events import AddsOp
+from tf_leak_lint._queries.events import CallsUnknown
+from tf_leak_lint._queries.paths import Loop
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.thresholds import TWICE
 from tf_leak_lint._rules.problem import Problem, called

@@ -2,9 +2,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from tf_leak_lint._analysis.domain.paths import Loop
 from tf_leak_lint._libraries.keras.events import Compiles, SetsTrainable
 from tf_leak_lint._queries import steps
+from tf_leak_lint._queries.paths import Loop
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.thresholds import MANY
 from tf_leak_lint._queries.timeline import during

@@ -2,9 +2,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from tf_leak_lint._analysis.domain.events import Event
 from tf_leak_lint._libraries.keras.events import Fits
 from tf_leak_lint._queries import batches, steps
+from tf_leak_lint._queries.events import Event
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.repetition import Repetition
 from tf_leak_lint._queries.thresholds import HOT

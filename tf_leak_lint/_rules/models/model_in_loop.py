@@ -3,14 +3,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from tf_leak_lint._analysis.domain.cardinality import Over
-from tf_leak_lint._analysis.domain.conditions import Fixed
-from tf_leak_lint._analysis.domain.events import Event, Mode
-from tf_leak_lint._analysis.domain.objects import class_of
-from tf_leak_lint._analysis.domain.paths import Loop, conditions_on, loops_around
 from tf_leak_lint._evidence import assess
 from tf_leak_lint._libraries.events import Trains
-from tf_leak_lint._libraries.handlers import USER_ACTION
 from tf_leak_lint._libraries.keras.events import (
     CallsModel,
     ClearsSession,
@@ -21,10 +15,13 @@ from tf_leak_lint._libraries.keras.events import (
 )
 from tf_leak_lint._libraries.tensorflow.events import ResetsGraph, entered_graph
 from tf_leak_lint._queries import lifetimes
+from tf_leak_lint._queries.events import Event, Mode
 from tf_leak_lint._queries.model_uses import ModelUses
+from tf_leak_lint._queries.paths import USER_ACTION, Fixed, Loop, Over, conditions_on, loops_around
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.repetition import Repetition
 from tf_leak_lint._queries.thresholds import MANY
+from tf_leak_lint._queries.values import class_of
 from tf_leak_lint._rules.problem import Problem
 from tf_leak_lint._rules.registry import rule
 

@@ -3,17 +3,14 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 
-from tf_leak_lint._analysis.domain.aliases import Part
-from tf_leak_lint._analysis.domain.cardinality import Over
-from tf_leak_lint._analysis.domain.collections import Series
-from tf_leak_lint._analysis.domain.events import Event
-from tf_leak_lint._analysis.domain.paths import loops_around
-from tf_leak_lint._analysis.domain.values import Value
 from tf_leak_lint._libraries.keras.events import MakesOptimizer
 from tf_leak_lint._libraries.tensorflow.events import AppliesGradients
 from tf_leak_lint._libraries.tensorflow.values import Tensor, Variable
+from tf_leak_lint._queries.events import Event
+from tf_leak_lint._queries.paths import Over, loops_around
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.thresholds import HOT, MANY
+from tf_leak_lint._queries.values import Part, Series, Value
 from tf_leak_lint._rules.problem import Problem
 from tf_leak_lint._rules.registry import rule
 

@@ -2,14 +2,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from tf_leak_lint._analysis.domain.events import Event
-from tf_leak_lint._analysis.domain.values import Value
 from tf_leak_lint._libraries.events import Trains
 from tf_leak_lint._libraries.keras.events import Evaluates, Predicts
 from tf_leak_lint._queries import batches, shares, steps
+from tf_leak_lint._queries.events import Event
 from tf_leak_lint._queries.program import Program, entry_of
 from tf_leak_lint._queries.repetition import Repetition
 from tf_leak_lint._queries.thresholds import HOT, VERY_OFTEN
+from tf_leak_lint._queries.values import Value
 from tf_leak_lint._rules.problem import Problem, receiver_text
 from tf_leak_lint._rules.registry import rule
 

@@ -3,12 +3,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from tf_leak_lint._analysis.domain.aliases import loads
-from tf_leak_lint._analysis.domain.paths import Loop, conditions_on
 from tf_leak_lint._libraries.tensorflow.values import Dataset, dataset_of
 from tf_leak_lint._queries import datasets, variance
+from tf_leak_lint._queries.paths import Loop, conditions_on
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.thresholds import MANY
+from tf_leak_lint._queries.values import loads
 from tf_leak_lint._rules.problem import Problem
 from tf_leak_lint._rules.registry import rule
 

@@ -2,13 +2,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from tf_leak_lint._analysis.domain.events import Event
-from tf_leak_lint._analysis.domain.paths import Site, calls_around
-from tf_leak_lint._analysis.domain.values import Value
 from tf_leak_lint._libraries.tensorflow.values import GUESSED_SOURCE, Dataset
 from tf_leak_lint._queries import datasets
+from tf_leak_lint._queries.events import Event
+from tf_leak_lint._queries.paths import Site, calls_around
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.repetition import ONCE
+from tf_leak_lint._queries.values import Value
 from tf_leak_lint._rules.problem import Problem
 from tf_leak_lint._rules.registry import rule
 from tf_leak_lint._source import ir

@@ -2,11 +2,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from tf_leak_lint._analysis.domain.events import NotFollowed
-from tf_leak_lint._analysis.domain.paths import can_both_run
 from tf_leak_lint._libraries.keras.events import CallsModel
 from tf_leak_lint._libraries.tensorflow.values import Dataset
 from tf_leak_lint._queries import datasets
+from tf_leak_lint._queries.events import NotFollowed
+from tf_leak_lint._queries.paths import can_both_run
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.repetition import ONCE
 from tf_leak_lint._rules.problem import Problem

@@ -2,14 +2,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from tf_leak_lint._analysis.domain.events import Event
-from tf_leak_lint._analysis.domain.objects import class_of
-from tf_leak_lint._analysis.domain.values import SHAPE, Number, String, Value
 from tf_leak_lint._libraries.keras.events import Fits, Predicts, PredictsGenerator
 from tf_leak_lint._libraries.tensorflow.values import Dataset, dataset_of
 from tf_leak_lint._queries import datasets
+from tf_leak_lint._queries.events import Event
 from tf_leak_lint._queries.program import Program, entry_of
 from tf_leak_lint._queries.repetition import ONCE
+from tf_leak_lint._queries.values import SHAPE, Number, String, Value, class_of
 from tf_leak_lint._rules.problem import Problem, called
 from tf_leak_lint._rules.registry import rule
 

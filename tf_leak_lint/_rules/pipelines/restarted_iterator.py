@@ -2,12 +2,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from tf_leak_lint._analysis.domain.events import Event
-from tf_leak_lint._analysis.domain.paths import Loop, loops_around
 from tf_leak_lint._libraries.events import Trains
 from tf_leak_lint._libraries.tensorflow.events import Iterates, StartsIteration, TakesGradient
 from tf_leak_lint._libraries.tensorflow.values import dataset_of
 from tf_leak_lint._queries import datasets
+from tf_leak_lint._queries.events import Event
+from tf_leak_lint._queries.paths import Loop, loops_around
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.thresholds import MANY
 from tf_leak_lint._rules.problem import Problem, quote

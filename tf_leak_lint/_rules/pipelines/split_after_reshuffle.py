@@ -2,12 +2,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from tf_leak_lint._analysis.domain.aliases import Alias
-from tf_leak_lint._analysis.domain.events import Event
-from tf_leak_lint._analysis.domain.paths import can_both_run
 from tf_leak_lint._queries import datasets
+from tf_leak_lint._queries.events import Event
+from tf_leak_lint._queries.paths import can_both_run
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.repetition import ONCE
+from tf_leak_lint._queries.values import Alias
 from tf_leak_lint._rules.problem import Problem
 from tf_leak_lint._rules.registry import rule
 

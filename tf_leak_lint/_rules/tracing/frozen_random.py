@@ -2,16 +2,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from tf_leak_lint._analysis.domain.events import Event
-from tf_leak_lint._analysis.domain.paths import calls_around
-from tf_leak_lint._analysis.domain.values import Number
 from tf_leak_lint._libraries.events import DrawsRandom
 from tf_leak_lint._libraries.keras.events import DrawsInKeras, MakesLayer
-from tf_leak_lint._libraries.keras.layers import FORWARD
 from tf_leak_lint._libraries.tensorflow.events import DrawsInTensorFlow, MakesVariable
 from tf_leak_lint._queries import effects, traces
+from tf_leak_lint._queries.events import Event
+from tf_leak_lint._queries.paths import FORWARD, calls_around
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.repetition import ONCE
+from tf_leak_lint._queries.values import Number
 from tf_leak_lint._rules.problem import Problem, called
 from tf_leak_lint._rules.registry import rule
 

@@ -3,10 +3,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from tf_leak_lint._analysis.domain.events import CallsUnknown, Event, Mode
-from tf_leak_lint._analysis.domain.objects import BoundMethod, External, Function, Partial
-from tf_leak_lint._analysis.domain.paths import Loop, calls_around, loops_around
-from tf_leak_lint._analysis.domain.values import Value
 from tf_leak_lint._libraries.keras.events import RunsForward
 from tf_leak_lint._libraries.keras.values import Model, Optimizer
 from tf_leak_lint._libraries.tensorflow.events import (
@@ -17,10 +13,13 @@ from tf_leak_lint._libraries.tensorflow.events import (
 )
 from tf_leak_lint._libraries.tensorflow.values import Variable
 from tf_leak_lint._queries import batches, lifetimes
+from tf_leak_lint._queries.events import CallsUnknown, Event, Mode
+from tf_leak_lint._queries.paths import Loop, calls_around, loops_around
 from tf_leak_lint._queries.program import Program, entry_of
 from tf_leak_lint._queries.repetition import Repetition
 from tf_leak_lint._queries.thresholds import MANY
 from tf_leak_lint._queries.timeline import during
+from tf_leak_lint._queries.values import BoundMethod, External, Function, Partial, Value
 from tf_leak_lint._rules.problem import Problem
 from tf_leak_lint._rules.registry import rule
 

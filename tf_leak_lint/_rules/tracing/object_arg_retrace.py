@@ -3,12 +3,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from tf_leak_lint._analysis.domain.objects import BoundMethod, Function, Partial, class_of
-from tf_leak_lint._analysis.domain.values import Value
 from tf_leak_lint._libraries.keras.values import Layer, Model, Optimizer
 from tf_leak_lint._queries import lifetimes, traces
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.thresholds import MANY
+from tf_leak_lint._queries.values import BoundMethod, Function, Partial, Value, class_of
 from tf_leak_lint._rules.problem import Problem, argument_name, called
 from tf_leak_lint._rules.registry import rule
 

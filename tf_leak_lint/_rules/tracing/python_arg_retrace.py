@@ -3,12 +3,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from tf_leak_lint._analysis.domain.aliases import LoopItem, aliases
-from tf_leak_lint._analysis.domain.events import Event
-from tf_leak_lint._analysis.domain.values import Value
 from tf_leak_lint._queries import traces
 from tf_leak_lint._queries.distinct import Distinct
+from tf_leak_lint._queries.events import Event
 from tf_leak_lint._queries.program import Program
+from tf_leak_lint._queries.values import LoopItem, Value, aliases
 from tf_leak_lint._rules.problem import Problem, argument_name, called
 from tf_leak_lint._rules.registry import rule
 

@@ -3,10 +3,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from tf_leak_lint._analysis.domain.collections import Series
 from tf_leak_lint._queries import traces
 from tf_leak_lint._queries.distinct import Distinct
 from tf_leak_lint._queries.program import Program
+from tf_leak_lint._queries.values import Series
 from tf_leak_lint._rules.problem import Problem, argument_name, called
 from tf_leak_lint._rules.registry import rule
 

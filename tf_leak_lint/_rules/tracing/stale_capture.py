@@ -3,19 +3,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from tf_leak_lint._analysis.domain.collections import Collection
-from tf_leak_lint._analysis.domain.conditions import Unset
-from tf_leak_lint._analysis.domain.events import Mode
-from tf_leak_lint._analysis.domain.heap import Change, Read, Write
-from tf_leak_lint._analysis.domain.join import options
-from tf_leak_lint._analysis.domain.paths import Loop, can_both_run, conditions_on
-from tf_leak_lint._analysis.domain.values import Plain, Unknown, Value
 from tf_leak_lint._libraries.keras.values import Model, Optimizer
 from tf_leak_lint._libraries.tensorflow.events import CallsCompiled
 from tf_leak_lint._libraries.tensorflow.values import Tensor, Variable
 from tf_leak_lint._queries import traces
+from tf_leak_lint._queries.events import Change, Mode, Read, Write
+from tf_leak_lint._queries.paths import Loop, Unset, can_both_run, conditions_on
 from tf_leak_lint._queries.program import Program, entry_of
 from tf_leak_lint._queries.repetition import ONCE
+from tf_leak_lint._queries.values import Collection, Plain, Unknown, Value, options
 from tf_leak_lint._rules.problem import Problem, quote
 from tf_leak_lint._rules.registry import rule
 from tf_leak_lint._source import ir

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from tf_leak_lint._analysis.domain.heap import Change, Write
-from tf_leak_lint._analysis.domain.paths import calls_around
-from tf_leak_lint._analysis.domain.values import Number, String
 from tf_leak_lint._queries import effects, traces
+from tf_leak_lint._queries.events import Change, Write
+from tf_leak_lint._queries.paths import calls_around
 from tf_leak_lint._queries.program import Program
+from tf_leak_lint._queries.values import Number, String
 from tf_leak_lint._rules.problem import Problem, quote
 from tf_leak_lint._rules.registry import rule
 

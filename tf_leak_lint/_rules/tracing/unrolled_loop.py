@@ -3,16 +3,14 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 
-from tf_leak_lint._analysis.domain.cardinality import Over
-from tf_leak_lint._analysis.domain.collections import Series
-from tf_leak_lint._analysis.domain.events import TracesLoop
-from tf_leak_lint._analysis.domain.paths import Guard, Loop, loops_around, outward
-from tf_leak_lint._analysis.domain.values import Plain, Value
 from tf_leak_lint._libraries.tensorflow.events import AddsNode
 from tf_leak_lint._libraries.tensorflow.values import Tensor
+from tf_leak_lint._queries.events import TracesLoop
+from tf_leak_lint._queries.paths import Guard, Loop, Over, loops_around, outward
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.repetition import ONCE
 from tf_leak_lint._queries.thresholds import UNROLLED
+from tf_leak_lint._queries.values import Plain, Series, Value
 from tf_leak_lint._rules.problem import Problem
 from tf_leak_lint._rules.registry import rule
 

@@ -2,11 +2,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from tf_leak_lint._analysis.domain.paths import can_both_run
 from tf_leak_lint._evidence import assess
 from tf_leak_lint._libraries.events import Trains
 from tf_leak_lint._libraries.keras.events import Compiles, SetsTrainable
 from tf_leak_lint._libraries.keras.values import Model
+from tf_leak_lint._queries.paths import can_both_run
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.repetition import ONCE
 from tf_leak_lint._rules.problem import Problem, receiver_text

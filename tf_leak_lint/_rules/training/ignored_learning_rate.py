@@ -2,13 +2,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from tf_leak_lint._analysis.domain.values import Member
 from tf_leak_lint._evidence import assess
-from tf_leak_lint._libraries.keras import optimizers
 from tf_leak_lint._libraries.keras.events import MakesOptimizer, SetsOldLearningRate
 from tf_leak_lint._libraries.keras.values import Optimizer
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.repetition import ONCE
+from tf_leak_lint._queries.values import Member, optimizers
 from tf_leak_lint._rules.problem import Problem, called, receiver_text
 from tf_leak_lint._rules.registry import rule
 

@@ -2,17 +2,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from tf_leak_lint._analysis.domain.events import Event
-from tf_leak_lint._analysis.domain.paths import CallStep, calls_around, conditions_on
-from tf_leak_lint._libraries.keras import parts
 from tf_leak_lint._libraries.keras.events import BuildsModel, MakesLayer, RunsForward
-from tf_leak_lint._libraries.keras.layers import FORWARD
 from tf_leak_lint._libraries.keras.values import Layer
 from tf_leak_lint._libraries.tensorflow.values import is_symbolic
 from tf_leak_lint._queries import lifetimes
+from tf_leak_lint._queries.events import Event
+from tf_leak_lint._queries.paths import FORWARD, CallStep, calls_around, conditions_on
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.repetition import ONCE
 from tf_leak_lint._queries.timeline import during
+from tf_leak_lint._queries.values import parts
 from tf_leak_lint._rules.problem import Problem, called
 from tf_leak_lint._rules.registry import rule
 

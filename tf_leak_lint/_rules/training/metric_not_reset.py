@@ -2,10 +2,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from tf_leak_lint._analysis.domain.events import CallsUnknown, Event
-from tf_leak_lint._analysis.domain.join import options
-from tf_leak_lint._analysis.domain.paths import Loop, loops_around
-from tf_leak_lint._analysis.domain.values import Value
 from tf_leak_lint._libraries.keras.events import (
     Evaluates,
     Fits,
@@ -13,10 +9,12 @@ from tf_leak_lint._libraries.keras.events import (
     ResetsMetric,
     UpdatesMetric,
 )
-from tf_leak_lint._libraries.keras.layers import TRACER
 from tf_leak_lint._libraries.keras.values import Metric
 from tf_leak_lint._queries import lifetimes, steps, variance
+from tf_leak_lint._queries.events import CallsUnknown, Event
+from tf_leak_lint._queries.paths import TRACER, Loop, loops_around
 from tf_leak_lint._queries.program import Program, entry_of
+from tf_leak_lint._queries.values import Value, options
 from tf_leak_lint._queries.vocabulary import Counts, counted_by
 from tf_leak_lint._rules.problem import Problem, receiver_text
 from tf_leak_lint._rules.registry import rule

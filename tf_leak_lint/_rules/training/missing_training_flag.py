@@ -2,15 +2,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from tf_leak_lint._analysis.domain.events import Event
-from tf_leak_lint._libraries.keras import parts
 from tf_leak_lint._libraries.keras.events import RunsForward, SetsTrainable
 from tf_leak_lint._libraries.keras.values import Layer, Model
 from tf_leak_lint._libraries.tensorflow.events import AppliesGradients, OpensTape
 from tf_leak_lint._libraries.tensorflow.values import is_symbolic
 from tf_leak_lint._queries import tapes
+from tf_leak_lint._queries.events import Event
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.repetition import ONCE
+from tf_leak_lint._queries.values import parts
 from tf_leak_lint._rules.problem import Problem, called
 from tf_leak_lint._rules.registry import rule
 

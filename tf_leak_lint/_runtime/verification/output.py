@@ -14,13 +14,13 @@ from tf_leak_lint._evidence.figures import rounded
 from tf_leak_lint._output.escaping import printable
 from tf_leak_lint._runtime.verification.installation import Installation
 from tf_leak_lint._runtime.verification.measurement import Measurement
-from tf_leak_lint._runtime.verification.verdict import Verdict
+from tf_leak_lint._runtime.verification.verdict import FixtureResult
 
 _WIDE = 110
 _STYLES = {"verified": "green", "failed": "bold red", "skipped": "dim", "unclaimed": "yellow"}
 
 
-def as_json(runs: list[tuple[Installation, list[Verdict]]]) -> dict[str, Any]:
+def as_json(runs: list[tuple[Installation, list[FixtureResult]]]) -> dict[str, Any]:
     return {
         "version": 1,
         "runtimes": [
@@ -30,7 +30,7 @@ def as_json(runs: list[tuple[Installation, list[Verdict]]]) -> dict[str, Any]:
     }
 
 
-def _verdict_json(verdict: Verdict) -> dict[str, Any]:
+def _verdict_json(verdict: FixtureResult) -> dict[str, Any]:
     return {
         "rule": verdict.fixture.rule,
         "case": verdict.fixture.case,
@@ -45,7 +45,9 @@ def _verdict_json(verdict: Verdict) -> dict[str, Any]:
     }
 
 
-def print_table(console: Console, installation: Installation, verdicts: list[Verdict]) -> None:
+def print_table(
+    console: Console, installation: Installation, verdicts: list[FixtureResult]
+) -> None:
     heading = f"{installation.title}, Python {installation.python} ({installation.executable})"
     console.print(Text(printable(heading), "bold"), soft_wrap=True)
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
@@ -73,11 +75,11 @@ def print_table(console: Console, installation: Installation, verdicts: list[Ver
         )
 
 
-def _name(verdict: Verdict) -> str:
+def _name(verdict: FixtureResult) -> str:
     return f"{verdict.fixture.rule}/{verdict.fixture.case}"
 
 
-def _figures(verdict: Verdict) -> list[str]:
+def _figures(verdict: FixtureResult) -> list[str]:
     bad, fixed = verdict.bad, verdict.fixed
     counts = [_count(bad.traces), _count(bad.nodes)] if bad else ["", ""]
     times = [rounded(verdict.ms_of(program)) if program else "" for program in (bad, fixed)]
@@ -96,7 +98,7 @@ def _count(value: float | None) -> str:
     return "n/a" if value is None else f"{value:g}"
 
 
-def _summary(verdict: Verdict) -> str:
+def _summary(verdict: FixtureResult) -> str:
     if verdict.status == "skipped":
         return f"skipped: {verdict.reasons[0]}"
     if verdict.status == "failed" and not verdict.effects:

@@ -15,7 +15,7 @@ from tf_leak_lint._runtime.verification.forking import ForkingSandbox
 from tf_leak_lint._runtime.verification.installation import Installation, environment_for
 from tf_leak_lint._runtime.verification.installation import identify as identify
 from tf_leak_lint._runtime.verification.sandbox import Limits, Outcome
-from tf_leak_lint._runtime.verification.verdict import Verdict, judge, skip
+from tf_leak_lint._runtime.verification.verdict import FixtureResult, judge, skip
 
 _WORTH_FORKING = 3  # programs for each worker
 
@@ -23,11 +23,11 @@ _WORTH_FORKING = 3  # programs for each worker
 def verify(
     installation: Installation,
     fixtures: list[Fixture],
-    on_verdict: Callable[[Verdict], None] = lambda verdict: None,
+    on_verdict: Callable[[FixtureResult], None] = lambda verdict: None,
     *,
     limits: Limits | None = None,
     workers: int = min(2, os.cpu_count() or 1),
-) -> list[Verdict]:
+) -> list[FixtureResult]:
     runtime = installation.runtime
     lacking = [_lacking(fixture, installation) for fixture in fixtures]
     forks = sys.platform == "linux" and 2 * lacking.count(None) >= _WORTH_FORKING * workers

@@ -15,7 +15,7 @@ _SLOWER_FACTOR = 3
 _NUMBER = re.compile(r"-?\d+(?:\.\d+)?(?:e[-+]?\d+)?|\b(?:nan|inf)\b")
 
 
-class Verdict(NamedTuple):
+class FixtureResult(NamedTuple):
     fixture: Fixture
     status: str  # "verified", "failed", "skipped", or "unclaimed" when it ran but claims nothing
     claims: list[str]
@@ -36,16 +36,18 @@ class Verdict(NamedTuple):
         return program.ms_by_pass[0] if self.fixture.count == "traced_nodes" else program.ms
 
 
-def skip(fixture: Fixture, needs: str) -> Verdict:
-    return Verdict(fixture, "skipped", [], [], [f"needs {needs}"])
+def skip(fixture: Fixture, needs: str) -> FixtureResult:
+    return FixtureResult(fixture, "skipped", [], [], [f"needs {needs}"])
 
 
-def judge(fixture: Fixture, runtime: Runtime, bad_run: Outcome, fixed_run: Outcome) -> Verdict:
+def judge(
+    fixture: Fixture, runtime: Runtime, bad_run: Outcome, fixed_run: Outcome
+) -> FixtureResult:
     claims = fixture.claims_on(runtime)
     bad, fixed = measure(bad_run), measure(fixed_run)
     if fixed is None:
         reason = f"the fixed program {fixed_run.failure}"
-        return Verdict(fixture, "failed", claims, [], [reason], _last_output(fixed_run), bad)
+        return FixtureResult(fixture, "failed", claims, [], [reason], _last_output(fixed_run), bad)
     reasons = [
         f"the probe had a fault: {fault}"
         for run in (bad_run, fixed_run)
@@ -68,7 +70,7 @@ def judge(fixture: Fixture, runtime: Runtime, bad_run: Outcome, fixed_run: Outco
         if effect in ("leaks", "wrong", *claims):  # a cure may cost time
             reasons.append(f"the fixed program {_SHOWS[effect]}")
     status = "failed" if reasons else "verified" if claims else "unclaimed"
-    return Verdict(fixture, status, claims, effects, reasons, output, bad, fixed)
+    return FixtureResult(fixture, status, claims, effects, reasons, output, bad, fixed)
 
 
 _SHOWS = {

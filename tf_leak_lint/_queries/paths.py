@@ -1,0 +1,35 @@
+"""Where an event happened: the loops, calls and conditions around it."""
+
+from tf_leak_lint._analysis.domain.cardinality import Over
+from tf_leak_lint._analysis.domain.conditions import Fixed, Unset
+from tf_leak_lint._analysis.domain.paths import (
+    CallStep,
+    Guard,
+    Loop,
+    Site,
+    calls_around,
+    can_both_run,
+    conditions_on,
+    loops_around,
+    outward,
+)
+from tf_leak_lint._libraries.handlers import USER_ACTION
+from tf_leak_lint._libraries.keras.layers import FORWARD, TRACER
+
+__all__ = [
+    "FORWARD",
+    "TRACER",
+    "USER_ACTION",
+    "CallStep",
+    "Fixed",
+    "Guard",
+    "Loop",
+    "Over",
+    "Site",
+    "Unset",
+    "calls_around",
+    "can_both_run",
+    "conditions_on",
+    "loops_around",
+    "outward",
+]

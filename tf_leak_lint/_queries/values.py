@@ -1,0 +1,60 @@
+"""The kinds of value that queries answer with, and the ways to take one apart."""
+
+from tf_leak_lint._analysis.domain.aliases import Alias, Loaded, LoopItem, Part, aliases, loads
+from tf_leak_lint._analysis.domain.collections import Collection, Series
+from tf_leak_lint._analysis.domain.join import options
+from tf_leak_lint._analysis.domain.objects import (
+    BoundMethod,
+    External,
+    Function,
+    Object,
+    Partial,
+    class_of,
+)
+from tf_leak_lint._analysis.domain.values import (
+    SHAPE,
+    UNPACKED,
+    Data,
+    Member,
+    Number,
+    Plain,
+    String,
+    Union,
+    Unknown,
+    Value,
+)
+from tf_leak_lint._libraries.foreign import is_foreign_tensor
+from tf_leak_lint._libraries.keras import optimizers, parts
+from tf_leak_lint._libraries.numpy import Array
+
+__all__ = [
+    "SHAPE",
+    "UNPACKED",
+    "Alias",
+    "Array",
+    "BoundMethod",
+    "Collection",
+    "Data",
+    "External",
+    "Function",
+    "Loaded",
+    "LoopItem",
+    "Member",
+    "Number",
+    "Object",
+    "Part",
+    "Partial",
+    "Plain",
+    "Series",
+    "String",
+    "Union",
+    "Unknown",
+    "Value",
+    "aliases",
+    "class_of",
+    "is_foreign_tensor",
+    "loads",
+    "optimizers",
+    "options",
+    "parts",
+]
