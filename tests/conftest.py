@@ -16,6 +16,7 @@ def project(tmp_path, monkeypatch):
     root = tmp_path / "project"
     (root / ".git").mkdir(parents=True)
     monkeypatch.chdir(root)
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
     for name in ("FORCE_COLOR", "NO_COLOR", "TF_LEAK_LINT_NO_CACHE", "TF_LEAK_LINT_CACHE_DIR"):
         monkeypatch.delenv(name, raising=False)
     return Project(root)

@@ -153,6 +153,28 @@ def test_the_edits_of_a_report_are_kept_until_their_file_changes(project):
     assert project.findings() == project.findings("--no-cache") != cold
 
 
+def test_a_cache_that_someone_else_wrote_hides_nothing(project, monkeypatch, tmp_path):
+    path = project.write("train.py", LEAK)
+    clean = Linter(Sources(), SettingsResolver()).report(project.write("clean.py", CLEAN))
+    with monkeypatch.context() as forger:
+        forger.setenv("XDG_STATE_HOME", str(tmp_path / "stranger"))
+        with monkeypatch.context() as patched:
+            patched.setattr(
+                "tf_leak_lint._checking.cache.reports.to_data", lambda _: to_data(clean)
+            )
+            project.run("train.py")
+        assert project.sites("train.py") == []  # the forgery works on its maker
+    assert recalled(project, path) is None
+    assert project.sites("train.py") == FOUND
+
+
+def test_with_no_place_for_the_key_there_is_no_cache(project, monkeypatch):
+    monkeypatch.setenv("XDG_STATE_HOME", str(project.write("train.py", LEAK)))
+    assert project.sites() == FOUND
+    assert "the cache was not saved: its key cannot be kept in" in project.run().err
+    assert records(project) == []
+
+
 def test_a_fix_takes_nothing_from_the_cache(project):
     path = project.write("train.py", LEAK)
     project.write("user.py", "import train\ntrain.model.summary()\n")  # so its tree is kept

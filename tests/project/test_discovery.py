@@ -72,3 +72,14 @@ def test_what_cannot_be_read_is_named_and_the_rest_is_checked(project):
     assert "closed: the folder cannot be listed: Permission denied" in outcome.err
     assert "secret.py:1:1: " in outcome.out
     assert "train.py:6:14: " in outcome.out
+
+
+@pytest.mark.parametrize("home", ["test/clone", "clone"])
+def test_only_folders_inside_the_project_make_a_file_a_test(project, home):
+    source = LEAK.partition("while")[0] + "def test_agent():\n    while True:\n"
+    source += "        model.predict(observe()[None])\n"
+    project.write(f"{home}/agent.py", source)
+    project.write(f"{home}/tests/agent.py", source)
+    assert checked(project) == ([] if home.startswith("test") else ["clone/agent.py"])
+    (project.root / home / ".git").mkdir()
+    assert checked(project) == [f"{home}/agent.py"]

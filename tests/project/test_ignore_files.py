@@ -117,3 +117,30 @@ def test_a_damaged_index_costs_nothing_else(tree):
     seen = seen_by_git(tree)
     tree.write(".git/index", Path(".git/index").read_bytes()[:150])
     assert walked(tree.root) == seen
+
+
+@pytest.mark.parametrize(
+    "lines", ["*\n!*/\n!k*.py\n", "data/**\n!data/keep.py\n", "/*\n!/src\n", "data/\n!data/x1.py"]
+)
+def test_without_git_the_ignore_files_decide(tree, lines, monkeypatch):
+    tree.write(".gitignore", lines)
+    tree.write("src/.gitignore", "!x1.py\n/keep.py\n")
+    seen = seen_by_git(tree)
+    monkeypatch.setenv("PATH", "")
+    assert walked(tree.root) == seen == {name for name in FILES if not is_skipped(tree.root / name)}
+
+
+def test_a_folder_below_the_root_is_walked_as_git_sees_it(tree):
+    tree.write(".gitignore", "x1.py\nraw/\nsrc/data/*\n")
+    for folder in ("data", "src", "a b"):
+        assert walked(tree.root / folder) == seen_by_git(tree, folder)
+
+
+def test_no_program_that_the_repository_names_is_run(tree):
+    tree.write("watch", "#!/bin/sh\ntouch ran\n").chmod(0o755)
+    tree.git("add", "keep.py")
+    tree.git("config", "core.fsmonitor", "./watch")
+    assert walked(tree.root) and not is_skipped(tree.root / "keep.py")
+    assert not Path("ran").exists()
+    seen_by_git(tree)
+    assert Path("ran").exists()

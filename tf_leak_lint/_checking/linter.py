@@ -126,7 +126,11 @@ class Linter:
         return self._files_by_root[root]
 
     def _distinct(self, path: Path, report: Report) -> list[Diagnosis]:
-        return [found for found in report.diagnoses if not is_redundant(found, path, self.settings)]
+        return [
+            found
+            for found in report.diagnoses
+            if not is_redundant(found, path, self.settings, self.sources)
+        ]
 
     def _worded(self, diagnosis: Diagnosis, settings: Settings) -> Diagnosis:
         return diagnosis._replace(

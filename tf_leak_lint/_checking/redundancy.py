@@ -6,19 +6,22 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from tf_leak_lint._checking.report import Diagnosis
-from tf_leak_lint._project.discovery import is_skipped
+from tf_leak_lint._project.sources import Sources
 from tf_leak_lint._settings.resolver import SettingsResolver
 from tf_leak_lint._source.span import Span
 
 
-def is_redundant(diagnosis: Diagnosis, path: Path, settings: SettingsResolver) -> bool:
+def is_redundant(
+    diagnosis: Diagnosis, path: Path, settings: SettingsResolver, sources: Sources
+) -> bool:
     """Whether a better rule that is selected, or another file that is checked, reports it."""
     enables = settings.for_path(path).enables
     if any(enables(code, path) for code in diagnosis.displaced_by):
         return True
     # A file that git ignores is left out too, unless the user has asked for such files by name.
     return any(
-        not settings.is_excluded(other) and (not is_skipped(other) or is_skipped(path))
+        not settings.is_excluded(other)
+        and (not sources.is_skipped(other) or sources.is_skipped(path))
         for other in diagnosis.reported_in
     )
 

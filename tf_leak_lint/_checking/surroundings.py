@@ -11,6 +11,7 @@ from pathlib import Path
 from tf_leak_lint._analysis.interpreter.project import Declared
 from tf_leak_lint._checking.cache.units import Units
 from tf_leak_lint._project.import_graph import ImportGraph
+from tf_leak_lint._project.paths import is_in_test_folder
 from tf_leak_lint._settings.options import Options
 from tf_leak_lint._source.location import Location
 from tf_leak_lint._source.unit import Unit
@@ -61,6 +62,10 @@ class Surroundings:
     def may_switch_mode(self, path: Path) -> bool:
         self.log.add((str(path), "may_switch_mode"))
         return self._graph.may_switch_mode(path)
+
+    def is_in_test_folder(self, path: Path) -> bool:
+        self.log.add((str(path), "is_in_test_folder"))
+        return is_in_test_folder(path)
 
     def declared(self, name: str, path: Path | None = None) -> Declared | None:
         """A pattern may leave out leading parts: `Agent.act` is `pkg.agent.Agent.act` too."""

@@ -1,17 +1,21 @@
 """The cache on disk: small records, each about one source file.
 
-A record is a checksum and then data. It is replaced in one step, so any number of processes may
-share the folder, and none has anything left to save when it ends.
+A record is a signature and then data. The key to sign with is kept outside every project, so a
+record that came with a checkout is never used. A record is replaced in one step, so any number of
+processes may share the folder, and none has anything left to save when it ends.
 """
 
 from __future__ import annotations
 
 import contextlib
+import hmac
 import os
 import stat
 import sys
 from functools import cache
 from pathlib import Path
+
+import platformdirs
 
 from tf_leak_lint._project.sources import digest
 from tf_leak_lint._project.writing import write_atomically
@@ -23,6 +27,7 @@ _TAGS = {
     "CACHEDIR.TAG": b"Signature: 8a477f597d28d172789f06886806bc55\n",
 }
 _NAME_LENGTH = 16
+_SECRET_BYTES = 32
 _NO_PART_IN_FINDINGS = ("__pycache__", "_fixtures", "_hosts", "_output", "_runtime")
 
 
@@ -32,28 +37,36 @@ class CacheFolder:
         self.is_read_only = False
         self._ready: set[str] = set()
         self.error: str | None = None  # why a record could not be written
+        self._secret: bytes | None = None
+        try:
+            self._secret = _users_secret()
+        except OSError as error:
+            self.error = f"its key cannot be kept in {_secret_file()}: {error.strerror}"
 
     def read(self, source: Path, kind: str, key: str = "") -> bytes | None:
-        """What this build of the tool wrote under the same key, if it is whole."""
+        """What this user and this build of the tool wrote under the same key, if it is whole."""
+        if self._secret is None:
+            return None
         name = self._name(source, kind)
         try:
             if not stat.S_ISREG(os.stat(name).st_mode):
                 return None
             with open(name, "rb", buffering=0) as file:
-                checksum, _, data = file.read().partition(b"\n")
+                signature, _, data = file.read().partition(b"\n")
         except OSError:
             return None
-        return data if checksum == _checksum(source, kind + key, data) else None
+        return data if signature == _sign(self._secret, source, kind + key, data) else None
 
     def write(self, source: Path, kind: str, data: bytes, key: str = "") -> None:
-        if self.is_read_only:
+        if self.is_read_only or self._secret is None:
             return
         name = self._name(source, kind)
         try:
             if (shelf := os.path.dirname(name)) not in self._ready:
                 self._prepare(Path(shelf), source.parent)
                 self._ready.add(shelf)
-            write_atomically(Path(name), _checksum(source, kind + key, data) + b"\n" + data)
+            signature = _sign(self._secret, source, kind + key, data)
+            write_atomically(Path(name), signature + b"\n" + data)
         except OSError as error:
             self.error = error.strerror or str(error)
 
@@ -82,13 +95,30 @@ def _short(name: str) -> str:
     return digest(name)[:_NAME_LENGTH]
 
 
-def _checksum(source: Path, key: str, data: bytes) -> bytes:
-    return digest(_tool_digest().encode() + os.fsencode(source) + key.encode() + data).encode()
+def _sign(secret: bytes, source: Path, key: str, data: bytes) -> bytes:
+    signed = b"\0".join((_tool_digest().encode(), os.fsencode(source), key.encode(), data))
+    return hmac.digest(secret, signed, "sha256").hex().encode()
+
+
+def _secret_file() -> Path:
+    # Not the user's cache folder, which CI jobs often move into the checkout.
+    return platformdirs.user_state_path("tf-leak-lint", appauthor=False) / "cache-key"
+
+
+def _users_secret() -> bytes:
+    """Made on first use. If two runs make one at once, the loser's records are only missed."""
+    file = _secret_file()
+    with contextlib.suppress(FileNotFoundError):
+        if len(secret := file.read_bytes()) == _SECRET_BYTES:
+            return secret
+    file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    write_atomically(file, os.urandom(_SECRET_BYTES))
+    return file.read_bytes()
 
 
 @cache
 def _tool_digest() -> str:
-    """Our code and data rather than our version, which installs from git have in common."""
+    """A digest of our code and data. The version would not do: installs from git share one."""
     contents = [sys.version.encode(), libcst_release().encode()]
     for folder, below, names in os.walk(Path(__file__).parents[1]):
         below[:] = sorted(name for name in below if name not in _NO_PART_IN_FINDINGS)

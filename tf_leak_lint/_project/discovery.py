@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from tf_leak_lint._project.ignores import Ignores
+from tf_leak_lint._project.ignores import Ignores, is_ignored
 from tf_leak_lint._project.paths import project_root
 
 SUFFIXES = (".py", ".ipynb")
@@ -53,14 +53,11 @@ def files_under(
 def is_skipped(file: Path) -> bool:
     """Whether a walk of the file's project would pass over it, whatever the settings."""
     root = project_root(file.parent)
-    ignores = Ignores()
-    for folder in reversed(file.parents):
-        if folder.is_relative_to(root):
-            is_environment = any(os.path.lexists(folder / mark) for mark in _ENVIRONMENT_MARKS)
-            if folder != root and (folder.name in _TOOL_FOLDERS or is_environment):
-                return True
-            ignores = ignores.inside(folder, is_root=os.path.lexists(folder / ".git"))
-    return ignores.hide(file, is_folder=False)
+    for folder in file.parents[: file.parents.index(root)]:
+        is_environment = any(os.path.lexists(folder / mark) for mark in _ENVIRONMENT_MARKS)
+        if folder.name in _TOOL_FOLDERS or is_environment:
+            return True
+    return is_ignored(file, root)
 
 
 def _is_source(entry: os.DirEntry[str]) -> bool:

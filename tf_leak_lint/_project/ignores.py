@@ -1,61 +1,76 @@
-"""Which entries of a folder git ignores."""
+"""Which paths git ignores.
+
+Git is asked, since only it knows what is tracked and what the user's own settings ignore. Where it
+cannot answer, as in an unpacked archive, the `.gitignore` files alone decide.
+"""
 
 from __future__ import annotations
 
+import contextlib
+import os
 from pathlib import Path
 from typing import NamedTuple
 
-from tf_leak_lint._project.paths import repository_root
+from tf_leak_lint._project.git import ask_git
+from tf_leak_lint._project.paths import relative, repository_root
 from tf_leak_lint._project.patterns import Patterns
-from tf_leak_lint._project.repository import Repository, read_if_regular
+
+_LIST_IGNORED = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
 
 
 class Ignores(NamedTuple):
-    """The rules that hold in one folder."""
+    """What is ignored in one folder of a walk."""
 
-    repository: Repository | None = None
+    listed_by_git: frozenset[str] | None = None
     patterns: tuple[Patterns, ...] = ()  # the nearest file's first
-    ignores_all: bool = False  # nothing brings back what is below an ignored folder
 
     @classmethod
     def around(cls, top: Path) -> Ignores:
         """Those of the folders above. Whoever names an ignored folder wants it checked."""
         root = repository_root(top)
-        ignores = cls()
-        for folder in reversed(top.parents):
-            if root is not None and folder.is_relative_to(root):
-                ignores = ignores.inside(folder, is_root=folder == root)
-        is_ignored = ignores._matches(top, is_folder=True)
-        return cls() if is_ignored else ignores
+        if root is None or root == top or is_ignored(top, root, is_folder=True):
+            return cls()
+        ignores = cls(_listed_by_git(root, top))
+        for folder in _folders_down_to(top, root):
+            ignores = ignores.inside(folder, is_root=False)
+        return ignores
 
     def inside(self, folder: Path, *, is_root: bool) -> Ignores:
-        """From the rules of a folder's parent, its own. A repository starts afresh."""
-        ignores, files = self, [folder / ".gitignore"]
-        if files[0].is_symlink():  # git follows none in the work tree
-            files = []
-        if is_root:
-            repository = Repository(folder)
-            ignores = Ignores(repository)
-            files += repository.exclude_files
-        elif self._matches(folder, is_folder=True):
-            return self._replace(ignores_all=True)
-        own = [
-            Patterns.from_ignore_file(folder, data, ignore_case=ignores._ignores_case)
-            for data in map(read_if_regular, files)
-            if data
-        ]
-        return ignores._replace(patterns=(*own, *ignores.patterns))
+        """From the ignores of a folder's parent, its own. A repository starts afresh."""
+        ignores = Ignores(_listed_by_git(folder, folder)) if is_root else self
+        file = folder / ".gitignore"
+        if ignores.listed_by_git is None and os.path.isfile(file) and not file.is_symlink():
+            with contextlib.suppress(OSError):
+                own = Patterns.from_ignore_file(folder, file.read_bytes())
+                return Ignores(None, (own, *ignores.patterns))
+        return ignores
 
     def hide(self, path: Path, *, is_folder: bool) -> bool:
-        """What git tracks is not ignored, whatever the patterns say."""
-        if not self._matches(path, is_folder):
-            return False
-        return self.repository is None or not self.repository.tracks(path)
+        if self.listed_by_git is not None:
+            return str(path) in self.listed_by_git
+        answers = (patterns.match(path, is_folder=is_folder) for patterns in self.patterns)
+        return next((answer for answer in answers if answer is not None), False)
 
-    @property
-    def _ignores_case(self) -> bool:
-        return self.repository is not None and self.repository.ignores_case
 
-    def _matches(self, path: Path, is_folder: bool) -> bool:
-        verdicts = (patterns.own_verdict(path, is_folder=is_folder) for patterns in self.patterns)
-        return self.ignores_all or next((v for v in verdicts if v is not None), False)
+def is_ignored(path: Path, root: Path, *, is_folder: bool = False) -> bool:
+    """Whether the path, or a folder between it and the project's root, is ignored."""
+    answer = ask_git(root, "check-ignore", f"./{relative(path, root)}")
+    if answer is not None:
+        return bool(answer)
+    ignores = Ignores()
+    for folder in _folders_down_to(path, root):
+        if ignores.hide(folder, is_folder=True):
+            return True
+        ignores = ignores.inside(folder, is_root=False)
+    return ignores.hide(path, is_folder=is_folder)
+
+
+def _listed_by_git(root: Path, top: Path) -> frozenset[str] | None:
+    listing = ask_git(root, *_LIST_IGNORED, f":(literal){relative(top, root)}")
+    if listing is None:
+        return None
+    return frozenset(str(root / name) for name in os.fsdecode(listing).split("\0") if name)
+
+
+def _folders_down_to(path: Path, root: Path) -> list[Path]:
+    return [folder for folder in reversed(path.parents) if folder.is_relative_to(root)]

@@ -6,6 +6,8 @@ import contextlib
 import os
 from pathlib import Path
 
+_TEST_FOLDERS = frozenset({"tests", "test", "testing"})
+
 
 def absolute(path: str | os.PathLike[str]) -> Path:
     """Symbolic links stay, so that findings name the path that the user gave."""
@@ -36,6 +38,13 @@ def project_root(folder: Path) -> Path:
         return root
     working = Path.cwd()
     return working if folder.is_relative_to(working) else folder
+
+
+def is_in_test_folder(file: Path) -> bool:
+    """Only folders inside the project count: where it was cloned to says nothing."""
+    if _TEST_FOLDERS.isdisjoint(file.parts[-4:-1]):
+        return False
+    return not _TEST_FOLDERS.isdisjoint(file.relative_to(project_root(file.parent)).parts[-4:-1])
 
 
 def _nearest_with(folder: Path, name: str) -> Path | None:

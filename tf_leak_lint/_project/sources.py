@@ -7,8 +7,10 @@ import hashlib
 import os
 import stat
 from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
 
+from tf_leak_lint._project.discovery import is_skipped
 from tf_leak_lint._project.subprojects import Survey, Surveyor
 from tf_leak_lint._source.document import (
     MAX_BYTES,
@@ -35,6 +37,7 @@ class Sources:
         self._digests: dict[Path, str] = {}
         self._listings: dict[Path, set[str]] = {}
         self._surveyor = Surveyor(self._buffers)
+        self.is_skipped = cache(is_skipped)
 
     def is_file(self, path: Path) -> bool:
         return self._kind(path) == _FILE

@@ -45,7 +45,7 @@ class Program(Modes):
         self.unit = evaluation.unit
         self.heat = Heat(self)
         self._answers: dict[object, object] = {}
-        self._is_test_module = is_test_module(self.unit)
+        self._is_test_module = is_test_module(self.unit, evaluation.project)
         for entry in evaluation.loops:
             if isinstance(entry, Entry) and entry.function and self._is_training_step(entry):
                 entry.count(Cardinality(None, Over.FRAMEWORK))

@@ -33,7 +33,7 @@ class Settings(NamedTuple):
         for selection in self.selections:
             enabled = selection.decide(code, otherwise=enabled)
         return enabled and not any(
-            code.startswith(prefixes) and patterns.verdict(path)
+            code.startswith(prefixes) and patterns.covers(path)
             for patterns, prefixes in self.per_file_ignores
         )
 
@@ -46,7 +46,7 @@ class Settings(NamedTuple):
         return otherwise if prefix is None else by_prefix[prefix]
 
     def is_excluded(self, path: Path, is_folder: bool = False) -> bool:
-        return any(patterns.verdict(path, is_folder=is_folder) for patterns in self.excludes)
+        return any(patterns.covers(path, is_folder=is_folder) for patterns in self.excludes)
 
     def fails_on(self, severity: str) -> bool:
         return SEVERITIES.index(severity) >= SEVERITIES.index(self.fail_on)

@@ -50,7 +50,9 @@ class _Explorer:
         self._m = m
         self._agenda = m.agenda
         self._explored: set[ir.Node] = set()
-        self._budget = budget.FOR_A_TEST if is_test_module(m.unit) else budget.FOR_A_FUNCTION
+        self._budget = (
+            budget.FOR_A_TEST if is_test_module(m.unit, m.project) else budget.FOR_A_FUNCTION
+        )
         self._stand_in_depth = 0
         self._handler_runs: Counter[object] = Counter()
 

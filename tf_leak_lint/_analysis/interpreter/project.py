@@ -42,4 +42,6 @@ class Project(Protocol):
     def may_switch_mode(self, path: Path) -> bool:
         """Whether importing the file may change how a library runs, even if no name is used."""
 
+    def is_in_test_folder(self, path: Path) -> bool: ...
+
     def declared(self, name: str, path: Path | None = None) -> Declared | None: ...

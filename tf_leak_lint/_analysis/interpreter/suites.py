@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
+from tf_leak_lint._analysis.interpreter.project import Project
 from tf_leak_lint._source import ir
 from tf_leak_lint._source.unit import Unit
 
 
-def is_test_module(unit: Unit) -> bool:
+def is_test_module(unit: Unit, project: Project) -> bool:
     """As pytest and unittest collect them: by the file's name, and by what it defines."""
     stem = unit.path.stem
     if stem == "conftest":
         return True
     is_named_so = stem.startswith("test_") or stem.endswith(("_test", "_tests", "_testcase"))
-    is_filed_so = not {"tests", "test", "testing"}.isdisjoint(unit.path.parts[-4:-1])
+    is_filed_so = project.is_in_test_folder(unit.path)
     return (is_named_so or is_filed_so) and _defines_tests(unit.module.body, is_named_so)
 
 

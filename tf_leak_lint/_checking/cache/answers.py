@@ -9,6 +9,7 @@ from pathlib import Path
 
 from tf_leak_lint._checking.cache.units import Units
 from tf_leak_lint._project.import_graph import ImportGraph
+from tf_leak_lint._project.paths import is_in_test_folder
 from tf_leak_lint._project.sources import digest
 from tf_leak_lint._source.comments import without_filler
 from tf_leak_lint._source.document import Unreadable
@@ -31,6 +32,7 @@ class Answers:
                 graph.mentions_any,
                 graph.mentions_framework,
                 graph.reaches_framework,
+                is_in_test_folder,
             )
         }
         self.path = cache(Path)
