@@ -1,1 +1,0 @@
-"""Libraries that hand a program each frame of video or sound."""

@@ -1,9 +1,0 @@
-"""NATS."""
-
-from __future__ import annotations
-
-from tf_leak_lint._analysis.interpreter.registry import Library
-from tf_leak_lint._libraries.handlers import MESSAGE, registers
-
-library = Library("nats")
-library.guess("subscribe", needs="nats")(registers(MESSAGE, None, "cb"))

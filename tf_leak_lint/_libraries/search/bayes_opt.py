@@ -1,9 +1,0 @@
-"""bayesian-optimization."""
-
-from __future__ import annotations
-
-from tf_leak_lint._analysis.interpreter.registry import Library
-from tf_leak_lint._libraries.handlers import searches
-
-library = Library("bayes_opt")
-library.function("bayes_opt.BayesianOptimization")(searches(0, "f"))

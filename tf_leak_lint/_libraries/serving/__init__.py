@@ -1,1 +1,0 @@
-"""Model servers and cloud functions."""

@@ -1,9 +1,0 @@
-"""CherryPy."""
-
-from __future__ import annotations
-
-from tf_leak_lint._analysis.interpreter.registry import Library
-from tf_leak_lint._libraries.handlers import REQUEST, decorator
-
-library = Library("cherrypy")
-library.function("cherrypy.expose")(decorator(REQUEST))
