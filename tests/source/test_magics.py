@@ -2,6 +2,7 @@ import ast
 
 import pytest
 
+from tests.scratch import CLEAN, LEAK
 from tf_leak_lint._source.magics import plain_python
 
 
@@ -58,3 +59,52 @@ def test_an_indented_cell_parses_with_its_columns_kept():
     loop, _ = ast.parse(code).body
     assert isinstance(loop, ast.For)
     assert code.split("\n")[1].index("f(x)") == 6
+
+
+COLAB = """\
+# -*- coding: utf-8 -*-
+\"""Agent.ipynb
+
+%s is no magic here
+\"""
+%%capture
+!pip install gym \\
+    tensorflow
+pip install -q pygame
+%matplotlib inline
+files = !ls
+for name in files:
+    !cp {name} data/
+share = (len(files)
+% 3)
+"""
+PERCENT = """\
+# %%
+%%bash
+for name in *; do echo it's $name; done
+
+# %% [markdown]
+# A title
+
+# %%
+%%time
+def prepare():
+# %%
+    %cd data
+    return 1
+tf.function?
+# In[4]:
+"""
+
+
+@pytest.mark.parametrize("start", [COLAB, PERCENT, PERCENT.replace("\n", "\r\n")])
+def test_a_script_exported_from_a_notebook_is_checked_and_fixed(project, start):
+    path = project.write("train.py", start + LEAK)
+    assert project.sites() == [("train.py", start.count("\n") + 6, "TFL203")]
+    assert project.run("--fix", "--unsafe-fixes").status == 0
+    assert path.read_bytes().decode() == start + CLEAN
+
+
+def test_an_error_in_an_exported_script_is_placed_past_its_magics(project):
+    project.write("train.py", "!pip install gym\n" + LEAK + "def (:\n")
+    assert project.sites() == [("train.py", 8, "TFL001")]

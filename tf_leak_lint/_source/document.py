@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,6 +11,10 @@ from tf_leak_lint._source.decoding import Unreadable, decode_source, decode_utf8
 __all__ = ["MAX_BYTES", "Cell", "Document", "Unreadable", "is_notebook", "read_document"]
 
 MAX_BYTES = 5 * 1024 * 1024
+_MAY_BE_IPYTHON = re.compile(
+    r"^[ \t]*(?:[!%?]|(?:pip3?|conda|cd|ls|mkdir) [^=]|[\w.]+\?\??$|[\w, ]+=[ \t]*[!%])",
+    re.MULTILINE,
+)
 
 
 class Cell(NamedTuple):
@@ -33,7 +38,16 @@ def read_document(path: Path, data: bytes | str) -> Document:
         return Document(path, _notebook_cells(data))
     _refuse_oversize(len(data), "the file")
     text = normalise(data if isinstance(data, str) else decode_source(data))
-    return Document(path, (Cell(None, text, text),))
+    return Document(path, (Cell(None, text, _script_code(text)),))
+
+
+def _script_code(text: str) -> str:
+    """A script that was exported from a notebook may still hold IPython's syntax."""
+    if not _MAY_BE_IPYTHON.search(text):
+        return text
+    from tf_leak_lint._source.magics import plain_script
+
+    return plain_script(text)
 
 
 def _notebook_cells(data: bytes | str) -> tuple[Cell, ...]:

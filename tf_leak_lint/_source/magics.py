@@ -21,6 +21,8 @@ _FOREIGN_CELL_MAGICS = frozenset(
 # Databricks names a cell's language with one percent sign.
 _OTHER_LANGUAGE = re.compile(r"\s*%(?:(?:md|md-sandbox|sh|scala|r|fs|skip)(?:\s|$)|sql\s*$)")
 _CELL_MAGIC = re.compile(r"\s*%%(\w*)")
+# `# %%` or `# In[3]:`, unless the code after it is indented and so goes on with a block.
+_CELL_MARKER = re.compile(r"^(?=# ?(?:%%(?!\w)|In\[).*\n(?![\n]*[ \t]+[^\s#]))", re.MULTILINE)
 _AUTOMAGIC = re.compile(
     r"(?:pip3?|conda|cd|ls|ll|cat|cp|mv|rm|rmdir|mkdir|env|run|load|load_ext|matplotlib|reset)"
     r"[ \t]+(?!(?:if|in|is|not|and|or)\b)(?:[\w/~$\"']|-[-\w]|\.[./]).*"
@@ -57,7 +59,22 @@ def plain_python(text: str) -> str:
     return python if is_surely_python or compiles(python) else nothing
 
 
-def _without_escapes(lines: list[str]) -> list[str]:
+def plain_script(text: str) -> str:
+    """The Python of a script that Colab, jupytext or VS Code made of a notebook."""
+    if compiles(text):
+        return text
+    return "".join(map(_exported_cell, _CELL_MARKER.split(text)))
+
+
+def _exported_cell(text: str) -> str:
+    """Colab writes no markers, so there a cell magic's end is unknown and only its line goes."""
+    if _CELL_MARKER.match(text):
+        text = plain_python(text)
+    lines = _without_escapes(text.split("\n"), has_bare_commands=True)
+    return "\n".join(lines)
+
+
+def _without_escapes(lines: list[str], *, has_bare_commands: bool = False) -> list[str]:
     result = []
     statement = _OpenStatement()
     margin: str | None = None
@@ -76,7 +93,8 @@ def _without_escapes(lines: list[str]) -> list[str]:
                 # same effect on Python's tokenizer, and keeps the columns.
                 indent = "\f" * len(margin) + indent[len(margin) :]
             body = _untimed(body)
-            if (replacement := _replacement(body)) is not None:
+            is_command = has_bare_commands and _AUTOMAGIC.fullmatch(body)
+            if (replacement := "pass" if is_command else _replacement(body)) is not None:
                 result.append(indent + replacement)
                 in_escape = line.endswith("\\")
                 continue
