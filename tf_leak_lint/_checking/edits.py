@@ -29,11 +29,13 @@ def apply_edits(path: Path, data: bytes, edits: Sequence[Edit]) -> bytes:
     raise Unreadable(f"writing it back as {encoding} would change other characters")
 
 
-def splices(path: Path, text: str, edits: Sequence[Edit]) -> list[Splice]:
+def splices(
+    path: Path, text: str, edits: Sequence[Edit], layout: NotebookLayout | None = None
+) -> list[Splice]:
     """The edits with the file's own line ends, and for a notebook as JSON. They are in order."""
     if not is_notebook(path):
         return _in_text(text, edits)
-    layout = NotebookLayout(text)
+    layout = layout or NotebookLayout(text)
     found = []
     for cell in sorted({edit.span.cell or 0 for edit in edits}):
         source = layout.source(cell)

@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 import os
-import re
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 from tf_leak_lint._checking.baseline import fingerprints
-from tf_leak_lint._checking.edits import content_encoding, splices
 from tf_leak_lint._checking.fixes import fixes_to_report
 from tf_leak_lint._checking.report import Diagnosis
 from tf_leak_lint._fixes.edits import Fix
 from tf_leak_lint._output.escaping import json_text, printable
-from tf_leak_lint._output.regions import Regions, cell_prefix
+from tf_leak_lint._output.regions import Regions, StoredFile, cell_prefix
 from tf_leak_lint._output.results import Results
 from tf_leak_lint._output.wording import one_line, path_to_cause
 from tf_leak_lint._project.paths import relative
@@ -40,7 +38,7 @@ def sarif(results: Results) -> str:
         "columnKind": "unicodeCodePoints",
         "results": [
             _result(finding, index_of[finding.code], fingerprint, regions)
-            | _fixes(fix, results.sources)
+            | _fixes(fix, results.sources, regions)
             for finding, fingerprint, fix in named
         ],
     }
@@ -95,31 +93,29 @@ def _artifact(path: Path) -> dict[str, str]:
     return {"uri": quote(os.fsencode(relative(path)))}
 
 
-def _fixes(fix: Fix | None, sources: Sources) -> dict[str, Any]:
+def _fixes(fix: Fix | None, sources: Sources, regions: Regions) -> dict[str, Any]:
     """Its replacements are in the file as it is stored, which for a notebook is JSON."""
     if fix is None:
         return {}
     path = fix.edits[0].span.path
     try:
-        data = sources.content(path)
+        file = regions.stored(path)
     except Unreadable:
         return {}
     if sources.state(path) == CHANGED_MEANWHILE:
         return {}
-    text = data if isinstance(data, str) else data.decode(content_encoding(path, data))
-    text = text.removeprefix("\ufeff")
     replacements = [
-        {"deletedRegion": _stored_region(text, start, end), "insertedContent": {"text": new}}
-        for start, end, new in splices(path, text, fix.edits)
+        {"deletedRegion": _stored_region(file, start, end), "insertedContent": {"text": new}}
+        for start, end, new in file.splices(fix.edits)
     ]
     change = {"artifactLocation": _artifact(path), "replacements": replacements}
     described = {"description": _message(fix.title), "properties": {"safe": fix.safe}}
     return {"fixes": [{**described, "artifactChanges": [change]}]}
 
 
-def _stored_region(text: str, start: int, end: int) -> dict[str, int]:
+def _stored_region(file: StoredFile, start: int, end: int) -> dict[str, int]:
     region: dict[str, int] = {}
     for side, offset in (("start", start), ("end", end)):
-        lines = re.split(r"\r\n?|\n", text[:offset])
-        region |= {f"{side}Line": len(lines), f"{side}Column": len(lines[-1]) + 1}
+        line, column = file.line_and_column(offset)
+        region |= {f"{side}Line": line, f"{side}Column": column}
     return region

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import json
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
+from functools import cache, cached_property
 from typing import NamedTuple
 
 _GAP = re.compile(r"[\s\ufeff,:]*")
@@ -27,6 +29,7 @@ class NotebookLayout:
         sheets = sheets or [self._members(at.start) for at in self._items(top["worksheets"].start)]
         cells = [cell for sheet in sheets for cell in self._items(sheet["cells"].start)]
         self._cells = dict(enumerate(cells, 1))
+        self._source_value = cache(self._find_source)  # finding it reads the outputs too
 
     def source(self, cell: int) -> str:
         """With its line ends as they are."""
@@ -40,7 +43,11 @@ class NotebookLayout:
             line -= self._string(literal).count("\n")
             if line < 1:
                 break
-        return self._text.count("\n", 0, start) + 1
+        return bisect_left(self._line_ends, start) + 1
+
+    @cached_property
+    def _line_ends(self) -> list[int]:
+        return [end.start() for end in re.finditer("\n", self._text)]
 
     def with_source(self, cell: int, source: str) -> tuple[int, int, str]:
         """The start and end of the text to replace, and the JSON, to give a cell a new source."""
@@ -63,7 +70,7 @@ class NotebookLayout:
             for line in _LINE.findall(source)
         )
 
-    def _source_value(self, cell: int) -> _Value | None:
+    def _find_source(self, cell: int) -> _Value | None:
         members = self._members(self._cells[cell].start)
         return members.get("source") or members.get("input")
 
