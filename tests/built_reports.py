@@ -3,12 +3,13 @@
 from pathlib import Path
 
 from tf_leak_lint._checking.engine import Engine
-from tf_leak_lint._checking.report import Diagnosis, Note, Report, Statement, Waypoint
+from tf_leak_lint._checking.report import Diagnosis, MissingLink, Note, Report, Statement, Waypoint
 from tf_leak_lint._rules.registry import all_rules
 from tf_leak_lint._source.span import Span
 
 # Five lines, each a statement of its own.
 SOURCE = "".join(f"step_{line}()\n" for line in range(1, 6))
+UNSHOWN = MissingLink("hot-loop", "it repeats")
 
 
 def waypoint(place):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.built_reports import commented, diagnosis, engine_reports
+from tests.built_reports import UNSHOWN, commented, diagnosis, engine_reports
 from tests.scratch import AGENT, TRAIN
 from tf_leak_lint import check_paths
 from tf_leak_lint._hosts.plugin_session import PluginSession
@@ -12,7 +12,7 @@ SURE, UNSURE = ("a.py", 1, "TFL203"), ("a.py", 2, "TFL203")
 
 @pytest.fixture
 def one_of_each_confidence(project, monkeypatch):
-    engine_reports(monkeypatch, diagnosis("a.py:1"), diagnosis("a.py:2", confidence="low"))
+    engine_reports(monkeypatch, diagnosis("a.py:1"), diagnosis("a.py:2", missing_link=UNSHOWN))
 
 
 @pytest.mark.parametrize(
@@ -37,18 +37,21 @@ def test_the_setting_holds_in_the_api_and_plugins(project, one_of_each_confidenc
     assert [finding.span.line for finding, _ in in_plugin] == lines
 
 
-def test_a_low_finding_says_so(project, one_of_each_confidence):
+def test_a_low_finding_names_its_missing_link(project, one_of_each_confidence):
     sure, unsure = project.run("--confidence=low", "--format=concise").out.splitlines()
-    assert (sure.endswith("costly"), unsure.endswith("costly (low confidence)")) == (True, True)
+    assert sure.endswith("costly")
+    assert unsure.endswith("costly (low confidence: the source does not show that it repeats)")
+    doubts = [found["doubt"] for found in project.findings("--confidence=low")]
+    assert doubts == [None, {"link": "hot-loop", "claim": "it repeats"}]
 
 
 def test_the_summary_counts_only_what_the_flag_would_add(project, monkeypatch):
     project.write("a.py", commented(1, "# noqa: TFL203"))
     engine_reports(
         monkeypatch,
-        diagnosis("a.py:1", confidence="low"),
-        diagnosis("a.py:2", confidence="low"),
-        diagnosis("a.py:3", confidence="low", code="TFL204"),
+        diagnosis("a.py:1", missing_link=UNSHOWN),
+        diagnosis("a.py:2", missing_link=UNSHOWN),
+        diagnosis("a.py:3", missing_link=UNSHOWN, code="TFL204"),
     )
     summary = "No findings in 1 file. --confidence low shows 1 more.\n"
     assert project.run("--ignore=TFL204", "--extend-select=TFL002") == (0, b"", summary)
@@ -94,7 +97,7 @@ def test_a_file_that_git_ignores_hides_nothing_from_one_that_it_does_not(
 def test_a_cause_is_reported_once_and_until_every_path_is_silenced(project, monkeypatch):
     engine_reports(
         monkeypatch,
-        diagnosis("a.py:1", "b.py:5", confidence="low"),
+        diagnosis("a.py:1", "b.py:5", missing_link=UNSHOWN),
         diagnosis("a.py:2", "b.py:5"),
         diagnosis("a.py:3", "b.py:5"),
     )

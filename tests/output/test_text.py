@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from tests.built_reports import diagnosis, engine_reports
+from tests.built_reports import UNSHOWN, diagnosis, engine_reports
 from tests.scratch import AGENT, HEADER, LEAK, TRAIN, notebook
 from tf_leak_lint._output.formats import FORMATS
 
@@ -61,7 +61,7 @@ def test_full_puts_wrong_results_then_leaks_then_time_and_the_hottest_first(proj
         monkeypatch,
         diagnosis("a.py:1", code="TFL401", consequence="time", heat=100),
         diagnosis("a.py:2", code="TFL401", consequence="time", heat=1e6),
-        diagnosis("a.py:3", code="TFL302", consequence="leak", heat=1e6, confidence="low"),
+        diagnosis("a.py:3", code="TFL302", consequence="leak", heat=1e6, missing_link=UNSHOWN),
         diagnosis("a.py:4", code="TFL302", consequence="leak", heat=100),
         diagnosis("a.py:5", code="TFL105", consequence="wrong"),
     )

@@ -24,6 +24,14 @@ class Step:
 
 
 @dataclass(frozen=True)
+class Doubt:
+    """The link of a finding's claim that the source does not show."""
+
+    link: str
+    claim: str
+
+
+@dataclass(frozen=True)
 class Finding:
     """One problem. The fields are those of the JSON output, but for `fix`.
 
@@ -46,6 +54,7 @@ class Finding:
     cause: Cause
     trace: tuple[Step, ...]
     confidence: str = "high"  # or "low"
+    doubt: Doubt | None = None  # why the confidence is low
 
 
 def public_finding(diagnosis: Diagnosis) -> Finding:
@@ -68,4 +77,5 @@ def public_finding(diagnosis: Diagnosis) -> Finding:
             Step(relative(at.path), at.cell, at.line, text) for at, text in diagnosis.trace
         ),
         confidence=diagnosis.confidence,
+        doubt=diagnosis.missing_link and Doubt(*diagnosis.missing_link),
     )

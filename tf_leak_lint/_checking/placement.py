@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from tf_leak_lint._analysis.domain.paths import CallStep, Entry, Loop, Site, outward
-from tf_leak_lint._checking.report import Diagnosis, Note, Statement, Waypoint
-from tf_leak_lint._evidence import assess
+from tf_leak_lint._checking.grading import grade
+from tf_leak_lint._checking.report import Diagnosis, MissingLink, Note, Statement, Waypoint
 from tf_leak_lint._fixes.remedies import remedy_for
 from tf_leak_lint._fixes.remedy import Remedy
 from tf_leak_lint._queries.program import Program
@@ -43,9 +43,7 @@ def diagnose(program: Program, rule: Rule, problem: Problem) -> Diagnosis | None
     cause, repeats = problem.cause.site, problem.repeats
     steps = [step for step in outward(problem.cause.path) if isinstance(step, (CallStep, Loop))]
     site = visible_site(program, cause, steps)
-    runtime = program.runtime_at(problem.cause)
-    assessment = assess(rule.name, runtime, problem.case)
-    if site is None or not (runtime.on_tensorflow or assessment.holds):
+    if site is None or (graded := grade(program, rule, problem)) is None:
         return None
     path = _from_outermost_loop(repeats.loops, steps)
     remedy = Remedy(problem.help)
@@ -54,18 +52,18 @@ def diagnose(program: Program, rule: Rule, problem: Problem) -> Diagnosis | None
     return Diagnosis(
         code=rule.code,
         rule=rule.name,
-        severity=assessment.severity if repeats.is_certain else "warning",
-        message=problem.message,
+        severity=graded.severity,
+        message=problem.message + graded.assumption,
         help=remedy.help,
-        measured=assessment.measured,
+        measured=graded.measured,
         span=span_of(site),
         statement=_statement(site),
         cause=span_of(cause),
         cause_statement=_statement(cause),
         trace=_trace(problem, path),
         fix=remedy.fix,
-        confidence="high" if repeats.is_established else "low",
-        consequence=assessment.consequence,
+        missing_link=graded.missing_link and MissingLink(*graded.missing_link),
+        consequence=graded.consequence,
         heat=repeats.passes,
         path=tuple(Waypoint(span_of(step.site), _statement(step.site)) for step in path),
     )

@@ -30,6 +30,13 @@ class Note(NamedTuple):
     text: str
 
 
+class MissingLink(NamedTuple):
+    """The part of a finding's claim that the source does not show."""
+
+    name: str
+    claim: str
+
+
 class Diagnosis(NamedTuple):
     """A finding before selection, suppression and the user's own severities."""
 
@@ -45,12 +52,16 @@ class Diagnosis(NamedTuple):
     cause_statement: Statement
     trace: tuple[Note, ...]  # from the loop down to the cause
     fix: Plan | None
-    confidence: str = "high"  # or "low"
+    missing_link: MissingLink | None = None
     consequence: str = "time"  # "wrong", "leak" or "time"
     heat: float = 1  # an estimate of how often the cause runs
     path: tuple[Waypoint, ...] = ()  # every loop and call from the outermost loop to the cause
     displaced_by: tuple[str, ...] = ()  # codes that say the same better, if they are selected
     reported_in: tuple[Path, ...] = ()  # imported files that report this cause themselves
+
+    @property
+    def confidence(self) -> str:
+        return "high" if self.missing_link is None else "low"
 
 
 class Report(NamedTuple):

@@ -38,6 +38,11 @@ def assess(rule_name: str, runtime: Runtime | str | None, case: str | None = Non
     return weigh(recorded().of_rule(rule_name), runtime, case)
 
 
+def fresh_install(runtime: Runtime) -> Runtime | None:
+    """The version that is assumed where the known ones disagree."""
+    return runtime.freshly_installed(recorded().newest)
+
+
 def weigh(results: list[Result], runtime: Runtime, case: str | None = None) -> Assessment:
     forms = _forms(results, case)
     shown = _shown(forms, runtime)

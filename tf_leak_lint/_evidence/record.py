@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from tf_leak_lint._evidence.runtime import OTHER_BACKENDS, Runtime
+from tf_leak_lint._evidence.runtime import OTHER_BACKENDS, Runtime, Series
 
 EVIDENCE_FILE = Path(__file__).with_name("evidence.json")
 GRAVE = ("wrong", "crashes", "leaks")  # the effects that make a finding an error
@@ -43,6 +43,11 @@ class Evidence(NamedTuple):
     machines: list[str]
     runtimes: dict[str, dict[str, str]]  # "2.12" -> the full versions of its parts
     results: tuple[Result, ...]  # by fixture, and then in the order of `runtimes`
+
+    @property
+    def newest(self) -> Series:
+        """The latest TensorFlow that was measured, which stands for a fresh install."""
+        return max(runtime_named(name).series for name in self.runtimes)
 
     def of_rule(self, name: str) -> list[Result]:
         return [result for result in self.results if result.rule == name]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from tf_leak_lint._evidence.record import Result
-from tf_leak_lint._evidence.runtime import Runtime, Series, series_of
+from tf_leak_lint._evidence.runtime import Runtime, series_of
 
 
 def is_about_results(form: list[Result]) -> bool:
@@ -30,7 +30,7 @@ def relevant(form: list[Result], runtime: Runtime) -> list[Result]:
     ]
     # Costs are TensorFlow's and carry across the step to Keras 3. What Keras computes does not.
     keras_decides = is_about_results(form) or runtime.has_legacy_keras or len(runtime.series) < 2
-    found = _nearest(same_keras if keras_decides or not same_keras else results, runtime.series)
+    found = _nearest(same_keras if keras_decides or not same_keras else results, runtime)
     witness = _nearest_in_keras(same_keras, runtime)
     return [result for result in results if result in found or result is witness]
 
@@ -50,8 +50,12 @@ def _nearest_in_keras(results: list[Result], runtime: Runtime) -> Result | None:
     )
 
 
-def _nearest(results: list[Result], series: Series) -> list[Result]:
-    """That very version, or the two around it if they agree, or else all of its major version."""
+def _nearest(results: list[Result], runtime: Runtime) -> list[Result]:
+    """That very version, or the two around it if they agree, or else all of its major version.
+
+    For a range, those in it and the neighbours of its ends.
+    """
+    series, (low, high) = runtime.series, runtime.bounds
     if len(series) == 2:
         if exact := [result for result in results if result.ran_on.series == series]:
             return exact
@@ -59,4 +63,10 @@ def _nearest(results: list[Result], series: Series) -> list[Result]:
         newer = [result for result in results if result.ran_on.series > series]
         if older and newer and older[-1].worst == newer[0].worst:
             return [older[-1], newer[0]]
-    return [result for result in results if not series or result.ran_on.series[0] == series[0]]
+    results = [result for result in results if low[0] <= result.ran_on.series[0] <= high[0]]
+    if low != high:
+        measured = [result.ran_on.series for result in results]
+        low = max((each for each in measured if each <= low), default=low)
+        high = min((each for each in measured if each >= high), default=high)
+        return [result for result in results if low <= result.ran_on.series <= high]
+    return results

@@ -18,7 +18,8 @@ def one_line(finding: Diagnosis) -> str:
 
 def doubt(finding: Diagnosis) -> str:
     """What ends the line of a finding that rests on less evidence."""
-    return " (low confidence)" if finding.confidence == "low" else ""
+    link = finding.missing_link
+    return f" (low confidence: the source does not show that {link.claim})" if link else ""
 
 
 def remarks(finding: Diagnosis, drivers: Sequence[Span] = ()) -> list[tuple[str, list[str]]]:

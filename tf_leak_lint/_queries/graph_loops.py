@@ -22,6 +22,7 @@ from tf_leak_lint._libraries.tensorflow.values import (
     Variable,
 )
 from tf_leak_lint._queries import batches, variance
+from tf_leak_lint._queries.links import Link
 from tf_leak_lint._queries.program import Program, entry_of
 from tf_leak_lint._queries.repetition import Repetition
 from tf_leak_lint._queries.thresholds import GRAPH_NODES, TWICE
@@ -29,6 +30,7 @@ from tf_leak_lint._queries.timeline import during
 
 _PARTS = (Tensor, Variable, Layer, DatasetIterator, Dataset)
 _RESETS = ("reset_default_graph", "clear_session")
+_CALLED_AGAIN = Link("called-again", "these weights are assigned more than once")
 
 
 class GraphLoops:
@@ -93,7 +95,7 @@ class GraphLoops:
         repeats = program.repeats_per_call(event, where=lambda loop: loop is entry)
         # Weights are mostly loaded once.
         is_loading = bool(program.within(entry, tf.Assigns)) and not self._is_called_by_name(entry)
-        return repeats and repeats.doubted(is_loading)
+        return repeats and repeats.doubted(_CALLED_AGAIN, is_loading)
 
     def _is_called_by_name(self, entry: Entry) -> bool:
         """Whether a hot loop calls a method of that name, on something that is not known."""

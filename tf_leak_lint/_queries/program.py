@@ -19,7 +19,7 @@ from tf_leak_lint._libraries.events import Trains
 from tf_leak_lint._libraries.keras.events import Compiles, Fits, FitsGenerator, ShowsModel
 from tf_leak_lint._libraries.keras.values import Model
 from tf_leak_lint._libraries.tensorflow.events import RunsSession
-from tf_leak_lint._queries import batches, variance
+from tf_leak_lint._queries import batches, links, variance
 from tf_leak_lint._queries.heat import Heat
 from tf_leak_lint._queries.modes import Modes
 from tf_leak_lint._queries.repetition import Repetition, repetition
@@ -135,7 +135,8 @@ class Program(Modes):
             where=lambda loop: loop in found.counts and self.heat.is_shown(loop),
             for_time=for_time,
         )
-        return found.doubted(shown.passes < at_least or self._is_doubtful(moment, found, same))
+        found = found.doubted(links.HOT_LOOP, shown.passes < at_least)
+        return found.doubted(links.BRANCH_TAKEN, self._is_doubtful(moment, found, same))
 
     def repeats_at_all(
         self, moment: Moment, *same: Value, where: Callable[[Loop], bool] | None = None
@@ -157,9 +158,9 @@ class Program(Modes):
         if entry is None or function is None or not _is_public(function.name):
             return None
         found = self.count(moment, *same, where=where, for_time=for_time, per_call=True)
-        return (
-            found.doubted(self._is_doubtful(moment, found, same)) if entry in found.counts else None
-        )
+        if entry not in found.counts:
+            return None
+        return found.doubted(links.BRANCH_TAKEN, self._is_doubtful(moment, found, same))
 
     def _is_doubtful(self, moment: Moment, found: Repetition, same: tuple[Value, ...]) -> bool:
         return self._rests_on_a_type(moment, found, same) or _needs_a_change(moment, found)

@@ -17,6 +17,7 @@ from tf_leak_lint._analysis.domain.conditions import (
 )
 from tf_leak_lint._analysis.domain.paths import Guard, Loop, Step, outward
 from tf_leak_lint._libraries.events import Trains
+from tf_leak_lint._queries.links import Link
 from tf_leak_lint._queries.timeline import Timeline
 from tf_leak_lint._queries.variance import varies
 
@@ -28,7 +29,11 @@ _SELDOM = 0.0  # a period that is not known
 class Repetition(NamedTuple):
     passes: float
     counts: dict[Loop, float]  # of the loops that repeat it, innermost first
-    is_established: bool = True
+    missing_link: Link | None = None  # the first that the source does not show
+
+    @property
+    def is_established(self) -> bool:
+        return self.missing_link is None
 
     @property
     def loops(self) -> tuple[Loop, ...]:
@@ -48,8 +53,9 @@ class Repetition(NamedTuple):
         """Whether the code shows it repeat. With no loop in sight it is only made to."""
         return self.is_established and self.unit != "call"
 
-    def doubted(self, is_doubtful: bool = True) -> Repetition:
-        return self._replace(is_established=self.is_established and not is_doubtful)
+    def doubted(self, link: Link, is_missing: bool = True) -> Repetition:
+        """The same with low confidence, if the source does not show this link of the claim."""
+        return self._replace(missing_link=link) if is_missing and self.is_established else self
 
 
 ONCE = Repetition(1, {})

@@ -9,6 +9,7 @@ from tf_leak_lint._analysis.domain.paths import CallStep, Loop, outward
 from tf_leak_lint._analysis.domain.values import Boolean, Number, String, Value
 from tf_leak_lint._libraries.tensorflow.events import CallsCompiled
 from tf_leak_lint._libraries.tensorflow.values import Compiled
+from tf_leak_lint._queries import links
 from tf_leak_lint._queries.distinct import Distinct
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.repetition import Repetition
@@ -38,7 +39,7 @@ def varied(
     if count(Distinct(program, repeats.loops)) < MANY:
         return None
     shown = tuple(filter(program.heat.is_shown, repeats.loops))
-    return repeats.doubted(not shown or count(Distinct(program, shown)) < MANY)
+    return repeats.doubted(links.HOT_LOOP, not shown or count(Distinct(program, shown)) < MANY)
 
 
 def is_needed_in_python(program: Program, call: Event, value: Value) -> bool:

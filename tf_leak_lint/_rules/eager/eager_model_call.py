@@ -7,7 +7,7 @@ from tf_leak_lint._libraries.keras.events import CallsLayer, CallsModel
 from tf_leak_lint._libraries.keras.values import Model
 from tf_leak_lint._libraries.tensorflow.events import OpensTape, open_tapes
 from tf_leak_lint._libraries.tensorflow.values import Tensor, is_symbolic
-from tf_leak_lint._queries import batches, shares, steps, tapes
+from tf_leak_lint._queries import batches, links, shares, steps, tapes
 from tf_leak_lint._queries.events import CallsUnknown, Event, Mode
 from tf_leak_lint._queries.paths import CallStep, calls_around, loops_around
 from tf_leak_lint._queries.program import Program
@@ -50,12 +50,15 @@ def eager_model_call(program: Program) -> Iterator[Problem]:
         if steps.is_meant_to_be_eager(program, call):
             continue
         repeats = repeats.doubted(
+            links.EAGER,
             steps.may_not_be_eager(program, repeats)
             or steps.is_compiled_otherwise(call, repeats)
-            or steps.passes_on_training_flag(program, call)
-            or shares.is_one_of_a_chain(program, call)
+            or steps.passes_on_training_flag(program, call),
+        ).doubted(
+            links.MARKED_SHARE,
+            shares.is_one_of_a_chain(program, call)
             or shares.is_beside_training(program, call, repeats)
-            or shares.is_negligible(program, call, repeats)
+            or shares.is_negligible(program, call, repeats),
         )
         yield Problem(
             call,

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from tf_leak_lint._libraries.keras.events import MakesModel, MakesOptimizer
 from tf_leak_lint._libraries.tensorflow.events import AddsNode, OpensTape, open_tapes
-from tf_leak_lint._queries import batches, steps, tapes
+from tf_leak_lint._queries import batches, links, steps, tapes
 from tf_leak_lint._queries.events import Event
 from tf_leak_lint._queries.paths import CallStep, Loop, calls_around, loops_around, outward
 from tf_leak_lint._queries.program import Program, entry_of
@@ -39,8 +39,9 @@ def eager_train_step(program: Program) -> Iterator[Problem]:
         if body not in reported and not steps.is_meant_to_be_eager(program, tape):
             reported.add(body)
             repeats = repeats.doubted(
+                links.EAGER,
                 steps.may_not_be_eager(program, repeats)
-                or steps.is_compiled_otherwise(tape, repeats)
+                or steps.is_compiled_otherwise(tape, repeats),
             )
             yield Problem(
                 tape,

@@ -3,7 +3,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from tf_leak_lint._libraries.tensorflow.events import WrapsPython
-from tf_leak_lint._queries import steps
+from tf_leak_lint._queries import links, steps
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.thresholds import HOT
 from tf_leak_lint._rules.problem import Problem, called
@@ -25,7 +25,9 @@ def py_function_in_loop(program: Program) -> Iterator[Problem]:
         if program.is_eager(call) and (repeats := program.repeats(call, at_least=HOT)):
             yield Problem(
                 call,
-                repeats.doubted(steps.may_not_be_eager(program, repeats, from_entry=True)),
+                repeats.doubted(
+                    links.EAGER, steps.may_not_be_eager(program, repeats, from_entry=True)
+                ),
                 f"{called(call)} makes and keeps a new kernel on every eager call",
                 "call the Python function directly, or wrap this in a `tf.function` made once",
             )

@@ -7,7 +7,7 @@ from tf_leak_lint._evidence import assess
 from tf_leak_lint._libraries.events import Trains
 from tf_leak_lint._libraries.keras.events import DrawsInKeras
 from tf_leak_lint._libraries.tensorflow.events import DrawsInTensorFlow, SetsSeed
-from tf_leak_lint._queries import steps, traces
+from tf_leak_lint._queries import links, steps, traces
 from tf_leak_lint._queries.distinct import Distinct
 from tf_leak_lint._queries.events import Event
 from tf_leak_lint._queries.paths import Over
@@ -68,7 +68,9 @@ def _after_global_seed(program: Program, call: Event) -> Iterator[Problem]:
         )
         yield Problem(
             call,
-            repeats.doubted(not is_long or steps.may_not_be_eager(program, repeats)),
+            repeats.doubted(links.HOT_LOOP, not is_long).doubted(
+                links.EAGER, steps.may_not_be_eager(program, repeats)
+            ),
             f"after `set_seed`, {called(call)} makes and keeps a new kernel on every eager call",
             "draw from a `tf.random.Generator` that is made once, or inside a `tf.function`",
             case="global_seed",

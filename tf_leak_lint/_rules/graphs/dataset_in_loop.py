@@ -7,7 +7,7 @@ from tf_leak_lint._libraries.events import Trains
 from tf_leak_lint._libraries.keras.events import CallsModel, MakesModel, RunsModel
 from tf_leak_lint._libraries.tensorflow.events import CallsCompiled, Iterates, MakesDataset
 from tf_leak_lint._libraries.tensorflow.values import Dataset
-from tf_leak_lint._queries import batches, graphs, lifetimes, steps
+from tf_leak_lint._queries import batches, graphs, lifetimes, links, steps
 from tf_leak_lint._queries.events import Event
 from tf_leak_lint._queries.paths import Loop, Over
 from tf_leak_lint._queries.program import Program
@@ -51,7 +51,9 @@ def dataset_in_loop(program: Program) -> Iterator[Problem]:
         drawn = [] if is_short else program.between(stage.time, loop.end, Iterates)
         yield Problem(
             first,
-            repeats.doubted(lifetimes.serves_hot_loop(program, stage.time, drawn)),
+            repeats.doubted(
+                links.DROPPED_EARLY, lifetimes.serves_hot_loop(program, stage.time, drawn)
+            ),
             f"this pipeline is rebuilt for every step, and `{stage.name.rpartition('.')[2]}` "
             "traces its function each time",
             "build it once, before the loop, and keep its iterator",

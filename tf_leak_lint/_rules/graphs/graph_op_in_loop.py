@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 
 from tf_leak_lint._libraries.tensorflow.events import GetsNext, MakesDataset, MakesIterator
-from tf_leak_lint._queries import graphs
+from tf_leak_lint._queries import graphs, links
 from tf_leak_lint._queries.paths import Over
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.repetition import Repetition
@@ -36,7 +36,7 @@ def graph_op_in_loop(program: Program) -> Iterator[Problem]:
         for event, repeats in others[:1]:
             yield Problem(
                 event,
-                repeats.doubted(_is_over_settings(repeats)),
+                repeats.doubted(links.HOT_LOOP, _is_over_settings(repeats)),
                 f"{called(event)} adds nodes to the graph on every {repeats.unit}",
                 "build it once, before the loop, and feed what changes through a placeholder",
                 part_of=run[0].event,

@@ -3,7 +3,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from tf_leak_lint._libraries.tensorflow.events import GetsNext, MakesIterator
-from tf_leak_lint._queries import graphs
+from tf_leak_lint._queries import graphs, links
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.thresholds import GRAPH_NODES
 from tf_leak_lint._rules.problem import Problem
@@ -38,4 +38,6 @@ def iterator_in_loop(program: Program) -> Iterator[Problem]:
             f"`{call.name.rpartition('.')[2]}` adds {what} to the graph on every {repeats.unit}"
         )
         is_few = isinstance(call, GetsNext) and repeats.known and repeats.passes < GRAPH_NODES
-        yield Problem(call, repeats.doubted(is_few), message, advice, part_of=run[0].event)
+        yield Problem(
+            call, repeats.doubted(links.HOT_LOOP, is_few), message, advice, part_of=run[0].event
+        )

@@ -4,12 +4,15 @@ from collections.abc import Iterator
 
 from tf_leak_lint._libraries.keras.events import Compiles, SetsTrainable
 from tf_leak_lint._queries import steps
+from tf_leak_lint._queries.links import Link
 from tf_leak_lint._queries.paths import Loop
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.thresholds import MANY
 from tf_leak_lint._queries.timeline import during
 from tf_leak_lint._rules.problem import Problem, receiver_text
 from tf_leak_lint._rules.registry import rule
+
+_SAME_LAYERS = Link("same-layers", "each pass trains the same layers")
 
 
 @rule("TFL205", "compile-in-loop", run_kinds=("compiles", "optimizers"))
@@ -27,7 +30,7 @@ def compile_in_loop(program: Program) -> Iterator[Problem]:
         if repeats := program.repeats(call, call.subject, at_least=MANY):
             yield Problem(
                 call,
-                repeats.doubted(_starts_a_stage(program, repeats.loops[0])),
+                repeats.doubted(_SAME_LAYERS, _starts_a_stage(program, repeats.loops[0])),
                 f"`{receiver_text(call)}` is compiled, and so traced, again on every pass",
                 "compile once, and keep what changes, such as the learning rate, in a variable",
             )

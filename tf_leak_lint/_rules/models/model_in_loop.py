@@ -14,8 +14,9 @@ from tf_leak_lint._libraries.keras.events import (
     RunsModel,
 )
 from tf_leak_lint._libraries.tensorflow.events import ResetsGraph, entered_graph
-from tf_leak_lint._queries import lifetimes
+from tf_leak_lint._queries import lifetimes, links
 from tf_leak_lint._queries.events import Event, Mode
+from tf_leak_lint._queries.links import Link
 from tf_leak_lint._queries.model_uses import ModelUses
 from tf_leak_lint._queries.paths import USER_ACTION, Fixed, Loop, Over, conditions_on, loops_around
 from tf_leak_lint._queries.program import Program
@@ -26,6 +27,9 @@ from tf_leak_lint._rules.problem import Problem
 from tf_leak_lint._rules.registry import rule
 
 _NAME = "model-in-loop"
+_MANY_MODELS = Link("many-models", "the list of saved models is long")
+_OWN_WEIGHTS = Link("own-weights", "the model has layers or traces of its own")
+_OFTEN_PRESSED = Link("often-pressed", "a user asks for it again and again")
 
 
 @rule("TFL202", _NAME, run_kinds=("models", "nodes", "optimizers"))
@@ -63,7 +67,7 @@ def model_in_loop(program: Program) -> Iterator[Problem]:
         if repeats is None and is_trained and is_cleared and not is_version_known:
             is_curable = False  # on some versions
             repeats = _pile(program, made, is_curable, is_cleared)
-            repeats = repeats and repeats.doubted()
+            repeats = repeats and repeats.doubted(links.VERSION)
         if repeats is None:
             continue
         verb = "loaded" if isinstance(made, LoadsModel) else "built"
@@ -77,12 +81,10 @@ def model_in_loop(program: Program) -> Iterator[Problem]:
         )
         yield Problem(
             made,
-            repeats.doubted(
-                is_needed
-                or _is_one_of_a_list(program, made, repeats)
-                or _is_a_view(program, made, own)
-                or _is_loaded_on_demand(program, made, own, repeats)
-            ),
+            repeats.doubted(links.DROPPED_EARLY, is_needed)
+            .doubted(_MANY_MODELS, _is_one_of_a_list(program, made, repeats))
+            .doubted(_OWN_WEIGHTS, _is_a_view(program, made, own))
+            .doubted(_OFTEN_PRESSED, _is_loaded_on_demand(program, made, own, repeats)),
             f"a model is {verb} and dropped on every pass",
             advice,
             culprit=made.result if is_same else None,

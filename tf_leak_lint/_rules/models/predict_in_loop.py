@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from tf_leak_lint._libraries.events import Trains
 from tf_leak_lint._libraries.keras.events import Evaluates, Predicts
-from tf_leak_lint._queries import batches, shares, steps
+from tf_leak_lint._queries import batches, links, shares, steps
 from tf_leak_lint._queries.events import Event
 from tf_leak_lint._queries.program import Program, entry_of
 from tf_leak_lint._queries.repetition import Repetition
@@ -47,7 +47,7 @@ def predict_in_loop(program: Program) -> Iterator[Problem]:
             )
             yield Problem(
                 call,
-                repeats.doubted(is_slight),
+                repeats.doubted(links.MARKED_SHARE, is_slight),
                 f"`{call.name}` sets up a new input pipeline for every call",
                 _advice(call),
             )

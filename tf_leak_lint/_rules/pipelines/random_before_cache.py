@@ -4,13 +4,16 @@ from collections.abc import Iterator
 
 from tf_leak_lint._libraries.keras.events import CallsModel
 from tf_leak_lint._libraries.tensorflow.values import Dataset
-from tf_leak_lint._queries import datasets
+from tf_leak_lint._queries import datasets, links
 from tf_leak_lint._queries.events import NotFollowed
+from tf_leak_lint._queries.links import Link
 from tf_leak_lint._queries.paths import can_both_run
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.repetition import ONCE
 from tf_leak_lint._rules.problem import Problem
 from tf_leak_lint._rules.registry import rule
+
+_AUGMENTS = Link("augments", "the cache holds augmented data, and not a model's features")
 
 
 @rule("TFL502", "random-before-cache", wrong_result=True)
@@ -35,7 +38,7 @@ def random_before_cache(program: Program) -> Iterator[Problem]:
         for draw in [draw for draw in draws if can_both_run(draw.path, caching.path)][:1]:
             yield Problem(
                 caching,
-                ONCE.doubted(_keeps_features(program, cache.upstream[0])),
+                ONCE.doubted(_AUGMENTS, _keeps_features(program, cache.upstream[0])),
                 "`cache` keeps the first epoch's random draws, and every later epoch replays them",
                 "move the random `map` after `cache()`",
                 related=((draw.site, "is drawn only in the first epoch"),),
@@ -44,7 +47,9 @@ def random_before_cache(program: Program) -> Iterator[Problem]:
         if shuffles and not draws and not _has_other_use(pipelines.after(cache)):
             yield Problem(
                 caching,
-                ONCE.doubted(not is_trained_on),  # code out of sight may shuffle it again
+                ONCE.doubted(
+                    links.TRAINED_ON, not is_trained_on
+                ),  # code out of sight may shuffle it again
                 "`cache` keeps the first epoch's order, and every later epoch replays it",
                 "move `shuffle` after `cache()`",
                 case="shuffle",

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from tf_leak_lint._libraries.keras.events import Fits, Predicts, PredictsGenerator
 from tf_leak_lint._libraries.tensorflow.values import Dataset, dataset_of
-from tf_leak_lint._queries import datasets
+from tf_leak_lint._queries import datasets, links
 from tf_leak_lint._queries.events import Event
 from tf_leak_lint._queries.program import Program, entry_of
 from tf_leak_lint._queries.repetition import ONCE
@@ -51,7 +51,7 @@ def reshuffled_pairing(program: Program) -> Iterator[Problem]:
         if is_shared or (_differ_in_order(shuffles) and _is_inputs_and_labels(program, zipped)):
             yield Problem(
                 zipping,
-                ONCE.doubted(program.is_in_test(zipping)),  # a test may be about this very fault
+                ONCE.doubted(links.OUTSIDE_TESTS, program.is_in_test(zipping)),
                 "the branches of this `zip` are shuffled apart, so their rows do not line up",
                 "shuffle after `zip`, or with `reshuffle_each_iteration=False`",
                 case="zip",

@@ -12,7 +12,7 @@ from tf_leak_lint._libraries.tensorflow.events import (
     TracesConcrete,
 )
 from tf_leak_lint._libraries.tensorflow.values import Variable
-from tf_leak_lint._queries import batches, lifetimes
+from tf_leak_lint._queries import batches, lifetimes, links
 from tf_leak_lint._queries.events import CallsUnknown, Event, Mode
 from tf_leak_lint._queries.paths import Loop, calls_around, loops_around
 from tf_leak_lint._queries.program import Program, entry_of
@@ -55,7 +55,9 @@ def function_in_loop(program: Program) -> Iterator[Problem]:
             trains = any(program.within(call, AppliesGradients) for call in own)
             yield Problem(
                 made,
-                repeats.doubted(lifetimes.serves_hot_loop(program, made.time, own)),
+                repeats.doubted(
+                    links.DROPPED_EARLY, lifetimes.serves_hot_loop(program, made.time, own)
+                ),
                 f"this `tf.function` is made and traced anew on every {repeats.unit}",
                 "make it once, outside the loop, and pass what changes as tensor arguments",
                 case="train_step" if trains else None,

@@ -3,7 +3,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from tf_leak_lint._libraries.tensorflow.events import TracesItself
-from tf_leak_lint._queries import steps
+from tf_leak_lint._queries import links, steps
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.thresholds import HOT
 from tf_leak_lint._rules.problem import Problem, called
@@ -25,7 +25,7 @@ def hidden_function(program: Program) -> Iterator[Problem]:
         if repeats := program.repeats(call, at_least=HOT, for_time=True):
             yield Problem(
                 call,
-                repeats.doubted(steps.may_not_be_eager(program, repeats)),
+                repeats.doubted(links.EAGER, steps.may_not_be_eager(program, repeats)),
                 f"{called(call)} traces a new `tf.function` on every eager call",
                 "move it, with its tape, into a `tf.function` that is made once",
             )

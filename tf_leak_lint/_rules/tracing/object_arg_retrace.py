@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from tf_leak_lint._libraries.keras.values import Layer, Model, Optimizer
-from tf_leak_lint._queries import lifetimes, traces
+from tf_leak_lint._queries import lifetimes, links, traces
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.thresholds import MANY
 from tf_leak_lint._queries.values import BoundMethod, Function, Partial, Value, class_of
@@ -40,7 +40,7 @@ def object_arg_retrace(program: Program) -> Iterator[Problem]:
                 )
                 yield Problem(
                     call,
-                    repeats.doubted(is_needed),
+                    repeats.doubted(links.DROPPED_EARLY, is_needed),
                     f"{called(call)} is traced again on every pass, because "
                     f"{argument_name(call, node)} is a new object each time",
                     "make that object once, before the loop, and pass what changes as tensors",

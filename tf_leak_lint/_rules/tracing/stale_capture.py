@@ -8,6 +8,7 @@ from tf_leak_lint._libraries.tensorflow.events import CallsCompiled
 from tf_leak_lint._libraries.tensorflow.values import Tensor, Variable
 from tf_leak_lint._queries import traces
 from tf_leak_lint._queries.events import Change, Mode, Read, Write
+from tf_leak_lint._queries.links import Link
 from tf_leak_lint._queries.paths import Loop, Unset, can_both_run, conditions_on
 from tf_leak_lint._queries.program import Program, entry_of
 from tf_leak_lint._queries.repetition import ONCE
@@ -15,6 +16,8 @@ from tf_leak_lint._queries.values import Collection, Plain, Unknown, Value, opti
 from tf_leak_lint._rules.problem import Problem, quote
 from tf_leak_lint._rules.registry import rule
 from tf_leak_lint._source import ir
+
+_MEANT_FOR_IT = Link("same-meaning", "the later value is meant for the traced code")
 
 
 @rule("TFL105", "stale-capture", wrong_result=True)
@@ -39,7 +42,7 @@ def stale_capture(program: Program) -> Iterator[Problem]:
             yield Problem(
                 read,
                 (repeats or ONCE).doubted(
-                    bool(later) and all(_reuses_name(read, w) for w in later)
+                    _MEANT_FOR_IT, bool(later) and all(_reuses_name(read, w) for w in later)
                 ),
                 f"{quote(read.site.text)} is read once, while tracing: later values are missed",
                 "pass it as a tensor argument, or keep it in a `tf.Variable` and `assign` to it",

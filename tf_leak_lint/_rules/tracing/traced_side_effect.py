@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from tf_leak_lint._queries import effects, traces
+from tf_leak_lint._queries import effects, links, traces
 from tf_leak_lint._queries.events import Change, Write
+from tf_leak_lint._queries.links import Link
 from tf_leak_lint._queries.paths import calls_around
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.values import Number, String
@@ -21,6 +22,7 @@ _WHAT = {
         "take the item outside and pass it in, or use a `tf.data` iterator",
     ),
 }
+_COUNTS_CALLS = Link("counts-calls", "it is meant to count calls, and not traces")
 
 
 @rule("TFL109", "traced-side-effect", wrong_result=True, supersedes=("stale-capture",))
@@ -44,10 +46,9 @@ def traced_side_effect(program: Program) -> Iterator[Problem]:
         if repeats is not None:
             what, advice = _WHAT[Change.BIND if write.change is Change.REPLACE else write.change]
             # Tests count traces this way, and layers number their ops.
-            is_doubtful = program.is_in_test(write) or _names_something(program, write)
-            yield Problem(
-                write, repeats.doubted(is_doubtful), f"{quote(write.site.text)} {what}", advice
-            )
+            repeats = repeats.doubted(links.OUTSIDE_TESTS, program.is_in_test(write))
+            repeats = repeats.doubted(_COUNTS_CALLS, _names_something(program, write))
+            yield Problem(write, repeats, f"{quote(write.site.text)} {what}", advice)
 
 
 def _is_meant(write: Write, trace_start: int) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from tf_leak_lint._libraries.tensorflow.events import AddsNode
 from tf_leak_lint._libraries.tensorflow.values import Tensor
+from tf_leak_lint._queries import links
 from tf_leak_lint._queries.events import TracesLoop
 from tf_leak_lint._queries.paths import Guard, Loop, Over, loops_around, outward
 from tf_leak_lint._queries.program import Program
@@ -41,7 +42,7 @@ def unrolled_loop(program: Program) -> Iterator[Problem]:
         if outer < UNROLLED <= outer * loop.passes:
             yield Problem(
                 event,
-                ONCE.doubted(_may_be_for_other_sizes(loop, trace.start)),
+                ONCE.doubted(links.HOT_LOOP, _may_be_for_other_sizes(loop, trace.start)),
                 f"this Python loop is unrolled into {outer * loop.passes:,.0f} copies in the graph",
                 "loop over `tf.range(...)`, a tensor or a dataset",
             )

@@ -2,7 +2,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from tf_leak_lint._evidence import assess
 from tf_leak_lint._libraries.events import Trains
 from tf_leak_lint._libraries.keras.events import Compiles, SetsTrainable
 from tf_leak_lint._libraries.keras.values import Model
@@ -12,25 +11,21 @@ from tf_leak_lint._queries.repetition import ONCE
 from tf_leak_lint._rules.problem import Problem, receiver_text
 from tf_leak_lint._rules.registry import rule
 
-_NAME = "frozen-after-compile"
 
-
-@rule("TFL603", _NAME, wrong_result=True)
+@rule("TFL603", "frozen-after-compile", wrong_result=True)
 def frozen_after_compile(program: Program) -> Iterator[Problem]:
     """On Keras 3, a model is compiled, then frozen, and then trained by itself.
 
     Keras 2 remembered what was trainable at `compile`, and the classic recipe for a GAN relies on
     that. Keras 3 does not, so the discriminator's weights never move.
 
-    It has low confidence unless the project or the code shows that it runs on Keras 3. A model
-    whose `trainable` is turned on again is not reported.
+    A model whose `trainable` is turned on again is not reported.
 
     Instead: set `trainable = True` before each of its own steps, and `False` before each step of
     the combined model.
     """
-    holds = assess(_NAME, program.runtime).holds
     switches = program.events(SetsTrainable)
-    for freeze in switches if holds is not False else ():
+    for freeze in switches:
         model = freeze.subject.base
         own = [
             one
@@ -53,9 +48,10 @@ def frozen_after_compile(program: Program) -> Iterator[Problem]:
         ):
             yield Problem(
                 freeze,
-                ONCE.doubted(holds is None),
+                ONCE,
                 f"on Keras 3 this freezes `{receiver_text(freeze)}` for its own training too, "
                 "so its weights never move",
                 "set `trainable = True` before each of its own steps, and `False` after it",
                 related=((after[0].site, "trains nothing"),),
+                by_version=True,
             )

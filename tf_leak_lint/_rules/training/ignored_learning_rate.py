@@ -2,7 +2,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from tf_leak_lint._evidence import assess
 from tf_leak_lint._libraries.keras.events import MakesOptimizer, SetsOldLearningRate
 from tf_leak_lint._libraries.keras.values import Optimizer
 from tf_leak_lint._queries.program import Program
@@ -11,40 +10,34 @@ from tf_leak_lint._queries.values import Member, optimizers
 from tf_leak_lint._rules.problem import Problem, called, receiver_text
 from tf_leak_lint._rules.registry import rule
 
-_NAME = "ignored-learning-rate"
 
-
-@rule("TFL604", _NAME, wrong_result=True)
+@rule("TFL604", "ignored-learning-rate", wrong_result=True)
 def ignored_learning_rate(program: Program) -> Iterator[Problem]:
     """A learning rate is given under the old name `lr`, on a version that ignores it.
 
     On Keras 3, `optimizer.lr = ...` sets an attribute that nothing reads. On late versions of Keras
     2, `Adam(lr=...)` logs a line and trains at the default rate.
 
-    It has low confidence unless the project or the code shows a version on which it is ignored.
-
     Instead: write `learning_rate`.
     """
-    holds = assess(_NAME, program.runtime).holds
-    for setting in program.events(SetsOldLearningRate) if holds is not False else ():
+    for setting in program.events(SetsOldLearningRate):
         optimizer = setting.subject.base
         is_of_model = isinstance(optimizer, Member) and program.is_model(optimizer.sources[0])
         if is_of_model or (isinstance(optimizer, Optimizer) and optimizer.of_class is None):
             yield Problem(
                 setting,
-                ONCE.doubted(holds is None),
+                ONCE,
                 "Keras 3 never reads `lr`, so the learning rate does not change",
                 f"set `{receiver_text(setting)}.learning_rate`",
+                by_version=True,
             )
-    # Only some versions of Keras 2 ignore it.
-    is_version_known = len(program.runtime.series) > 1 or program.runtime.keras_major == 3
-    holds = assess(_NAME, program.runtime, "keyword").holds if is_version_known else None
-    for made in program.events(MakesOptimizer) if holds is not False else ():
+    for made in program.events(MakesOptimizer):
         if optimizers.has_old_rate_that_matters(made):
             yield Problem(
                 made,
-                ONCE.doubted(holds is None),
+                ONCE,
                 f"{called(made)} ignores `lr=`, and trains at its default rate",
                 "write `learning_rate=`",
                 case="keyword",
+                by_version=True,
             )

@@ -12,12 +12,15 @@ from tf_leak_lint._libraries.keras.events import (
 from tf_leak_lint._libraries.keras.values import Metric
 from tf_leak_lint._queries import lifetimes, steps, variance
 from tf_leak_lint._queries.events import CallsUnknown, Event
+from tf_leak_lint._queries.links import Link
 from tf_leak_lint._queries.paths import TRACER, Loop, loops_around
 from tf_leak_lint._queries.program import Program, entry_of
 from tf_leak_lint._queries.values import Value, options
 from tf_leak_lint._queries.vocabulary import Counts, counted_by
 from tf_leak_lint._rules.problem import Problem, receiver_text
 from tf_leak_lint._rules.registry import rule
+
+_EPOCHS = Link("epochs", "each pass of the loop is scored by itself")
 
 
 @rule("TFL602", "metric-not-reset", wrong_result=True)
@@ -54,7 +57,7 @@ def metric_not_reset(program: Program) -> Iterator[Problem]:
             fault = "is not reset in this loop" if is_reset_outside else "is never reset"
             yield Problem(
                 read,
-                repeats.doubted(not is_epoch),
+                repeats.doubted(_EPOCHS, not is_epoch),
                 f"`{receiver_text(read)}` {fault}, so this is the mean of all epochs so far",
                 f"call `{receiver_text(read)}.reset_state()` at the start of each epoch",
             )

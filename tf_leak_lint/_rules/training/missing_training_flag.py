@@ -6,7 +6,7 @@ from tf_leak_lint._libraries.keras.events import RunsForward, SetsTrainable
 from tf_leak_lint._libraries.keras.values import Layer, Model
 from tf_leak_lint._libraries.tensorflow.events import AppliesGradients, OpensTape
 from tf_leak_lint._libraries.tensorflow.values import is_symbolic
-from tf_leak_lint._queries import tapes
+from tf_leak_lint._queries import links, tapes
 from tf_leak_lint._queries.events import Event
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.repetition import ONCE
@@ -55,9 +55,7 @@ def missing_training_flag(program: Program) -> Iterator[Problem]:
             if call.subject.base in trained and (layer := _sensitive_layer(program, call)):
                 yield Problem(
                     call,
-                    ONCE.doubted(
-                        program.is_in_test(call)
-                    ),  # a test seldom cares how well it learns
+                    ONCE.doubted(links.OUTSIDE_TESTS, program.is_in_test(call)),
                     f"{called(call)} is trained without `training=True`, so its "
                     f"`{layer.class_name}` runs as it does for inference",
                     "pass `training=True`",
