@@ -203,7 +203,7 @@ def test_a_cache_that_cannot_be_written_costs_only_a_warning(project, jobs):
 def test_a_full_disk_leaves_no_half_written_cache(project):
     project.write("train.py", LEAK)
     done = subprocess.run(
-        [COMMAND[0], "-B", *COMMAND[1:]],
+        [COMMAND[0], "-B", *COMMAND[1:], "--format", "github"],  # a count of fixes would fit
         capture_output=True,
         text=True,
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)),

@@ -3,7 +3,7 @@
 from pathlib import Path
 from textwrap import dedent
 
-from tf_leak_lint._checking.edits import apply_edits
+from tf_leak_lint._fixes.applying.splicing import apply_edits
 from tf_leak_lint._fixes.edits import Edit
 from tf_leak_lint._fixes.plans import Extent
 from tf_leak_lint._fixes.rewriter import Rewriter

@@ -17,9 +17,12 @@ from tf_leak_lint._checking.silences import explain_silences
 from tf_leak_lint._checking.surroundings import Surroundings
 from tf_leak_lint._checking.unreadable import unreadable
 from tf_leak_lint._evidence import Runtime
+from tf_leak_lint._fixes.conditions.reach import reach_of
+from tf_leak_lint._fixes.plans import Reach
 from tf_leak_lint._libraries import registry
 from tf_leak_lint._project.import_graph import ImportGraph
 from tf_leak_lint._queries.program import Program
+from tf_leak_lint._queries.timeline import Timeline
 from tf_leak_lint._rules.problem import Problem
 from tf_leak_lint._rules.registry import Rule, all_rules
 from tf_leak_lint._settings.options import Options
@@ -73,6 +76,10 @@ class Checker:
             ]
         diagnoses.sort(key=lambda d: (d.span.cell or 0, d.span[2:], d.code, str(d.cause)))
         return Report(tuple(diagnoses), candidates.notes)
+
+    def reach(self, path: Path) -> Reach:
+        unit = self._units.get(path)
+        return Reach() if unit is None else reach_of(Timeline(self._workspace.check(unit)))
 
     def _reports(self, path: Path, cause: Cause, candidate: _Candidate) -> bool:
         unit = self._units.get(path)

@@ -13,6 +13,7 @@ from tf_leak_lint._checking.cache.units import Units
 from tf_leak_lint._checking.reach import needs_analysis
 from tf_leak_lint._checking.report import Report
 from tf_leak_lint._checking.unreadable import unreadable
+from tf_leak_lint._fixes.plans import Reach
 from tf_leak_lint._project.cache_folder import CacheFolder
 from tf_leak_lint._project.import_graph import ImportGraph
 from tf_leak_lint._project.modules import Modules
@@ -64,6 +65,9 @@ class Engine:
             return report
 
         return on_deep_stack(evaluate_and_store)
+
+    def reach(self, path: Path, options: Options) -> Reach:
+        return on_deep_stack(lambda: self._checker(options).reach(path))
 
     def parses(self, path: Path) -> bool:
         """A report does not tell, for a file that cannot reach TensorFlow."""

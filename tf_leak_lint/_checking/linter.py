@@ -13,6 +13,7 @@ from tf_leak_lint._checking.places import far_cause, place
 from tf_leak_lint._checking.redundancy import is_redundant, one_per_cause
 from tf_leak_lint._checking.report import Diagnosis, Report
 from tf_leak_lint._checking.suppression import Suppressions
+from tf_leak_lint._fixes.plans import Reach
 from tf_leak_lint._project.cache_folder import CacheFolder
 from tf_leak_lint._project.discovery import files_under
 from tf_leak_lint._project.paths import project_root
@@ -100,6 +101,9 @@ class Linter:
             for suppression in self._suppressions.on(finding)
             if (flaw := suppression.flaw())
         ]
+
+    def reach(self, path: Path) -> Reach:
+        return self.engine.reach(path, self.settings.for_path(path).options)
 
     def imports(self, path: Path) -> set[Path]:
         return self.engine.imports(path, self.settings.for_path(path).options)

@@ -147,9 +147,28 @@ Change = (
 )
 
 
+class StatedObstacle(NamedTuple):
+    text: str
+    is_known: bool  # it rules the fix out. One that is not known may be cleared by a trial
+
+
 class Plan(NamedTuple):
     title: str
     path: Path  # the file to edit, which need not be the checked one
     change: Change
     safe: bool = False
     changes_results: bool = False  # on purpose: they were wrong
+    obstacles: tuple[StatedObstacle, ...] = ()  # `check` applies no plan that has one
+
+    @property
+    def needs_trial(self) -> bool:
+        is_open = not self.changes_results and not any(each.is_known for each in self.obstacles)
+        return is_open and bool(self.obstacles)
+
+
+class Reach(NamedTuple):
+    """What a file runs of the project. Each has the function that it starts from, or ""."""
+
+    run: frozenset[tuple[Path, str, str]] = frozenset()  # functions, by file and qualified name
+    cut: frozenset[tuple[Path, str]] = frozenset()  # the files of calls that were not followed
+    unknown_methods: frozenset[tuple[str, str]] = frozenset()  # of objects that are not known

@@ -6,7 +6,6 @@ from dataclasses import asdict
 from typing import Any
 
 from tf_leak_lint._checking.finding import public_finding
-from tf_leak_lint._checking.fixes import fixes_to_report
 from tf_leak_lint._fixes.edits import Fix
 from tf_leak_lint._output.escaping import json_text
 from tf_leak_lint._output.results import Results
@@ -14,10 +13,9 @@ from tf_leak_lint._project.paths import relative
 
 
 def json_report(results: Results) -> str:
-    fixes = fixes_to_report(results.findings, results.sources, results.cache)
     findings = [
-        {**asdict(public_finding(finding)), "fix": _fix(fix)}
-        for finding, fix in zip(results.findings, fixes, strict=True)
+        {**asdict(public_finding(finding)), "fix": _fix(results.fix_of(finding))}
+        for finding in results.findings
     ]
     return json_text({"version": 1, "files_checked": results.files_checked, "findings": findings})
 

@@ -7,8 +7,8 @@ import io
 import os
 import re
 
-from tf_leak_lint._checking.drafts import FixedFile
-from tf_leak_lint._checking.edits import content_encoding
+from tf_leak_lint._fixes.applying.fixed_files import FixedFile
+from tf_leak_lint._fixes.applying.splicing import content_encoding
 from tf_leak_lint._output.escaping import printable
 from tf_leak_lint._project.paths import relative
 

@@ -9,8 +9,8 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from tf_leak_lint._checking.edits import Splice, content_encoding, splices
 from tf_leak_lint._checking.report import Diagnosis
+from tf_leak_lint._fixes.applying.splicing import Splice, content_encoding, splices
 from tf_leak_lint._fixes.edits import Edit
 from tf_leak_lint._project.sources import Sources
 from tf_leak_lint._source.document import Unreadable, is_notebook

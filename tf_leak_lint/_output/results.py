@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from tf_leak_lint._checking.report import Diagnosis
-from tf_leak_lint._project.cache_folder import CacheFolder
+from tf_leak_lint._fixes.edits import Fix
 from tf_leak_lint._project.sources import Sources
 
 
@@ -14,5 +14,5 @@ class Results(NamedTuple):
     findings: Sequence[Diagnosis]
     files_checked: int
     sources: Sources
+    fix_of: Callable[[Diagnosis], Fix | None] = lambda finding: None
     colour: bool = False
-    cache: CacheFolder | None = None

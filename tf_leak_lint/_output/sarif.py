@@ -8,7 +8,6 @@ from typing import Any
 from urllib.parse import quote
 
 from tf_leak_lint._checking.baseline import fingerprints
-from tf_leak_lint._checking.fixes import fixes_to_report
 from tf_leak_lint._checking.report import Diagnosis
 from tf_leak_lint._fixes.edits import Fix
 from tf_leak_lint._output.escaping import json_text, printable
@@ -29,7 +28,7 @@ _PLAIN = str.maketrans({"\\": "\\\\", "[": "\\[", "]": "\\]", "{": "{{", "}": "}
 
 def sarif(results: Results) -> str:
     regions = Regions(results.sources)
-    fixes = fixes_to_report(results.findings, results.sources, results.cache)
+    fixes = map(results.fix_of, results.findings)
     index_of = {rule.code: index for index, rule in enumerate(all_rules())}
     named = zip(results.findings, fingerprints(results.findings), fixes, strict=True)
     driver = {"name": "tf-leak-lint", "version": __version__, "rules": [*map(_rule, all_rules())]}

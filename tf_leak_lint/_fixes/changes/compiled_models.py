@@ -7,7 +7,7 @@ import libcst as cst
 from tf_leak_lint._fixes.changes.spelling import LRU_CACHE, TF_FUNCTION, caching
 from tf_leak_lint._fixes.editing.file import File
 from tf_leak_lint._fixes.editing.imports import Imports
-from tf_leak_lint._fixes.editing.layout import call_lines
+from tf_leak_lint._fixes.editing.lines import call_lines
 from tf_leak_lint._fixes.editing.tree import (
     Declined,
     Replacement,

@@ -7,7 +7,7 @@ from libcst.metadata import GlobalScope
 
 from tf_leak_lint._fixes.changes.spelling import caching, decorator
 from tf_leak_lint._fixes.editing.file import File
-from tf_leak_lint._fixes.editing.layout import call_lines
+from tf_leak_lint._fixes.editing.lines import call_lines
 from tf_leak_lint._fixes.editing.tree import Declined, Replacement, insertion, last_name
 from tf_leak_lint._fixes.plans import CacheCall, Decorate
 

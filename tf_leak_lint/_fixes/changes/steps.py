@@ -9,7 +9,7 @@ from tf_leak_lint._fixes.changes.methods import receiver_of
 from tf_leak_lint._fixes.changes.spelling import TF_FUNCTION, converter, decorator
 from tf_leak_lint._fixes.changes.step_statements import StepStatements
 from tf_leak_lint._fixes.editing.file import File
-from tf_leak_lint._fixes.editing.layout import call_lines
+from tf_leak_lint._fixes.editing.lines import call_lines
 from tf_leak_lint._fixes.editing.tree import Declined, Replacement, last_name
 from tf_leak_lint._fixes.editing.variables import Use
 from tf_leak_lint._fixes.plans import Extent, ExtractStep, Input

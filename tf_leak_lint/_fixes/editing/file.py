@@ -11,7 +11,7 @@ import libcst as cst
 from libcst.metadata import FunctionScope, Scope
 
 from tf_leak_lint._fixes.editing.imports import Imports
-from tf_leak_lint._fixes.editing.layout import Layout
+from tf_leak_lint._fixes.editing.lines import Lines
 from tf_leak_lint._fixes.editing.tree import Declined, Tree
 from tf_leak_lint._fixes.editing.variables import Variables
 from tf_leak_lint._source.document import Cell, Document
@@ -29,7 +29,7 @@ class File:
             codes = [code if _parses(code) else re.sub(".", " ", code) for code in codes]
             self.tree = _joined(codes)
         self.cell_starts = [0, *itertools.accumulate(len(code) + 1 for code in codes)][:-1]
-        self.layout = Layout(self.tree, self.cell_starts)
+        self.layout = Lines(self.tree, self.cell_starts)
         # Magics and broken cells may use any variable that they name.
         self.unparsed_words = {
             word for cell, code in zip(cells, codes, strict=True) for word in _unparsed(cell, code)

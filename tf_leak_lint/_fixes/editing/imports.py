@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import libcst as cst
 from libcst.helpers import get_full_name_for_node
 
-from tf_leak_lint._fixes.editing.layout import Layout
+from tf_leak_lint._fixes.editing.lines import Lines
 from tf_leak_lint._fixes.editing.tree import Declined, Replacement, Tree, sole_statement
 from tf_leak_lint._fixes.editing.variables import Use, Variables
 
@@ -18,7 +18,7 @@ _SAME_LIBRARY = {"tensorflow.compat.v1": "tensorflow", "tensorflow.compat.v2": "
 class Imports:
     """For one fix. `added` collects the imports that its names need."""
 
-    def __init__(self, tree: Tree, variables: Variables, layout: Layout) -> None:
+    def __init__(self, tree: Tree, variables: Variables, layout: Lines) -> None:
         self._tree = tree
         self._variables = variables
         self._layout = layout

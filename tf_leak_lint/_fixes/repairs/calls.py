@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from tf_leak_lint._analysis.domain.events import Event
-from tf_leak_lint._fixes.tracing.runs import Run
-from tf_leak_lint._fixes.tracing.tracer import Tracer
+from tf_leak_lint._fixes.conditions.runs import Run
+from tf_leak_lint._fixes.conditions.tracer import Tracer
 from tf_leak_lint._source import ir
 
 _MAX_PATHS = 24

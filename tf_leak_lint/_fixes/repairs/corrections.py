@@ -6,9 +6,9 @@ from tf_leak_lint._analysis.domain.events import Event
 from tf_leak_lint._analysis.domain.objects import class_of
 from tf_leak_lint._analysis.domain.paths import calls_around
 from tf_leak_lint._fixes import plans
+from tf_leak_lint._fixes.conditions.tracer import Tracer
 from tf_leak_lint._fixes.repairs import calls
 from tf_leak_lint._fixes.repairs.wording import extent
-from tf_leak_lint._fixes.tracing.tracer import Tracer
 from tf_leak_lint._libraries.tensorflow.events import open_tapes
 from tf_leak_lint._libraries.tensorflow.values import Dataset
 from tf_leak_lint._queries import datasets, syntax, tapes

@@ -10,13 +10,13 @@ from tf_leak_lint._analysis.domain.events import CallsLibrary, CallsUnknown, Eve
 from tf_leak_lint._analysis.domain.paths import Entry, Guard, Loop, loops_around, outward
 from tf_leak_lint._analysis.domain.values import String, Value
 from tf_leak_lint._fixes import plans
+from tf_leak_lint._fixes.conditions.lifetime import innermost
+from tf_leak_lint._fixes.conditions.tracer import Tracer
+from tf_leak_lint._fixes.conditions.views import viewed_by
 from tf_leak_lint._fixes.remedy import Remedy
 from tf_leak_lint._fixes.repairs import calls
 from tf_leak_lint._fixes.repairs.single_batches import RUNNING_MEANS
 from tf_leak_lint._fixes.repairs.wording import extent, line_of
-from tf_leak_lint._fixes.tracing.lifetime import innermost
-from tf_leak_lint._fixes.tracing.tracer import Tracer
-from tf_leak_lint._fixes.tracing.views import viewed_by
 from tf_leak_lint._libraries.events import Trains
 from tf_leak_lint._libraries.keras import events as keras
 from tf_leak_lint._libraries.keras.values import Optimizer

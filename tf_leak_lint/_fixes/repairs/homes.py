@@ -9,10 +9,10 @@ from typing import NamedTuple
 from tf_leak_lint._analysis.domain.objects import class_of
 from tf_leak_lint._analysis.domain.paths import CallStep, calls_around
 from tf_leak_lint._analysis.domain.values import Value
-from tf_leak_lint._fixes.tracing.inputs import is_hashable
-from tf_leak_lint._fixes.tracing.lifetime import Lifetime, innermost
-from tf_leak_lint._fixes.tracing.runs import Run
-from tf_leak_lint._fixes.tracing.tracer import Tracer
+from tf_leak_lint._fixes.conditions.inputs import is_hashable
+from tf_leak_lint._fixes.conditions.lifetime import Lifetime, innermost
+from tf_leak_lint._fixes.conditions.runs import Run
+from tf_leak_lint._fixes.conditions.tracer import Tracer
 from tf_leak_lint._queries import syntax
 from tf_leak_lint._source import ir
 from tf_leak_lint._source.unit import Unit

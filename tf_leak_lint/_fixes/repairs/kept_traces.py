@@ -7,6 +7,10 @@ from tf_leak_lint._analysis.domain.paths import loops_around
 from tf_leak_lint._analysis.domain.values import Number, String, Value
 from tf_leak_lint._evidence.figures import listed
 from tf_leak_lint._fixes import plans
+from tf_leak_lint._fixes.conditions.inputs import Input
+from tf_leak_lint._fixes.conditions.lifetime import Lifetime
+from tf_leak_lint._fixes.conditions.runs import Run
+from tf_leak_lint._fixes.conditions.tracer import Tracer
 from tf_leak_lint._fixes.remedy import Remedy
 from tf_leak_lint._fixes.repairs import calls, homes, model_call
 from tf_leak_lint._fixes.repairs.hoists import moved_out
@@ -15,10 +19,6 @@ from tf_leak_lint._fixes.repairs.wording import (
     extent,
     in_the_way,
 )
-from tf_leak_lint._fixes.tracing.inputs import Input
-from tf_leak_lint._fixes.tracing.lifetime import Lifetime
-from tf_leak_lint._fixes.tracing.runs import Run
-from tf_leak_lint._fixes.tracing.tracer import Tracer
 from tf_leak_lint._libraries.keras.values import Model
 from tf_leak_lint._libraries.tensorflow.events import CallsCompiled
 from tf_leak_lint._queries import syntax

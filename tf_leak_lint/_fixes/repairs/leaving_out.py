@@ -9,10 +9,10 @@ from tf_leak_lint._analysis.domain.collections import Collection
 from tf_leak_lint._analysis.domain.events import CallsUnknown, Event, NotFollowed
 from tf_leak_lint._analysis.domain.objects import External, Frame
 from tf_leak_lint._analysis.domain.values import Unknown
-from tf_leak_lint._fixes.tracing.captures import captures
-from tf_leak_lint._fixes.tracing.inputs import names_bound_by
-from tf_leak_lint._fixes.tracing.runs import Run
-from tf_leak_lint._fixes.tracing.views import KERAS_OBJECTS, viewed_by
+from tf_leak_lint._fixes.conditions.captures import captures
+from tf_leak_lint._fixes.conditions.inputs import names_bound_by
+from tf_leak_lint._fixes.conditions.runs import Run
+from tf_leak_lint._fixes.conditions.views import KERAS_OBJECTS, viewed_by
 from tf_leak_lint._libraries.events import Trains
 from tf_leak_lint._libraries.keras.events import Predicts, RunsForward
 from tf_leak_lint._libraries.keras.values import Metric

@@ -11,8 +11,8 @@ from tf_leak_lint._analysis.domain.heap import Cell, Write
 from tf_leak_lint._analysis.domain.objects import Class, Frame, class_of
 from tf_leak_lint._analysis.domain.paths import Site
 from tf_leak_lint._analysis.domain.values import NoneValue, Unknown, Value
-from tf_leak_lint._fixes.tracing.inputs import is_hashable
-from tf_leak_lint._fixes.tracing.tracer import Tracer
+from tf_leak_lint._fixes.conditions.inputs import is_hashable
+from tf_leak_lint._fixes.conditions.tracer import Tracer
 from tf_leak_lint._libraries.keras.values import Model
 from tf_leak_lint._queries import syntax
 from tf_leak_lint._source import ir

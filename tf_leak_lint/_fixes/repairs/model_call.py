@@ -14,6 +14,12 @@ from tf_leak_lint._analysis.domain.paths import loops_around
 from tf_leak_lint._analysis.domain.values import Boolean, NoneValue, Number, String, Value
 from tf_leak_lint._evidence.figures import listed
 from tf_leak_lint._fixes import plans
+from tf_leak_lint._fixes.conditions.inputs import Input, is_hashable
+from tf_leak_lint._fixes.conditions.lifetime import Lifetime
+from tf_leak_lint._fixes.conditions.operands import is_tensors
+from tf_leak_lint._fixes.conditions.runs import Obstacle, Run
+from tf_leak_lint._fixes.conditions.tracer import Tracer
+from tf_leak_lint._fixes.conditions.verdict import Verdict
 from tf_leak_lint._fixes.remedy import Remedy
 from tf_leak_lint._fixes.repairs import calls, homes
 from tf_leak_lint._fixes.repairs.model_bindings import ModelBindings
@@ -23,12 +29,6 @@ from tf_leak_lint._fixes.repairs.wording import (
     line_of,
     shape_option,
 )
-from tf_leak_lint._fixes.tracing.inputs import Input, is_hashable
-from tf_leak_lint._fixes.tracing.lifetime import Lifetime
-from tf_leak_lint._fixes.tracing.operands import is_tensors
-from tf_leak_lint._fixes.tracing.runs import Obstacle, Run
-from tf_leak_lint._fixes.tracing.tracer import Tracer
-from tf_leak_lint._fixes.tracing.verdict import Verdict
 from tf_leak_lint._libraries.keras.events import CallsModel
 from tf_leak_lint._libraries.keras.layers import FORWARD
 from tf_leak_lint._libraries.keras.values import Model

@@ -13,11 +13,11 @@ from tf_leak_lint._analysis.domain.objects import class_of, definition_of
 from tf_leak_lint._analysis.domain.paths import Loop, loops_around
 from tf_leak_lint._analysis.domain.values import INDEXED, Rows, Value
 from tf_leak_lint._fixes import plans
+from tf_leak_lint._fixes.conditions.arrays import Arrays
+from tf_leak_lint._fixes.conditions.tracer import Tracer
 from tf_leak_lint._fixes.remedy import Remedy
 from tf_leak_lint._fixes.repairs import calls
 from tf_leak_lint._fixes.repairs.wording import extent, line_of
-from tf_leak_lint._fixes.tracing.arrays import Arrays
-from tf_leak_lint._fixes.tracing.tracer import Tracer
 from tf_leak_lint._libraries.events import DrawsInput
 from tf_leak_lint._libraries.keras import parts
 from tf_leak_lint._libraries.keras.events import Evaluates, RunsModel

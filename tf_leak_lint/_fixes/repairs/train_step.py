@@ -9,6 +9,12 @@ from tf_leak_lint._analysis.domain.paths import calls_around
 from tf_leak_lint._analysis.domain.values import Value
 from tf_leak_lint._evidence.figures import listed
 from tf_leak_lint._fixes import plans
+from tf_leak_lint._fixes.conditions.inputs import Input, Inputs, can_be_a_key
+from tf_leak_lint._fixes.conditions.lifetime import Lifetime
+from tf_leak_lint._fixes.conditions.operands import is_tensors, leaves
+from tf_leak_lint._fixes.conditions.runs import Obstacle, Run
+from tf_leak_lint._fixes.conditions.tracer import Tracer
+from tf_leak_lint._fixes.conditions.verdict import Verdict
 from tf_leak_lint._fixes.remedy import Remedy
 from tf_leak_lint._fixes.repairs import homes
 from tf_leak_lint._fixes.repairs.homes import Home
@@ -20,12 +26,6 @@ from tf_leak_lint._fixes.repairs.wording import (
     line_of,
     shape_option,
 )
-from tf_leak_lint._fixes.tracing.inputs import Input, Inputs, can_be_a_key
-from tf_leak_lint._fixes.tracing.lifetime import Lifetime
-from tf_leak_lint._fixes.tracing.operands import is_tensors, leaves
-from tf_leak_lint._fixes.tracing.runs import Obstacle, Run
-from tf_leak_lint._fixes.tracing.tracer import Tracer
-from tf_leak_lint._fixes.tracing.verdict import Verdict
 from tf_leak_lint._libraries.numpy import Array
 from tf_leak_lint._libraries.tensorflow.events import AppliesGradients, Assigns, open_tapes
 from tf_leak_lint._libraries.tensorflow.values import Tensor

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from tf_leak_lint._analysis.domain.paths import Site
+from tf_leak_lint._fixes.conditions.runs import Obstacle
+from tf_leak_lint._fixes.conditions.tracer import MAX_TOLD
 from tf_leak_lint._fixes.plans import Conversion, Extent
-from tf_leak_lint._fixes.tracing.runs import Obstacle
-from tf_leak_lint._fixes.tracing.tracer import MAX_TOLD
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._rules.problem import quote
 from tf_leak_lint._source import ir

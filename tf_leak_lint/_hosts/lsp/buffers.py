@@ -9,6 +9,7 @@ from tf_leak_lint._checking.file_diagnoses import not_checked
 from tf_leak_lint._checking.linter import Linter
 from tf_leak_lint._checking.report import Diagnosis
 from tf_leak_lint._errors import UsageError
+from tf_leak_lint._fixes.applying.offers import Offers
 from tf_leak_lint._project.sources import Sources
 from tf_leak_lint._settings.resolver import SettingsResolver
 from tf_leak_lint._settings.selectors import UNREADABLE_FILE
@@ -65,6 +66,10 @@ class Buffers:
             return None
         good = self.last_good[path]
         return good._replace(findings=[*good.findings, *findings])
+
+    def offers(self, checked: Checked) -> Offers:
+        self._linter.refresh(checked.sources)
+        return Offers(self._linter)
 
     def _imports(self, path: Path) -> set[Path]:
         try:

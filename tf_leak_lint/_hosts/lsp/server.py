@@ -160,6 +160,7 @@ class _Server(LanguageServer):
             self.workspace.position_codec,
             uri_of=self._uri_of,
             link_to=partial(link_to_page, self._pages),
+            offers=partial(self._buffers.offers, checked),
         )
 
     def _uri_of(self, span: Span) -> str:

@@ -9,9 +9,9 @@ from pathlib import Path
 from lsprotocol import types
 from pygls.workspace import PositionCodec
 
-from tf_leak_lint._checking.fixes import Fixes
 from tf_leak_lint._checking.report import Diagnosis
 from tf_leak_lint._checking.suppression import suppression_comment
+from tf_leak_lint._fixes.applying.offers import Offers
 from tf_leak_lint._fixes.edits import Edit
 from tf_leak_lint._hosts.lsp.buffers import Checked
 from tf_leak_lint._hosts.lsp.pages import page_of
@@ -38,11 +38,13 @@ class Translation:
         codec: PositionCodec,
         uri_of: Callable[[Span], str],
         link_to: Callable[[str], str | None],
+        offers: Callable[[], Offers],
     ) -> None:
         self._checked = checked
         self._codec = codec
         self._uri_of = uri_of
         self._link_to = link_to
+        self._offers = offers
         self._lines = cache(self._read_lines)
 
     def diagnostics(self) -> list[types.Diagnostic]:
@@ -52,7 +54,7 @@ class Translation:
         self, wanted: types.Range, half_typed: Collection[Path] = ()
     ) -> Iterator[types.CodeAction]:
         """No fix edits a `half_typed` buffer: its positions are those of an earlier text."""
-        fixes = Fixes(self._checked.sources)
+        fixes = self._offers()
         for finding in self._checked.findings:
             span = finding.span
             if not (span.line - 1 <= wanted.end.line and wanted.start.line <= span.end_line - 1):

@@ -1,21 +1,34 @@
-"""`--fix` and `--diff`."""
+"""`--fix` and `--diff`, and what they would do."""
 
 from __future__ import annotations
 
 import argparse
+import json
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from tf_leak_lint._checking.analysis_task import Failure
-from tf_leak_lint._checking.drafts import Drafts, FixedFile, FixRefused
-from tf_leak_lint._checking.harmless_fixes import apply_harmless
 from tf_leak_lint._checking.linter import Linter
+from tf_leak_lint._checking.places import place
 from tf_leak_lint._checking.report import Diagnosis
+from tf_leak_lint._errors import describe_fault
+from tf_leak_lint._fixes.applying.checks import Fixable
+from tf_leak_lint._fixes.applying.drafts import Drafts
+from tf_leak_lint._fixes.applying.fixed_files import FixedFile, FixRefused
+from tf_leak_lint._fixes.applying.no_new_findings import apply_fixes
+from tf_leak_lint._fixes.applying.offers import Offers
+from tf_leak_lint._fixes.edits import Edit, Fix
 from tf_leak_lint._hosts.terminal import tell
 from tf_leak_lint._output.patch import patch, patch_for_reading
 from tf_leak_lint._output.wording import counted
-from tf_leak_lint._project.sources import Sources
+from tf_leak_lint._project.paths import relative
+from tf_leak_lint._project.sources import Sources, digest
+from tf_leak_lint._source.span import Span
+
+_UNSAFE, _CORRECTING = "--unsafe-fixes", "--correcting-fixes"
 
 
 class Fixer:
@@ -30,25 +43,91 @@ class Fixer:
         self._buffers = buffers
         self._flags = flags
         self._fail = fail
+        given = {_UNSAFE: flags.unsafe_fixes, _CORRECTING: flags.correcting_fixes}
+        self._given = [flag for flag in given if given[flag] and (flags.fix or flags.diff)]
 
     def fix(self, named: list[Path], findings: list[Diagnosis]) -> list[FixedFile]:
-        """`findings` only choose the files: the edits are worked out afresh, never cached."""
-        fixable = {finding.span.path for finding in findings if self._is_wanted(finding)}
-        drafts = Drafts(self._linter, self._buffers, named)
-        drafts.watch(path for path in named if path in fixable)
-        apply_harmless(drafts, self._is_wanted)
-        for failure in drafts.failures.values():
-            self._fail(failure)
-        return [file for path, file in sorted(drafts.fixed.items()) if path not in drafts.failures]
+        drafts = self._drafts(named, findings, self._given)
+        for path, error in drafts.failures.items():
+            is_refusal = isinstance(error, FixRefused)
+            failure = Failure(path, str(error)) if is_refusal else Failure.of_fault(path, error)
+            self._fail(failure._replace(reason=f"not fixed: {failure.reason}"))
+        for cause, reason in drafts.held_back.items():
+            tell(f"{place(cause)}: not fixed: {reason}")
+        return _sound(drafts)
 
-    def print_patch(self, fixed: list[FixedFile]) -> bool:
+    def _drafts(self, named: list[Path], findings: list[Diagnosis], flags: list[str]) -> Drafts:
+        """`findings` only choose the files: the edits are worked out afresh, never cached."""
+        is_wanted = partial(self._is_wanted, flags)
+        fixable = {finding.span.path for finding in findings if is_wanted(finding)}
+        drafts = Drafts(Linter(self._linter.sources, self._linter.settings), self._buffers, named)
+        drafts.watch(path for path in named if path in fixable)
+        apply_fixes(drafts, is_wanted)
+        return drafts
+
+    def what_flags_would_do(self, named: list[Path], findings: list[Diagnosis]) -> list[str]:
+        """A sentence for each that was not given and would change something."""
+
+        def count(flag: str) -> int:
+            return sum(file.fixes for file in _sound(self._drafts(named, findings, [flag])))
+
+        sentences = []
+        for flag, verb in ((_UNSAFE, "mends"), (_CORRECTING, "corrects")):
+            wanted = [finding for finding in findings if self._is_wanted([flag], finding)]
+            if wanted and flag not in self._given:  # noqa: SIM102
+                if number := self._remembered(flag, wanted, partial(count, flag)):
+                    sentences.append(f"--fix {flag} {verb} {number}.")
+        return sentences
+
+    def to_report(self, findings: list[Diagnosis]) -> dict[Diagnosis, Fix]:
+        """They may come from the cache, so never apply them."""
+        planned = {one: one.fix for one in findings if one.fix and not one.fix.obstacles}
+
+        def work_out() -> tuple[list[object], list[str]]:
+            offers = Offers(self._linter)
+            fixes = map(offers.of, planned)
+            edits: list[object] = [
+                fix and [[*e.span[1:], e.text] for e in fix.edits] for fix in fixes
+            ]
+            faults = offers.faults.items()
+            return edits, [f"{relative(path)}: no fix: {describe_fault(e)}" for path, e in faults]
+
+        edits, faults = self._remembered("edits", [*planned], work_out) if planned else ([], [])
+        for fault in faults:
+            tell(f"tf-leak-lint: warning: {fault}")
+        return {
+            finding: Fix(
+                plan.title,
+                plan.safe,
+                tuple(Edit(Span(plan.path, *each[:-1]), each[-1]) for each in own),
+                plan.changes_results,
+            )
+            for (finding, plan), own in zip(planned.items(), edits, strict=True)
+            if own
+        }
+
+    def _remembered(self, kind: str, findings: Sequence[Diagnosis], work: Callable[[], Any]) -> Any:
+        """Kept for as long as the files that bear on these findings' fixes stay the same."""
+        linter, homes = self._linter, {finding.cause.path for finding in findings}
+        if linter.cache is None:
+            return work()
+        users = {*homes, *linter.importers(homes)}
+        files = sorted(users.union(*map(linter.imports, users)))
+        states = [(linter.sources.state(f), linter.settings.for_path(f).options) for f in files]
+        key, kind = digest(repr((files, states, findings, Path.cwd()))), kind.strip("-")
+        if (stored := linter.cache.read(min(homes), kind, key)) is None:
+            stored = json.dumps(work()).encode()
+            linter.cache.write(min(homes), kind, stored, key)
+        return json.loads(stored)
+
+    def print_patch(self, fixed: list[FixedFile], hints: list[str]) -> bool:
         for file in fixed:
             if sys.stdout.isatty():
                 sys.stdout.write(patch_for_reading(file))
             else:
                 sys.stdout.buffer.write(patch(file))
         sys.stdout.flush()
-        tell(f"Would fix {_extent(fixed)}." if fixed else "Nothing to fix.")
+        tell(" ".join([f"Would fix {_extent(fixed)}."] * bool(fixed) + hints) or "Nothing to fix.")
         return bool(fixed)
 
     def save(self, fixed: list[FixedFile]) -> bool:
@@ -65,18 +144,22 @@ class Fixer:
                 self._fail(Failure(file.path, f"not fixed: {error}"))
         for content in self._buffers.values():
             sys.stdout.buffer.write(content)
-        self._linter.refresh(Sources(self._buffers))
         if saved:
+            self._linter.refresh(Sources(self._buffers))
             tell(f"Fixed {_extent(saved)}.")
         return bool(saved)
 
-    def _is_wanted(self, finding: Diagnosis) -> bool:
+    def _is_wanted(self, flags: list[str], finding: Fixable) -> bool:
         if self._buffers and finding.cause.path not in self._buffers:
             return False  # whoever pipes a buffer through expects no file to change
-        plan, flags = finding.fix, self._flags
-        if plan is None or plan.safe:
-            return plan is not None
-        return bool(flags.correcting_fixes if plan.changes_results else flags.unsafe_fixes)
+        plan = finding.fix
+        if plan is None or plan.obstacles:
+            return False
+        return plan.safe or (_CORRECTING if plan.changes_results else _UNSAFE) in flags
+
+
+def _sound(drafts: Drafts) -> list[FixedFile]:
+    return [file for path, file in sorted(drafts.fixed.items()) if path not in drafts.failures]
 
 
 def _extent(fixed: list[FixedFile]) -> str:

@@ -73,21 +73,17 @@ def tell_failures(failures: Mapping[Path, Failure], *, verbose: bool) -> None:
             tell(line)
 
 
-def tell_summary(triage: Triage, files_checked: int, flags: argparse.Namespace) -> None:
+def tell_summary(
+    triage: Triage, files_checked: int, about_fixes: list[str], flags: argparse.Namespace
+) -> None:
     findings, known, hidden = triage
     noun = "new finding" if known or flags.baseline else "finding"
     summary = counted(len(findings), noun) if findings else f"No {noun}s"
     summary += f" in {counted(files_checked, 'file')}"
     summary += f" ({len(known)} in the baseline)." if known else "."
-    plans = [finding.fix for finding in findings if finding.fix]
-    fixes = [plan for plan in plans if not plan.changes_results]
-    safe = sum(fix.safe for fix in fixes)
-    if safe and not flags.fix:
-        summary += f" --fix mends {safe}."
-    if len(fixes) > safe and not (flags.fix and flags.unsafe_fixes):
-        summary += f" --fix --unsafe-fixes mends {len(fixes)}."
-    if len(plans) > len(fixes) and not (flags.fix and flags.correcting_fixes):
-        summary += f" --fix --correcting-fixes corrects {len(plans) - len(fixes)}."
+    summary += "".join(f" {sentence}" for sentence in about_fixes)
+    if untried := sum(bool(finding.fix and finding.fix.needs_trial) for finding in findings):
+        summary += f" `tf-leak-lint trial SCRIPT` can try a fix for {untried}."
     if hidden:
         summary += f" --confidence low shows {len(hidden)} more."
     tell(summary)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import contextlib
 import sys
+from functools import cache
 from pathlib import Path
 
 from tf_leak_lint._checking.analysis_task import Failure
@@ -15,6 +16,7 @@ from tf_leak_lint._checking.suppression import waypoints
 from tf_leak_lint._checking.targets import files_named, path_order
 from tf_leak_lint._hosts.cache_location import LinkedCache, open_cache
 from tf_leak_lint._hosts.commands.check import reporting
+from tf_leak_lint._hosts.commands.check.fixing import Fixer
 from tf_leak_lint._hosts.commands.check.flags import overrides_from
 from tf_leak_lint._hosts.terminal import Progress, tell
 from tf_leak_lint._output.formats import FOR_PEOPLE
@@ -45,27 +47,25 @@ class Session:
         if flags.verbose:
             reporting.tell_origins(linter.settings.for_path(path) for path in named)
         triage = self._triage(named, importers)
+        fixer = Fixer(linter, self._buffers, flags, self._fail)
         if flags.fix or flags.diff:
-            from tf_leak_lint._hosts.commands.check.fixing import Fixer
-
-            # An edit must not rest on a cache that came with the code.
-            afresh = Linter(linter.sources, linter.settings)
-            fixer = Fixer(afresh, self._buffers, flags, self._fail)
             fixed = fixer.fix(named, triage.shown)
             if flags.diff:
-                return self._finish(has_failed=fixer.print_patch(fixed))
+                hints = fixer.what_flags_would_do(named, triage.shown)
+                return self._finish(has_failed=fixer.print_patch(fixed, hints))
             if fixer.save(fixed):
-                linter.refresh(afresh.sources)
                 triage = self._triage(named, importers)
+        fixes = cache(lambda: fixer.to_report(triage.shown))
         files_checked = len(named) + len(importers)
-        results = Results(triage.shown, files_checked, linter.sources, cache=linter.cache)
+        results = Results(triage.shown, files_checked, linter.sources, lambda at: fixes().get(at))
         reporting.warn(flaw for found in triage.shown for flaw in linter.flawed_comments(found))
         if flags.write_baseline:
             reporting.write_baseline(results, flags, is_complete=not self._failures)
             return self._finish(has_failed=False)
         reporting.report(results, flags)
         if flags.format in FOR_PEOPLE and (results.findings or not self._failures):
-            reporting.tell_summary(triage, results.files_checked, flags)
+            hints = fixer.what_flags_would_do(named, triage.shown)
+            reporting.tell_summary(triage, results.files_checked, hints, flags)
         return self._finish(has_failed=any(map(self._fails, results.findings)))
 
     def _triage(self, named: list[Path], importers: list[Path]) -> Triage:

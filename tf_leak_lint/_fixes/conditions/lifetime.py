@@ -20,10 +20,10 @@ from tf_leak_lint._analysis.domain.paths import (
     outward,
 )
 from tf_leak_lint._analysis.domain.values import Member, Unknown, Value
-from tf_leak_lint._fixes.tracing.operands import leaves
-from tf_leak_lint._fixes.tracing.reconfiguring import Reconfiguring, reconfigurings
-from tf_leak_lint._fixes.tracing.runs import Run
-from tf_leak_lint._fixes.tracing.views import viewed_by
+from tf_leak_lint._fixes.conditions.operands import leaves
+from tf_leak_lint._fixes.conditions.reconfiguring import Reconfiguring, reconfigurings
+from tf_leak_lint._fixes.conditions.runs import Run
+from tf_leak_lint._fixes.conditions.views import viewed_by
 from tf_leak_lint._libraries.keras.values import Callback
 from tf_leak_lint._libraries.numpy import Array
 from tf_leak_lint._libraries.tensorflow import in_graphs

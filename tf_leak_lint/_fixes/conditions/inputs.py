@@ -23,10 +23,10 @@ from tf_leak_lint._analysis.domain.values import (
     Unknown,
     Value,
 )
-from tf_leak_lint._fixes.tracing.captures import captures
-from tf_leak_lint._fixes.tracing.lifetime import Lifetime
-from tf_leak_lint._fixes.tracing.runs import Obstacle, Run
-from tf_leak_lint._fixes.tracing.views import KERAS_OBJECTS
+from tf_leak_lint._fixes.conditions.captures import captures
+from tf_leak_lint._fixes.conditions.lifetime import Lifetime
+from tf_leak_lint._fixes.conditions.runs import Obstacle, Run
+from tf_leak_lint._fixes.conditions.views import KERAS_OBJECTS
 from tf_leak_lint._libraries.numpy import Array
 from tf_leak_lint._libraries.tensorflow import in_graphs
 from tf_leak_lint._libraries.tensorflow.values import Tensor, Variable

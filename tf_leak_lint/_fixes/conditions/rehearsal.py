@@ -23,14 +23,14 @@ from tf_leak_lint._analysis.domain.paths import Entry, Site
 from tf_leak_lint._analysis.domain.values import Boolean, Data, Value
 from tf_leak_lint._analysis.interpreter import attributes, budget, callbacks
 from tf_leak_lint._analysis.interpreter.machine import Machine
-from tf_leak_lint._fixes.tracing.captures import Capture, captures
-from tf_leak_lint._fixes.tracing.dtypes import Dtypes
-from tf_leak_lint._fixes.tracing.graph_code import GraphCode
-from tf_leak_lint._fixes.tracing.operands import is_tensors
-from tf_leak_lint._fixes.tracing.results import Results
-from tf_leak_lint._fixes.tracing.runs import Log, Obstacle, Run
-from tf_leak_lint._fixes.tracing.side_effects import side_effects
-from tf_leak_lint._fixes.tracing.views import KERAS_OBJECTS
+from tf_leak_lint._fixes.conditions.captures import Capture, captures
+from tf_leak_lint._fixes.conditions.dtypes import Dtypes
+from tf_leak_lint._fixes.conditions.graph_code import GraphCode
+from tf_leak_lint._fixes.conditions.operands import is_tensors
+from tf_leak_lint._fixes.conditions.results import Results
+from tf_leak_lint._fixes.conditions.runs import Log, Obstacle, Run
+from tf_leak_lint._fixes.conditions.side_effects import side_effects
+from tf_leak_lint._fixes.conditions.views import KERAS_OBJECTS
 from tf_leak_lint._libraries.keras import parts
 from tf_leak_lint._libraries.keras.events import RunsForward
 from tf_leak_lint._libraries.keras.layers import FORWARD

@@ -7,15 +7,15 @@ from collections.abc import Sequence
 from tf_leak_lint._analysis.domain.collections import Collection
 from tf_leak_lint._analysis.domain.join import options
 from tf_leak_lint._analysis.domain.values import Boolean, Member, NoneValue, Number, Unknown, Value
-from tf_leak_lint._fixes.plans import Conversion
-from tf_leak_lint._fixes.tracing.graph_code import (
+from tf_leak_lint._fixes.conditions.graph_code import (
     ANY_DTYPE,
     ANY_FLOAT,
     MODEL_INPUT,
     OWN_DTYPE,
 )
-from tf_leak_lint._fixes.tracing.operands import leaves
-from tf_leak_lint._fixes.tracing.views import KERAS_OBJECTS
+from tf_leak_lint._fixes.conditions.operands import leaves
+from tf_leak_lint._fixes.conditions.views import KERAS_OBJECTS
+from tf_leak_lint._fixes.plans import Conversion
 from tf_leak_lint._libraries.numpy import Array
 from tf_leak_lint._libraries.tensorflow.values import Tensor
 from tf_leak_lint._queries.timeline import Timeline

@@ -10,7 +10,7 @@ from tf_leak_lint._analysis.domain.heap import CONTENTS, Cell
 from tf_leak_lint._analysis.domain.join import options
 from tf_leak_lint._analysis.domain.paths import Site
 from tf_leak_lint._analysis.domain.values import Data, Value
-from tf_leak_lint._fixes.tracing.runs import Run
+from tf_leak_lint._fixes.conditions.runs import Run
 from tf_leak_lint._libraries.keras.training import COMPILED_WITH
 from tf_leak_lint._libraries.tensorflow.values import Tensor
 from tf_leak_lint._source import ir

@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeVar
 from tf_leak_lint._analysis.domain.events import Event
 from tf_leak_lint._analysis.domain.heap import Read, Write
 from tf_leak_lint._analysis.domain.paths import CallStep, Loop, Site, Step
-from tf_leak_lint._fixes.tracing.results import Result, Results
+from tf_leak_lint._fixes.conditions.results import Result, Results
 from tf_leak_lint._libraries.keras.events import RunsForward
 from tf_leak_lint._queries import effects, syntax
 from tf_leak_lint._queries.syntax import Place

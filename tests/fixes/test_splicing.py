@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.scratch import notebook
-from tf_leak_lint._checking.edits import apply_edits
+from tf_leak_lint._fixes.applying.splicing import apply_edits
 from tf_leak_lint._fixes.edits import Edit
 from tf_leak_lint._source.document import Unreadable
 from tf_leak_lint._source.span import Span

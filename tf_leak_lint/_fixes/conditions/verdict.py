@@ -9,16 +9,16 @@ from dataclasses import dataclass, field
 from tf_leak_lint._analysis.domain.heap import Cell
 from tf_leak_lint._analysis.domain.paths import Site
 from tf_leak_lint._analysis.domain.values import Value
+from tf_leak_lint._fixes.conditions import arguments, shapes
+from tf_leak_lint._fixes.conditions.captures import Capture
+from tf_leak_lint._fixes.conditions.dtypes import Dtypes
+from tf_leak_lint._fixes.conditions.graph_code import GraphCode
+from tf_leak_lint._fixes.conditions.inputs import Input
+from tf_leak_lint._fixes.conditions.lifetime import Lifetime
+from tf_leak_lint._fixes.conditions.operands import is_tensors, leaves
+from tf_leak_lint._fixes.conditions.rehearsal import Findings
+from tf_leak_lint._fixes.conditions.runs import Obstacle, Run
 from tf_leak_lint._fixes.plans import Conversion
-from tf_leak_lint._fixes.tracing import arguments, shapes
-from tf_leak_lint._fixes.tracing.captures import Capture
-from tf_leak_lint._fixes.tracing.dtypes import Dtypes
-from tf_leak_lint._fixes.tracing.graph_code import GraphCode
-from tf_leak_lint._fixes.tracing.inputs import Input
-from tf_leak_lint._fixes.tracing.lifetime import Lifetime
-from tf_leak_lint._fixes.tracing.operands import is_tensors, leaves
-from tf_leak_lint._fixes.tracing.rehearsal import Findings
-from tf_leak_lint._fixes.tracing.runs import Obstacle, Run
 from tf_leak_lint._libraries.tensorflow.values import Tensor
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._source import ir

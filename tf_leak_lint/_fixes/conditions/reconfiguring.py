@@ -9,7 +9,7 @@ from tf_leak_lint._analysis.domain.events import CallsLibrary, CallsUnknown
 from tf_leak_lint._analysis.domain.heap import CONTENTS, Write
 from tf_leak_lint._analysis.domain.objects import definition_of
 from tf_leak_lint._analysis.domain.values import Unknown, Value
-from tf_leak_lint._fixes.tracing.views import KERAS_OBJECTS, viewed_by
+from tf_leak_lint._fixes.conditions.views import KERAS_OBJECTS, viewed_by
 from tf_leak_lint._libraries.keras import in_graphs
 from tf_leak_lint._libraries.keras.values import Layer
 from tf_leak_lint._libraries.tensorflow.events import SetsSeed

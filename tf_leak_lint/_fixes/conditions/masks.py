@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 from tf_leak_lint._analysis.domain.events import Event
 from tf_leak_lint._analysis.domain.values import INDEXED, UNPACKED, Value
-from tf_leak_lint._fixes.tracing.operands import leaves
-from tf_leak_lint._fixes.tracing.runs import Obstacle, Run
-from tf_leak_lint._fixes.tracing.views import KERAS_OBJECTS
+from tf_leak_lint._fixes.conditions.operands import leaves
+from tf_leak_lint._fixes.conditions.runs import Obstacle, Run
+from tf_leak_lint._fixes.conditions.views import KERAS_OBJECTS
 from tf_leak_lint._libraries.keras.values import Layer
 from tf_leak_lint._libraries.tensorflow.values import Tensor
 from tf_leak_lint._queries.program import Program

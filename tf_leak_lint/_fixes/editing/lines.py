@@ -15,7 +15,7 @@ _MARGIN = re.compile(r"[ \t]*")
 _FILE_HEADER = re.compile(r"#!|#.*coding[:=]")
 
 
-class Layout:
+class Lines:
     def __init__(self, tree: Tree, cell_starts: Iterable[int]) -> None:
         self._tree = tree
         self._code = tree.code

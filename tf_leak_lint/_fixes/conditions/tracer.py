@@ -9,17 +9,17 @@ from functools import cache, cached_property
 from tf_leak_lint._analysis.domain.events import Event, Mode
 from tf_leak_lint._analysis.domain.paths import Site, Step, calls_around, outward
 from tf_leak_lint._analysis.domain.values import Value
-from tf_leak_lint._fixes.tracing import dtypes
-from tf_leak_lint._fixes.tracing.captures import Capture, captures
-from tf_leak_lint._fixes.tracing.inputs import Input
-from tf_leak_lint._fixes.tracing.lifetime import Lifetime
-from tf_leak_lint._fixes.tracing.masks import lost_masks
-from tf_leak_lint._fixes.tracing.operands import leaves
-from tf_leak_lint._fixes.tracing.rehearsal import Rehearsals
-from tf_leak_lint._fixes.tracing.results import Results
-from tf_leak_lint._fixes.tracing.runs import Log, Obstacle, Run, positions_of
-from tf_leak_lint._fixes.tracing.side_effects import side_effects
-from tf_leak_lint._fixes.tracing.verdict import Tally, Verdict
+from tf_leak_lint._fixes.conditions import dtypes
+from tf_leak_lint._fixes.conditions.captures import Capture, captures
+from tf_leak_lint._fixes.conditions.inputs import Input
+from tf_leak_lint._fixes.conditions.lifetime import Lifetime
+from tf_leak_lint._fixes.conditions.masks import lost_masks
+from tf_leak_lint._fixes.conditions.operands import leaves
+from tf_leak_lint._fixes.conditions.rehearsal import Rehearsals
+from tf_leak_lint._fixes.conditions.results import Results
+from tf_leak_lint._fixes.conditions.runs import Log, Obstacle, Run, positions_of
+from tf_leak_lint._fixes.conditions.side_effects import side_effects
+from tf_leak_lint._fixes.conditions.verdict import Tally, Verdict
 from tf_leak_lint._libraries.keras.events import MakesLayer, MakesModel, RunsForward
 from tf_leak_lint._libraries.keras.in_graphs import MAKES_MASKS
 from tf_leak_lint._libraries.keras.values import Layer

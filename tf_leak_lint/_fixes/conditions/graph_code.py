@@ -17,14 +17,14 @@ from tf_leak_lint._analysis.domain.values import (
     Value,
     Why,
 )
-from tf_leak_lint._fixes.tracing.dtypes import ARITHMETIC, Dtypes
-from tf_leak_lint._fixes.tracing.operands import (
+from tf_leak_lint._fixes.conditions.dtypes import ARITHMETIC, Dtypes
+from tf_leak_lint._fixes.conditions.operands import (
     Operands,
     is_of_graph_library,
     is_tensor,
 )
-from tf_leak_lint._fixes.tracing.results import Result
-from tf_leak_lint._fixes.tracing.runs import Obstacle, Run
+from tf_leak_lint._fixes.conditions.results import Result
+from tf_leak_lint._fixes.conditions.runs import Obstacle, Run
 from tf_leak_lint._libraries.keras import events as keras
 from tf_leak_lint._libraries.keras.in_graphs import GRAPH_METHODS
 from tf_leak_lint._libraries.keras.values import Layer, Loss

@@ -19,9 +19,9 @@ from tf_leak_lint._analysis.domain.values import (
     Unknown,
     Value,
 )
-from tf_leak_lint._fixes.tracing.dtypes import ARITHMETIC
-from tf_leak_lint._fixes.tracing.operands import members
-from tf_leak_lint._fixes.tracing.results import Result, Results
+from tf_leak_lint._fixes.conditions.dtypes import ARITHMETIC
+from tf_leak_lint._fixes.conditions.operands import members
+from tf_leak_lint._fixes.conditions.results import Result, Results
 from tf_leak_lint._libraries.numpy import Array
 from tf_leak_lint._libraries.python.iteration import COLUMN
 from tf_leak_lint._libraries.tensorflow.values import Dataset, DatasetIterator, Tensor

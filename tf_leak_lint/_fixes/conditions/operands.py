@@ -15,8 +15,8 @@ from tf_leak_lint._analysis.domain.values import (
     Unknown,
     Value,
 )
-from tf_leak_lint._fixes.tracing.runs import Run
-from tf_leak_lint._fixes.tracing.views import KERAS_OBJECTS, viewed_by
+from tf_leak_lint._fixes.conditions.runs import Run
+from tf_leak_lint._fixes.conditions.views import KERAS_OBJECTS, viewed_by
 from tf_leak_lint._libraries.keras.in_graphs import VARIABLES
 from tf_leak_lint._libraries.tensorflow import in_graphs
 from tf_leak_lint._libraries.tensorflow.values import Tensor, Variable

@@ -9,7 +9,7 @@ from tf_leak_lint._analysis.domain.aliases import loads
 from tf_leak_lint._analysis.domain.collections import Collection
 from tf_leak_lint._analysis.domain.objects import External
 from tf_leak_lint._analysis.domain.values import INDEXED, JOINED, SLICED, UNPACKED, Number, Value
-from tf_leak_lint._fixes.tracing.results import Result, Results
+from tf_leak_lint._fixes.conditions.results import Result, Results
 from tf_leak_lint._libraries.keras.values import Layer, Loss
 from tf_leak_lint._libraries.numpy import Array
 from tf_leak_lint._libraries.tensorflow import in_graphs

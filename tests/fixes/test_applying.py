@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.scratch import CLEAN, LEAK, ROOT, notebook
-from tf_leak_lint._checking.drafts import FixedFile, FixRefused
+from tf_leak_lint._fixes.applying.fixed_files import FixedFile, FixRefused
 from tf_leak_lint._fixes.rewriter import Rewriter
 
 FIX = ("--fix", "--unsafe-fixes")

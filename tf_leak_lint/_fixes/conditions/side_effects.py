@@ -18,8 +18,8 @@ from tf_leak_lint._analysis.domain.events import (
 from tf_leak_lint._analysis.domain.heap import Change, Write
 from tf_leak_lint._analysis.domain.objects import Frame
 from tf_leak_lint._analysis.domain.paths import conditions_on
-from tf_leak_lint._fixes.tracing.operands import is_of_graph_library
-from tf_leak_lint._fixes.tracing.runs import Obstacle, Run
+from tf_leak_lint._fixes.conditions.operands import is_of_graph_library
+from tf_leak_lint._fixes.conditions.runs import Obstacle, Run
 from tf_leak_lint._libraries import events as python
 from tf_leak_lint._libraries.keras import events as keras
 from tf_leak_lint._libraries.keras.parts import has_no_state

@@ -1,0 +1,1 @@
+"""Turns the plans of a whole project into new file contents."""
