@@ -13,6 +13,7 @@ from tf_leak_lint._version import __version__
 
 _COMMANDS = {
     "check": "find leaks in files, folders and notebooks (the default command)",
+    "init": "set a project up: settings, a baseline and the pre-commit hook",
     "rules": "list the rules",
     "explain": "show one rule's page, with its measurements",
     "verify": "run the rules' fixtures under TensorFlow and judge them",

@@ -1,0 +1,143 @@
+"""The project's settings, and the baseline of the findings that it has today."""
+
+from __future__ import annotations
+
+import contextlib
+import re
+import sys
+from collections.abc import Iterator
+from importlib import metadata
+from pathlib import Path
+
+import tomlkit
+from tomlkit.exceptions import TOMLKitError
+
+from tf_leak_lint._checking.baseline import Baseline, baseline_text
+from tf_leak_lint._checking.batch import reports
+from tf_leak_lint._checking.linter import Linter
+from tf_leak_lint._checking.report import Diagnosis, Report
+from tf_leak_lint._errors import UsageError
+from tf_leak_lint._hosts.commands.init.changes import Changes
+from tf_leak_lint._hosts.terminal import Progress
+from tf_leak_lint._output.wording import counted
+from tf_leak_lint._project.paths import relative
+from tf_leak_lint._project.sources import Sources
+from tf_leak_lint._settings.model import Overrides
+from tf_leak_lint._settings.resolver import SettingsResolver
+from tf_leak_lint._settings.toml import parse_toml
+
+_TABLE = "tf-leak-lint"
+_BASELINE = "tf-leak-lint-baseline.json"
+_DISTRIBUTIONS = ("tensorflow", "tensorflow-cpu", "tensorflow-gpu", "tensorflow-macos")
+_PACKAGE_FOLDERS = ("*/lib/python*/site-packages", "*/Lib/site-packages")
+_MOST_VERSIONS_TOLD = 6
+
+
+def add(changes: Changes, root: Path) -> list[str]:
+    """Returns the news. A baseline that exists is kept, or a second run would hide new findings."""
+    file = root / "pyproject.toml"
+    is_set = _set_default(changes, file, "baseline", _BASELINE)
+    resolver = SettingsResolver()
+    baseline = resolver.for_path(file).baseline
+    assert baseline is not None
+    paths = Linter(Sources(), resolver).files_under(root, _cannot_list)
+    in_force = [resolver.for_path(path) for path in paths or [file]]
+    origins = dict.fromkeys(origin for settings in in_force for origin in settings.origins)
+    news = [f"{origin[0].upper()}{origin[1:]}." for origin in origins][:_MOST_VERSIONS_TOLD]
+    is_unknown = not any(settings.options.tensorflow for settings in in_force)
+    if is_unknown and is_set and (found := _installed_tensorflow(root)):
+        # The hook's environment has no TensorFlow, so only a setting can tell it.
+        _set_default(changes, file, "tensorflow", found[0])
+        news = [f"No file pins TensorFlow. Set the version to {found[0]}, as in {found[1]}."]
+    elif is_unknown:
+        news.append('If you know it, set it: tensorflow = "2.21", for example.')
+    if baseline.exists():
+        Baseline(baseline)  # a broken one is refused
+        news.append(f"Kept the baseline {relative(baseline)}.")
+    else:
+        news.append(_record(changes, paths, baseline))
+    return [*news, f"Wrote the settings to {relative(file)}."] if is_set else news
+
+
+def _record(changes: Changes, paths: list[Path], baseline: Path) -> str:
+    own_settings = SettingsResolver()
+    findings = [
+        finding
+        for finding in _findings(paths)
+        if own_settings.for_path(finding.span.path).baseline in (None, baseline)
+    ]
+    # A sub-project with settings of its own inherits none.
+    files = {own_settings.for_path(finding.span.path).file for finding in findings}
+    for file in sorted(filter(None, files)):
+        _set_default(changes, file, "baseline", relative(baseline, file.parent))
+    changes.edit(baseline, lambda _: baseline_text(findings, baseline))
+    news = f"Recorded {counted(len(findings), 'finding')} in {relative(baseline)}"
+    if not findings:
+        return f"{news}."
+    return f"{news}. Only new ones fail; `tf-leak-lint check --no-baseline` shows these."
+
+
+def _findings(paths: list[Path]) -> Iterator[Diagnosis]:
+    linter = Linter(Sources(), SettingsResolver(Overrides(no_baseline=True)))
+    with (
+        contextlib.closing(Progress(len(paths))) as progress,
+        contextlib.closing(reports(linter, paths, jobs=None)) as results,
+    ):
+        for path, result in results:
+            progress.advance()
+            if not isinstance(result, Report):
+                raise UsageError(f"{relative(path)}: {result.reason}; nothing was changed")
+            yield from linter.triage(path, result).shown
+
+
+def _cannot_list(folder: Path, error: OSError) -> None:
+    reason = f"the folder cannot be listed: {error.strerror}"
+    raise UsageError(f"{relative(folder)}: {reason}; nothing was changed")
+
+
+def _set_default(changes: Changes, file: Path, key: str, value: str) -> bool:
+    """Whether the setting was missing, and so has been added."""
+
+    def with_setting(text: str) -> str:
+        try:
+            expected = parse_toml(text)
+        except ValueError as error:
+            raise ValueError(f"not valid TOML: {error}") from None
+        tools = expected.setdefault("tool", {})
+        table = tools.setdefault(_TABLE, {}) if isinstance(tools, dict) else None
+        if not isinstance(table, dict):
+            raise ValueError(f"`tool.{_TABLE}` is not a table")
+        if key in table:
+            return text
+        table[key] = value
+        for edit in (_appended, _inserted):
+            with contextlib.suppress(ValueError, TOMLKitError):
+                if parse_toml(edited := edit(text, key, value)) == expected:
+                    return edited
+        raise ValueError(f"its layout leaves no place to add `{key}` to `[tool.{_TABLE}]`")
+
+    return changes.edit(file, with_setting)
+
+
+def _appended(text: str, key: str, value: str) -> str:
+    """With a new table at the end, where it parts no comment from what that is about."""
+    while text and not text.endswith("\n\n"):
+        text += "\n"
+    return text + tomlkit.dumps({"tool": {_TABLE: {key: value}}})
+
+
+def _inserted(text: str, key: str, value: str) -> str:
+    document = tomlkit.parse(text)
+    document.setdefault("tool", {}).setdefault(_TABLE, tomlkit.inline_table())[key] = value
+    return tomlkit.dumps(document)
+
+
+def _installed_tensorflow(root: Path) -> tuple[str, str] | None:
+    """Its version and its folder: in an environment in the project, or else in ours."""
+    in_project = sorted(str(at) for pattern in _PACKAGE_FOLDERS for at in root.glob(pattern))
+    for folder in (*in_project, *sys.path):
+        for name in _DISTRIBUTIONS:
+            for found in metadata.distributions(name=name, path=[folder]):
+                if version := re.match(r"\d\.\d+", found.version or ""):
+                    return version[0], relative(Path(folder)) if folder in in_project else folder
+    return None
