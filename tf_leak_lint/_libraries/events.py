@@ -30,3 +30,7 @@ class ReadsVolume(Event):
 
 class Trains(Event):
     """Weights are updated."""
+
+
+class PicksClass(Event):
+    """NumPy's `argmax`."""

@@ -10,7 +10,6 @@ from tf_leak_lint._analysis.domain.values import (
     BATCH,
     NO_LAYOUT,
     WHOLE,
-    Data,
     Layout,
     NoneValue,
     Number,
@@ -21,6 +20,8 @@ from tf_leak_lint._analysis.interpreter import callbacks
 from tf_leak_lint._analysis.interpreter.hooks import Call, Hook
 from tf_leak_lint._analysis.interpreter.registry import Library
 from tf_leak_lint._libraries import layouts
+from tf_leak_lint._libraries.events import PicksClass
+from tf_leak_lint._libraries.making import Made, making_of, unknown_from
 from tf_leak_lint._libraries.python import iteration, random
 from tf_leak_lint._libraries.tensorflow.events import LeavesTensorFlow
 from tf_leak_lint._libraries.tensorflow.values import Tensor
@@ -32,14 +33,14 @@ _DEFAULT_GRID = 50
 
 
 @dataclass(eq=False, repr=False)
-class Array(Data):
+class Array(Made):
     """A NumPy scalar is one too."""
 
     types = ("numpy.ndarray",)
 
 
 def array(shaper: layouts.Shaper = layouts.unrelated, *, fresh: bool = False) -> Hook:
-    return lambda call: Array(call.now, call.inputs, shaper(call), fresh)
+    return lambda call: Array(call.now, call.inputs, shaper(call), fresh, making=making_of(call))
 
 
 def _converting(shaper: layouts.Shaper) -> Hook:
@@ -47,7 +48,7 @@ def _converting(shaper: layouts.Shaper) -> Hook:
 
     def convert(call: Call) -> Value:
         m = call.machine
-        result = Array(call.now, call.inputs, shaper(call))
+        result = Array(call.now, call.inputs, shaper(call), making=making_of(call))
         if m.context.scopes:
             given = callbacks.flattened(m, call.arguments.positional, 1)
             for tensor in [value for value in given if isinstance(value.base, Tensor)][:1]:
@@ -71,7 +72,7 @@ for _names, _shaper in (
 library.method("numpy.ndarray.{astype,copy,clip,round}")(array(layouts.same))
 library.method("numpy.ndarray.reshape")(array(layouts.reshaped))
 library.method(
-    "numpy.ndarray.{flatten,ravel,transpose,squeeze,mean,sum,max,min,argmax,argmin,argsort,std,dot}"
+    "numpy.ndarray.{flatten,ravel,transpose,squeeze,mean,sum,max,min,argmin,argsort,std,dot}"
 )(array())
 library.attribute("numpy.ndarray.T")(array())
 library.attribute("numpy.newaxis")(lambda call: NoneValue(call.now, ()))
@@ -79,9 +80,29 @@ library.function("numpy.{load,loadtxt,genfromtxt,fromfile,memmap}")(
     lambda call: call.unknown(WHOLE)
 )
 library.guess("{astype,copy,to_numpy,transform,fit_transform,flatten,squeeze}")(
-    lambda call: call.unknown(layouts.same(call))
+    lambda call: unknown_from(call, layouts.same(call))
 )
-library.guess("reshape")(lambda call: call.unknown(layouts.reshaped(call)))
+library.guess("reshape")(lambda call: unknown_from(call, layouts.reshaped(call)))
+
+
+@library.method("numpy.ndarray.__getitem__")
+def _index(call: Call) -> None:
+    note_indices(call, call.arguments.positional[0])
+
+
+def note_indices(call: Call, piece: Value) -> None:
+    """The piece, which is new, learns which indices took it."""
+    if isinstance(piece, Made):
+        piece.making = making_of(call)
+
+
+@library.function("numpy.argmax")
+@library.method("numpy.ndarray.argmax")
+def _argmax(call: Call) -> Value | None:
+    event = call.record(PicksClass)
+    convert = _converting(layouts.unrelated) if call.name == "numpy.argmax" else array()
+    event.result = convert(call) or event.result
+    return event.result
 
 
 @library.method("numpy.ndarray.{tolist,item}")
@@ -141,7 +162,7 @@ def _draw(size_at: int, *, is_float: bool = True, chooses: bool = False) -> Hook
 
 
 def _drawn_array(call: Call, layout: Layout = NO_LAYOUT) -> Value:
-    return random.drawn(call, Array(call.now, call.inputs, layout, True))
+    return random.drawn(call, Array(call.now, call.inputs, layout, True, making=making_of(call)))
 
 
 library.function("numpy.random.{random,random_sample,ranf,sample,standard_normal}")(_draw(0))

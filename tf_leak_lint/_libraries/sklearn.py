@@ -15,17 +15,21 @@ from tf_leak_lint._analysis.interpreter.registry import Library
 from tf_leak_lint._libraries import layouts
 from tf_leak_lint._libraries.handlers import TRIAL
 from tf_leak_lint._libraries.keras.events import UsesModel
-from tf_leak_lint._libraries.numpy import array
+from tf_leak_lint._libraries.making import MadeUnknown, making_of, unknown_from
+from tf_leak_lint._libraries.numpy import Array, array
 from tf_leak_lint._libraries.python import iteration
 
 library = Library("sklearn")
 library.foreign_roots |= {"sklearn", "scikeras"}
+FOLD, FORWARD_FOLD = "fold", "forward_fold"  # what makes the indices of a fold
+_FITTED = "<fitted>"
 _MAX_FOLDS = 5  # one cross-validation is a few passes, whatever its number of folds
 
 
 @dataclass(eq=False, repr=False)
 class _Splitter(Value):
     folds: float | None
+    is_forward: bool = False  # each fold is scored on rows that come after all that were trained on
 
     types = ("sklearn.Splitter",)
 
@@ -37,19 +41,43 @@ class _KerasEstimator(Unknown):
 
 @library.function("sklearn.datasets.* sklearn.*.train_test_split")
 def _whole(call: Call) -> Value:
-    return Unknown(call.now, call.inputs, WHOLE)
+    return unknown_from(call, WHOLE, is_named=False)
 
 
-library.method("sklearn.*.{transform,fit_transform,inverse_transform}")(array())
+library.method("sklearn.*.inverse_transform")(array())
 library.function("sklearn.utils.{shuffle,resample}")(
-    lambda call: Unknown(call.now, call.inputs, layouts.same(call))
+    lambda call: unknown_from(call, layouts.same(call), is_named=False)
 )
+library.method("imblearn.*.{fit_resample,fit_sample}")(
+    lambda call: unknown_from(call, WHOLE, is_named=False)
+)
+
+
+def _fit(call: Call) -> None:
+    heap = call.machine.heap
+    heap.set(heap.cell(call.subject.base, _FITTED), unknown_from(call))
+
+
+@library.method("sklearn.preprocessing.*.{fit,partial_fit}")
+def _fit_preprocessor(call: Call) -> Value:
+    _fit(call)
+    return call.subject
+
+
+@library.method("sklearn.*.{transform,fit_transform}")
+def _transform(call: Call) -> Value:
+    """The result knows the call that had last fitted the transformer."""
+    if call.name == "fit_transform":
+        _fit(call)
+    fitted = call.machine.heap.value(call.subject.base, _FITTED)
+    return Array(call.now, call.inputs, making=making_of(call, fitted))
 
 
 @library.function("sklearn.*.{*KFold,*Split}")
 def _splitter(call: Call) -> Value:
     folds = min(call.number(0, "n_splits") or _MAX_FOLDS, _MAX_FOLDS)
-    return _Splitter(call.now, (), folds * (call.number(None, "n_repeats") or 1))
+    repeats = call.number(None, "n_repeats") or 1
+    return _Splitter(call.now, (), folds * repeats, call.name.endswith("TimeSeriesSplit"))
 
 
 library.function("sklearn.*.Leave{One,P}Out")(lambda call: _Splitter(call.now, (), None))
@@ -60,7 +88,10 @@ library.function("sklearn.*.Leave*Group*Out")(lambda call: _Splitter(call.now, (
 def _split(call: Call) -> Value:
     splitter = call.subject.base
     folds = splitter.folds if isinstance(splitter, _Splitter) else None
-    return series_of(call.now, Unknown(call.now, (), WHOLE), Cardinality(folds, Over.FOLDS))
+    is_forward = isinstance(splitter, _Splitter) and splitter.is_forward
+    making = making_of(call)._replace(name=FORWARD_FOLD if is_forward else FOLD)
+    fold = MadeUnknown(call.now, (), WHOLE, making=making)
+    return series_of(call.now, fold, Cardinality(folds, Over.FOLDS))
 
 
 @library.function("sklearn.model_selection.ParameterGrid")

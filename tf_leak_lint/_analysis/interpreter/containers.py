@@ -122,8 +122,8 @@ def unpack(m: Machine, value: Value, count: int, node: ir.Node) -> list[Value]:
         return known
     if isinstance(value.base, Series):
         return [any_item(m, value, node) for _ in range(count)]
-    layout = Layout(ragged=value.base.layout.ragged)
-    return [piece_of(m, value, UNPACKED, layout) for _ in range(count)]
+    ragged = value.base.layout.ragged
+    return [piece_of(m, value, UNPACKED, Layout(ragged=ragged, item=n)) for n in range(count)]
 
 
 def storage(m: Machine, container: Value) -> Cell:

@@ -137,7 +137,7 @@ def item_at(m: Machine, container: Value, index: Value, node: ir.Node) -> Value:
         if (stored := m.heap.value(base, f"[{key!r}]")) is not None:
             return Likely(m.now, stored)
         return attributes.unknown_member(m, container, f"[{key!r}]")
-    layout = Layout(ragged=base.layout.ragged and key is not None)
+    layout = Layout(ragged=base.layout.ragged and key is not None, item=key)
     if index.base.layout.sampled and not isinstance(index.base, Number):
         layout = Layout(index.base.layout.rows, sampled=True, window=True)
     return containers.piece_of(m, container, INDEXED, layout, *([index] if key is None else []))

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from tf_leak_lint._analysis.domain.collections import listed
 from tf_leak_lint._analysis.domain.values import WHOLE, Value
-from tf_leak_lint._analysis.interpreter.hooks import Call
+from tf_leak_lint._analysis.interpreter import callbacks
+from tf_leak_lint._analysis.interpreter.hooks import UNSEEN, Call
 from tf_leak_lint._analysis.interpreter.registry import Library
 from tf_leak_lint._libraries import layouts
+from tf_leak_lint._libraries.making import unknown_from
 from tf_leak_lint._libraries.numpy import array
 from tf_leak_lint._libraries.tensorflow.data import is_on
 from tf_leak_lint._libraries.tensorflow.events import LoadsDataset, ReadsLabels
@@ -17,6 +19,12 @@ library.function("keras.datasets.*.load_data")(array(layouts.whole))
 library.function("keras.{utils.to_categorical,*.preprocess_input}")(array())
 library.function("keras.*.pad_sequences")(array(layouts.padded))
 library.function("keras.*.{img_to_array,load_img}")(array(layouts.batch))
+
+
+@library.function("{keras,keras_preprocessing}.*.ImageDataGenerator")
+def _generator(call: Call) -> Value:
+    callbacks.hand_over(call.machine, call.inputs, UNSEEN)
+    return unknown_from(call)
 
 
 def _loader(call: Call, *, shuffles: bool) -> Dataset:
@@ -31,8 +39,8 @@ def _loader(call: Call, *, shuffles: bool) -> Dataset:
 def _from_directory(call: Call) -> Value:
     subset, shuffles = call.argument(None, "subset"), call.name.endswith("directory")
     if subset is not None and subset.constant == "both":  # the second is never shuffled
-        second = Dataset(call.now, call.inputs, call.name)
-        return listed(call.now, [_loader(call, shuffles=shuffles), second])
+        first = _loader(call, shuffles=shuffles)
+        return listed(call.now, [first, Dataset(call.now, call.inputs, call.name, (), first.made)])
     return _loader(call, shuffles=shuffles)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from tf_leak_lint._analysis.domain.events import Event
+from tf_leak_lint._analysis.domain.values import Value
 from tf_leak_lint._libraries.events import Trains
 from tf_leak_lint._libraries.tensorflow.events import AddsNode, DrawsInTensorFlow, Setting
 
@@ -47,6 +48,9 @@ class CallsLayer(RunsForward): ...
 class UsesModel(Event):
     """A method of a model, or of something unknown that has the same name."""
 
+    stack: Value | None = None  # the layers that had been added to it by then
+    compilation: Value | None = None  # its last `compile`
+
 
 class Compiles(UsesModel): ...
 
@@ -79,6 +83,15 @@ class ChoosesEager(Event):
 
 
 class SetsTrainable(Event): ...
+
+
+class ReadsLosses(Event):
+    """The penalties of a model's regularizers, or of the graph's, are asked for."""
+
+    outlasts_import = True
+
+
+class MakesCallback(Event): ...
 
 
 class ClearsSession(Event): ...

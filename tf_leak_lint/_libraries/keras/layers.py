@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
+from typing import TypeVar
 
-from tf_leak_lint._analysis.domain.arguments import UNSEEN_ARGUMENTS
 from tf_leak_lint._analysis.domain.collections import series_of
 from tf_leak_lint._analysis.domain.events import Mode
 from tf_leak_lint._analysis.domain.objects import Class, class_of, is_traced
@@ -13,8 +13,10 @@ from tf_leak_lint._analysis.interpreter import attributes, callbacks
 from tf_leak_lint._analysis.interpreter.hooks import Call, Invocation
 from tf_leak_lint._analysis.interpreter.registry import Library
 from tf_leak_lint._libraries.keras import events
-from tf_leak_lint._libraries.keras.values import Layer, Model
+from tf_leak_lint._libraries.keras.values import Configured, Layer, Model
+from tf_leak_lint._libraries.making import making_of, run_body
 from tf_leak_lint._libraries.members import STRUCTURE, member
+from tf_leak_lint._libraries.tensorflow.events import open_tapes
 from tf_leak_lint._libraries.tensorflow.names import recording
 from tf_leak_lint._libraries.tensorflow.values import Tensor, Variable, is_symbolic
 from tf_leak_lint._source import ir
@@ -27,6 +29,8 @@ TRACED_BY_KERAS = Invocation(
     Mode.TRACED, "Keras traces it once and runs it for every batch", tracer=TRACER
 )
 FORWARD = "call"
+BODY, STACK = "<body>", "<stack>"  # cells of a layer
+C = TypeVar("C", bound=Configured)
 _ALSO_TAKE_TRAINING = frozenset({"objax", "flax", "haiku"})
 # A method is named for what it does, and a model for what it is.
 _ACTION = re.compile(
@@ -43,12 +47,22 @@ def own_class(call: Call) -> Class | None:
     return call.subject if isinstance(call.subject, Class) else None
 
 
+def configured(kind: type[C], call: Call, sources: tuple[Value, ...] = ()) -> C:
+    site = call.machine.site(call.node)
+    return kind(call.now, sources, own_class(call), call.name, call.arguments, site)
+
+
+def note_body(call: Call, layer: Value, function: Value, *owners: Value) -> None:
+    """Runs the layer's own code as Keras does, and keeps what it gives."""
+    body = run_body(call, function, TRACED_BY_KERAS, *owners)
+    call.machine.heap.cell(layer.base, BODY).value = body
+
+
 @library.function("keras.layers.[A-Z]* keras.layers.*.[A-Z]*")
 @library.subclass("keras.layers.*")
 def make_layer(call: Call) -> Value:
     event = call.record(events.MakesLayer)
-    given = call.arguments
-    event.result = Layer(call.now, given.values(), own_class(call), call.name, given)
+    event.result = configured(Layer, call, call.arguments.values())
     return event.result
 
 
@@ -56,7 +70,7 @@ def make_layer(call: Call) -> Value:
 def _lambda(call: Call) -> Value:
     m, layer = call.machine, make_layer(call)
     for function in callbacks.functions_among(m, [call.argument(0, "function")]):
-        callbacks.invoke(m, function, TRACED_BY_KERAS, UNSEEN_ARGUMENTS, call.node, [layer])
+        note_body(call, layer, function, layer)
     return layer
 
 
@@ -67,9 +81,13 @@ def _saved_layer(call: Call) -> Value:
     return event.result
 
 
-library.function("keras.{,layers.}Input")(lambda call: Tensor(call.now, (), symbolic=True))
+library.function("keras.{,layers.}Input")(
+    lambda call: Tensor(call.now, (), making=making_of(call), symbolic=True)
+)
 library.function("keras.layers.[a-z]*")(
-    lambda call: Tensor(call.now, call.inputs, symbolic=is_symbolic(call.inputs))
+    lambda call: Tensor(
+        call.now, call.inputs, making=making_of(call), symbolic=is_symbolic(call.inputs)
+    )
 )
 
 
@@ -79,14 +97,15 @@ def _forward(call: Call) -> Value:
     forward = attributes.find_method(m, layer, FORWARD, call.node) if call.name != FORWARD else None
     is_eager_model = isinstance(layer.base, Model) and not (forward and is_traced(forward))
     event = call.record(events.CallsModel if is_eager_model else events.CallsLayer)
+    state = m.heap.value(layer.base, STACK) if is_eager_model else None
     if forward is not None and _is_worth_following(call, is_eager_model):
         # The outermost call accounts for the eager cost of all the layers in it.
         mode = Mode.TRACED if m.context.mode is Mode.TRACED else Mode.OPAQUE
         with m.within(None, m.context._replace(mode=mode)):
-            m.call(forward, call.arguments._replace(is_open=True), call.node)
+            state = m.call(forward, call.arguments._replace(is_open=True), call.node)
     event.end = m.now
     symbolic = _wires_a_model(call) or is_symbolic(call.arguments.values())
-    event.result = Tensor(m.now, call.inputs, symbolic=symbolic)
+    event.result = Tensor(m.now, call.inputs, making=making_of(call, state), symbolic=symbolic)
     return event.result
 
 
@@ -98,11 +117,15 @@ def _wires_a_model(call: Call) -> bool:
 
 
 def _is_worth_following(call: Call, is_eager_model: bool) -> bool:
-    """Another file's eager forward pass holds nothing that its own file does not report."""
+    """Another file's eager forward pass holds nothing that its own file does not report.
+
+    Under a tape, though, what it gives goes into the loss.
+    """
     m, owner = call.machine, class_of(call.subject)
     is_own = owner is None or any(base.site.unit is m.unit for base in owner.order)
     is_compiled = isinstance(call.subject.base, Model) and not is_eager_model
-    return is_own or is_compiled or m.context.mode is Mode.TRACED
+    is_trained = is_eager_model and bool(open_tapes(m.context))
+    return is_own or is_compiled or is_trained or m.context.mode is Mode.TRACED
 
 
 _weights = member(
@@ -110,12 +133,24 @@ _weights = member(
 )
 _parts = member(lambda born, holder: series_of(born, None, STRUCTURE, *holder))
 library.attribute("keras.layers.Layer.{,trainable_,non_trainable_}{variables,weights}")(_weights)
-library.attribute("keras.layers.Layer.{layers,losses,metrics}")(_parts)
+library.attribute("keras.layers.Layer.{layers,metrics}")(_parts)
 library.guess(".{layers,variables,weights}", needs="tensorflow keras tf_keras")(_parts)
 library.attribute("keras.layers.Layer.{input,output,inputs,outputs}")(
     member(lambda born, holder: Tensor(born, holder, symbolic=True))
 )
 library.setter("keras.layers.Layer.trainable")(recording(events.SetsTrainable))
+
+
+@library.attribute("keras.layers.Layer.losses")
+def _losses(call: Call) -> Value | None:
+    call.record(events.ReadsLosses)
+    return _parts(call)
+
+
+@library.method("keras.Model.compute_loss")
+@library.guess(".losses compute_loss")
+def _reads_losses(call: Call) -> None:
+    call.record(events.ReadsLosses)
 
 
 def note_model(call: Call) -> None:

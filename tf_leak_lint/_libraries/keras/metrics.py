@@ -6,7 +6,7 @@ from tf_leak_lint._analysis.domain.values import Value
 from tf_leak_lint._analysis.interpreter.hooks import Call
 from tf_leak_lint._analysis.interpreter.registry import Library
 from tf_leak_lint._libraries.keras import events
-from tf_leak_lint._libraries.keras.layers import own_class
+from tf_leak_lint._libraries.keras.layers import configured
 from tf_leak_lint._libraries.keras.values import Loss, Metric
 from tf_leak_lint._libraries.tensorflow.names import recording
 from tf_leak_lint._libraries.tensorflow.ops import any_op, op
@@ -21,13 +21,13 @@ _LOSSES, _METRICS = (
 @library.function(_LOSSES)
 @library.subclass(_LOSSES)
 def _loss(call: Call) -> Value:
-    return Loss(call.now, (), own_class(call))
+    return configured(Loss, call)
 
 
 @library.function(_METRICS)
 @library.subclass(_METRICS)
 def _metric(call: Call) -> Value:
-    return Metric(call.now, (), own_class(call))
+    return configured(Metric, call)
 
 
 library.function("keras.metrics.{MSE,MAE,MAPE,MSLE,KLD}")(any_op)

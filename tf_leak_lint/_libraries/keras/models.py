@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from tf_leak_lint._analysis.domain.collections import listed
-from tf_leak_lint._analysis.domain.events import Event
 from tf_leak_lint._analysis.domain.values import NoneValue, Value
 from tf_leak_lint._analysis.interpreter import callbacks, containers
 from tf_leak_lint._analysis.interpreter.hooks import Call, Hook
@@ -11,20 +10,24 @@ from tf_leak_lint._analysis.interpreter.library_calls import declared_name
 from tf_leak_lint._analysis.interpreter.project import Declared
 from tf_leak_lint._analysis.interpreter.registry import Library
 from tf_leak_lint._libraries.keras import events, training
-from tf_leak_lint._libraries.keras.layers import TRACED_BY_KERAS, note_model, own_class
-from tf_leak_lint._libraries.keras.values import Layer, Model, Optimizer
+from tf_leak_lint._libraries.keras.layers import STACK, TRACED_BY_KERAS, configured, note_model
+from tf_leak_lint._libraries.keras.values import Compilation, Layer, Model, Optimizer, Stack
+from tf_leak_lint._libraries.making import making_of
 from tf_leak_lint._libraries.members import member
 from tf_leak_lint._libraries.numpy import Array
 
 library = Library("keras.models")
 _DECLARED = declared_name(Declared.MODEL)
+_COMPILATION = "<compilation>"
 _CLASSES = f"keras.{{Model,Sequential,Functional}} {_DECLARED}"
 
 
 def making(kind: type[events.MakesModel]) -> Hook:
     def make(call: Call) -> Value:
-        event, given = call.record(kind), call.arguments
-        event.result = Model(call.now, given.values(), own_class(call), call.name, given)
+        event = call.record(kind)
+        event.result = configured(Model, call, call.arguments.values())
+        if call.name == "keras.Sequential":
+            call.machine.heap.cell(event.result, STACK).value = Stack(call.now, ())
         return event.result
 
     return make
@@ -49,20 +52,35 @@ def _annotated(call: Call) -> Value:
 
 @library.method("keras.Model.add")
 def _add(call: Call) -> Value:
-    for layer in call.arguments.values():
-        containers.note_kept(call.machine, call.subject, layer)
-    return NoneValue(call.now, ())
+    m = call.machine
+    cell = m.heap.cell(call.subject.base, STACK)
+    for layer in call.arguments.values()[:1]:
+        containers.note_kept(m, call.subject, layer)
+        m.heap.set(cell, Stack(m.now, (layer, cell.value or Stack(m.now, (), is_known=False))))
+    return NoneValue(m.now, ())
 
 
-def _running(kind: type[Event], step: str = "") -> Hook:
+@library.method("keras.Model.pop")
+def _pop(call: Call) -> None:
+    heap = call.machine.heap
+    heap.set(heap.cell(call.subject.base, STACK), Stack(call.now, (), is_known=False))
+
+
+def _record_use(call: Call, kind: type[events.UsesModel]) -> events.UsesModel:
+    event, heap, model = call.record(kind), call.machine.heap, call.subject.base
+    event.stack, event.compilation = heap.value(model, STACK), heap.value(model, _COMPILATION)
+    return event
+
+
+def _running(kind: type[events.UsesModel], step: str = "") -> Hook:
     """`step` is the method of the model that Keras traces for it."""
 
     def run(call: Call) -> Value:
-        event = call.record(kind)
+        event = _record_use(call, kind)
         if step and isinstance(call.subject.base, Model):
             training.run_steps(call, step)
         event.end = call.now
-        event.result = Array(call.now, call.inputs, fresh=True)
+        event.result = Array(call.now, call.inputs, fresh=True, making=making_of(call, event.stack))
         return event.result
 
     return run
@@ -70,7 +88,9 @@ def _running(kind: type[Event], step: str = "") -> Hook:
 
 def _compile(call: Call) -> Value:
     m, eagerly = call.machine, call.argument(None, "run_eagerly")
-    call.record(events.Compiles)
+    compilation = Compilation(m.now, (), call.arguments)
+    m.heap.set(m.heap.cell(call.subject.base, _COMPILATION), compilation)
+    _record_use(call, events.Compiles)
     if eagerly is not None and eagerly.constant:
         call.record(events.ChoosesEager)
     callbacks.hand_over(m, call.arguments.values(), TRACED_BY_KERAS)

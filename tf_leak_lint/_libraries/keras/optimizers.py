@@ -6,7 +6,7 @@ from tf_leak_lint._analysis.domain.values import Member, Value
 from tf_leak_lint._analysis.interpreter.hooks import ONCE, Call
 from tf_leak_lint._analysis.interpreter.registry import Library
 from tf_leak_lint._libraries.keras import events
-from tf_leak_lint._libraries.keras.layers import own_class
+from tf_leak_lint._libraries.keras.layers import configured
 from tf_leak_lint._libraries.keras.values import Optimizer
 from tf_leak_lint._libraries.members import member
 from tf_leak_lint._libraries.tensorflow.events import AppliesGradients
@@ -23,7 +23,7 @@ _TYPE = "keras.optimizers.Optimizer"
 @library.subclass(_CLASSES)
 def make_optimizer(call: Call) -> Value:
     event = call.record(events.MakesOptimizer)
-    event.result = Optimizer(call.now, call.arguments.values(), own_class(call))
+    event.result = configured(Optimizer, call, call.arguments.values())
     return event.result
 
 

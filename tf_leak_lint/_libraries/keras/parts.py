@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 
+from tf_leak_lint._analysis.domain.arguments import Arguments
 from tf_leak_lint._analysis.domain.collections import Collection
 from tf_leak_lint._analysis.domain.heap import Change, Heap
-from tf_leak_lint._analysis.domain.values import NoneValue, Union, Value
+from tf_leak_lint._analysis.domain.values import NoneValue, Union, Unknown, Value
 from tf_leak_lint._libraries.keras.values import Layer
 from tf_leak_lint._libraries.tensorflow.values import Tensor
 from tf_leak_lint._source import ir
@@ -84,6 +85,21 @@ def is_random_augmentation(layer: Layer) -> bool:
 def is_frozen(layer: Layer) -> bool:
     trainable = layer.settings.get(None, "trainable")
     return trainable is not None and trainable.constant is not True
+
+
+def regularizer_of(settings: Arguments) -> str | None:
+    """The keyword under which a layer is given a penalty that is surely more than nothing."""
+    for name, value in settings.keywords.items():
+        if name.endswith("regularizer") and is_penalty(value):
+            return name
+    return None
+
+
+def is_penalty(value: Value) -> bool:
+    base = value.base
+    if isinstance(base, Unknown) and "regularizer" in base.name and not base.operator:
+        return value.exact and not (base.sources and all(s.estimate == 0 for s in base.sources))
+    return isinstance(value.constant, str)
 
 
 def turns_training_on(layer: Layer) -> bool:

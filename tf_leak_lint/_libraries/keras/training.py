@@ -11,7 +11,14 @@ from tf_leak_lint._analysis.domain.values import Number, Value
 from tf_leak_lint._analysis.interpreter import attributes, callbacks
 from tf_leak_lint._analysis.interpreter.hooks import Call, Invocation
 from tf_leak_lint._analysis.interpreter.registry import Library
-from tf_leak_lint._libraries.keras.layers import FORWARD, TRACED_BY_KERAS, own_class
+from tf_leak_lint._libraries.keras import events
+from tf_leak_lint._libraries.keras.layers import (
+    FORWARD,
+    TRACED_BY_KERAS,
+    configured,
+    note_body,
+    own_class,
+)
 from tf_leak_lint._libraries.keras.parts import layers_of
 from tf_leak_lint._libraries.keras.values import BatchSequence, Callback, Model
 from tf_leak_lint._libraries.members import member
@@ -40,12 +47,14 @@ library.attribute("keras.callbacks.Callback.model")(member(Model))
 @library.function("keras.callbacks.[A-Z]*")
 @library.subclass("keras.callbacks.*")
 def _callback(call: Call) -> Value:
-    return Callback(call.now, (), own_class(call))
+    event = call.record(events.MakesCallback)
+    event.result = configured(Callback, call)
+    return event.result
 
 
 @library.function("keras.callbacks.LambdaCallback")
 def _lambda_callback(call: Call) -> Value:
-    made = Callback(call.now, ())
+    made = _callback(call)
     call.machine.heap.populate(made, call.arguments.keywords)
     return made
 
@@ -62,10 +71,23 @@ def run_steps(call: Call, step: str) -> None:
     with m.within(Loop(m.site(call.node), counted, _EPOCH.loop) if listeners else None):
         compiled_with = m.heap.value(call.subject.base, COMPILED_WITH)
         owners = [call.subject, *([compiled_with] if compiled_with else [])]
+        for layer, forward in _forward_passes(call, step):
+            note_body(call, layer, forward, *owners)
         for function in _traced_by(call, step, compiled_with):
             callbacks.invoke(m, function, TRACED_BY_KERAS, UNSEEN_ARGUMENTS, call.node, owners)
         for listener in listeners:
             _notify(call, listener)
+
+
+def _forward_passes(call: Call, step: str) -> list[tuple[Value, Value]]:
+    """The project's own `call` methods that Keras runs, each with its layer."""
+    m, model = call.machine, call.subject
+    if attributes.find_method(m, model, step, call.node):
+        return []
+    if forward := attributes.find_method(m, model, FORWARD, call.node):
+        return [(model, forward)]
+    own = [layer for layer in layers_of(m.heap, model) if layer.of_class]
+    return [(one, f) for one in own if (f := attributes.find_method(m, one, FORWARD, call.node))]
 
 
 def _traced_by(call: Call, step: str, compiled_with: Value | None) -> list[Value]:
@@ -74,10 +96,7 @@ def _traced_by(call: Call, step: str, compiled_with: Value | None) -> list[Value
     def methods(holder: Value, *names: str) -> list[Value]:
         return [found for n in names if (found := attributes.find_method(m, holder, n, call.node))]
 
-    traced = methods(model, step) or methods(model, FORWARD)
-    if not traced:  # a sequential or functional model
-        own_layers = [layer for layer in layers_of(m.heap, model) if layer.of_class]
-        traced = [method for layer in own_layers for method in methods(layer, FORWARD)]
+    traced = methods(model, step)
     for given in callbacks.flattened(m, [compiled_with], 3) if step != "predict_step" else ():
         if class_of(given) is not None:  # a loss or a metric of the project's own
             traced += methods(given, "__call__", FORWARD, "update_state")

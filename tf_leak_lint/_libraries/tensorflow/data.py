@@ -14,6 +14,7 @@ from tf_leak_lint._analysis.interpreter import callbacks
 from tf_leak_lint._analysis.interpreter.hooks import UNSEEN, Call, Invocation
 from tf_leak_lint._analysis.interpreter.machine import Machine
 from tf_leak_lint._analysis.interpreter.registry import Library
+from tf_leak_lint._libraries.making import run_body
 from tf_leak_lint._libraries.members import member
 from tf_leak_lint._libraries.tensorflow import events
 from tf_leak_lint._libraries.tensorflow.graphs import note_graph_mode
@@ -121,7 +122,7 @@ def _stage(call: Call) -> Value | None:
     )
     if name in _MAPPING and first is not None:
         event.traces = True
-        callbacks.invoke(m, first, _PER_ELEMENT, UNSEEN_ARGUMENTS, call.node, [made])
+        event.body = run_body(call, first, _PER_ELEMENT, made)
         event.end = m.now
     return made
 

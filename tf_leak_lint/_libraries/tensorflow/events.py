@@ -96,6 +96,7 @@ class AppliesGradients(AddsNode, Trains): ...
 
 class MakesDataset(AddsNode):
     traces = False  # a Python function
+    body: Value | None = None  # what that function makes of an element
 
 
 class LoadsDataset(Event):

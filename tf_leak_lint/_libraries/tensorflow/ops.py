@@ -24,8 +24,9 @@ from tf_leak_lint._analysis.interpreter import branches, callbacks, type_tests
 from tf_leak_lint._analysis.interpreter.hooks import ONCE, UNSEEN, Call, Hook, Invocation
 from tf_leak_lint._analysis.interpreter.registry import Library
 from tf_leak_lint._libraries import layouts
+from tf_leak_lint._libraries.making import making_of
 from tf_leak_lint._libraries.members import STRUCTURE, member
-from tf_leak_lint._libraries.numpy import Array
+from tf_leak_lint._libraries.numpy import Array, note_indices
 from tf_leak_lint._libraries.python import files, iteration
 from tf_leak_lint._libraries.tensorflow import events
 from tf_leak_lint._libraries.tensorflow.names import op_table
@@ -52,7 +53,13 @@ def op(
         is_random, symbolic = issubclass(kind, events.DrawsInTensorFlow), is_symbolic(given)
         event.end = m.now
         event.result = Tensor(
-            m.now, given, shaper(call), is_random, symbolic=symbolic, single=single
+            m.now,
+            given,
+            shaper(call),
+            is_random,
+            making=making_of(call),
+            symbolic=symbolic,
+            single=single,
         )
         return event.result
 
@@ -167,6 +174,7 @@ def _index(call: Call) -> Value:
     base, piece = call.subject.base, call.arguments.positional[0]
     if isinstance(piece, Unknown):
         piece = Tensor(piece.born, piece.sources, piece.layout, False, piece.operator)
+    note_indices(call, piece)
     if isinstance(base, Variable) or (isinstance(base, Tensor) and base.single):
         call.machine.record(events.AddsOp, call.node, call.subject).result = piece
     return piece
@@ -207,7 +215,8 @@ def _to_numpy(call: Call) -> Value:
     sources = call.inputs
     if isinstance(variable := call.subject.base, Variable) and variable.counts:
         sources = (Number(call.now, (), counts=True, fresh=True),)
-    return leave(call, call.subject, Array(call.now, sources, layouts.same(call)))
+    result = Array(call.now, sources, layouts.same(call), making=making_of(call))
+    return leave(call, call.subject, result)
 
 
 @library.method("tf.Tensor.{__float__,__int__}")

@@ -11,6 +11,7 @@ from tf_leak_lint._analysis.domain.collections import Collection
 from tf_leak_lint._analysis.domain.events import Event
 from tf_leak_lint._analysis.domain.objects import Object, Wrapper
 from tf_leak_lint._analysis.domain.values import Data, Layout, NoneValue, Value
+from tf_leak_lint._libraries.making import Made
 
 EITHER = "either"  # the stage that stands for the pipelines of several branches
 UNSEEN_SOURCE = "unseen"  # of a value that is annotated as a data set
@@ -18,7 +19,7 @@ GUESSED_SOURCE = "guessed"  # of one that is used as a data set
 
 
 @dataclass(eq=False, repr=False)
-class Tensor(Data):
+class Tensor(Made):
     symbolic: bool = False  # it stands for a model's input while the model is put together
     single: bool = False  # surely one tensor, and not a list of them
 

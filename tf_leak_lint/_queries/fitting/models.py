@@ -1,0 +1,212 @@
+"""The description of a model: its layers, its outputs, its penalties, what is frozen, its size."""
+
+from __future__ import annotations
+
+import math
+import re
+from functools import cached_property
+from typing import NamedTuple
+
+from tf_leak_lint._analysis.domain.collections import Collection, Series
+from tf_leak_lint._analysis.domain.events import CallsUnknown, NotFollowed
+from tf_leak_lint._analysis.domain.heap import Write
+from tf_leak_lint._analysis.domain.values import Value
+from tf_leak_lint._libraries.keras import applications, parts
+from tf_leak_lint._libraries.keras.events import UsesModel
+from tf_leak_lint._libraries.keras.layers import BODY
+from tf_leak_lint._libraries.keras.values import Layer, Model
+from tf_leak_lint._libraries.making import Body
+from tf_leak_lint._libraries.tensorflow.values import Tensor
+from tf_leak_lint._queries.fitting.lineage import INPUT, Lineage, Lineages, making_of, model_around
+from tf_leak_lint._queries.fitting.outputs import Output, described, dimensions
+from tf_leak_lint._queries.program import Program
+
+_GATES = {"LSTM": 4, "GRU": 3, "SimpleRNN": 1}
+_GUESSED_WIDTH, _GUESSED_STEPS, _GUESSED_SIDE = 64, 32, 64
+_PICTURE = 224 * 224
+
+
+class Size(NamedTuple):
+    """Right to about a power of ten."""
+
+    parameters: float
+    multiplications: float  # in a forward pass of one sample
+    layers: int  # an application counts as one
+
+
+class Switch(NamedTuple):
+    """`layer.trainable = ...`"""
+
+    write: Write
+    owner: Layer  # the layer itself, or the model among whose layers it is
+    is_whole: bool  # it is about the owner, and not some of its layers
+    turns_on: bool | None
+
+
+def switches(program: Program) -> list[Switch]:
+    found = []
+    for write in program.writes:
+        holder, constant = write.cell.holder, write.value.constant
+        if write.cell.name == "trainable" and isinstance(holder, Value):  # noqa: SIM102
+            if (owner := model_around(holder)) is not None:
+                turns_on = None if constant is None else bool(constant)
+                found.append(Switch(write, owner, holder is owner, turns_on))
+    return found
+
+
+class ModelDescription:
+    """Of the model as it is at `use`, or else as it is in the end."""
+
+    def __init__(self, program: Program, model: Value, use: UsesModel | None = None) -> None:
+        self._program = program
+        self._use = use
+        self.model = model.base
+
+    @cached_property
+    def layers(self) -> list[Layer]:
+        """In the order in which they were made, with any models among them."""
+        found = parts.layers_of(self._program.heap, self.model)
+        return sorted((one for one in found if one is not self.model), key=lambda one: one.born)
+
+    def lineages(self, *keys: int | str) -> list[Lineage]:
+        """The ways from its input to an output."""
+        stack = self._use.stack if self._use else None
+        return self._program.ask(Lineages).through(self.model, stack, keys)
+
+    @cached_property
+    def outputs(self) -> list[Output] | None:
+        """None if even their number is not known."""
+        model, heap = self.model, self._program.heap
+        if not isinstance(model, Model) or self._may_grow_unseen():
+            return None
+        body = heap.value(model, BODY)
+        if isinstance(body, Body):
+            given: Value | None = body.sources[0]
+        elif model.of_class is not None:
+            return None
+        elif model.maker == "keras.Sequential" or applications.family_of(model):
+            last = described(self.lineages())
+            return [last] if last != Output() else None
+        else:
+            given = model.settings.get(1, "outputs", "output")
+        base = given and given.base
+        if isinstance(base, Series) and (items := heap.contents(base).items):
+            return [described(self.lineages(n)) for n in range(len(items))]
+        if isinstance(base, Collection) or not isinstance(base, Tensor):
+            return None
+        only = described(self.lineages())
+        return [only] if only != Output() else None  # an unknown layer may give a list
+
+    def _may_grow_unseen(self) -> bool:
+        if not isinstance(self.model, Model) or self.model.maker != "keras.Sequential":
+            return False
+        program, start = self._program, self.model.born
+        end = self._use.time if self._use else program.record.now
+        return any(
+            isinstance(call, NotFollowed)
+            or any(value.base is self.model for value in call.arguments.values())
+            for call in program.between(start, end, CallsUnknown, NotFollowed)
+        )
+
+    @property
+    def regularized(self) -> list[Layer]:
+        return [
+            one for one in self.layers if parts.regularizer_of(one.settings) and not one.of_class
+        ]
+
+    def frozen(self, time: int) -> set[Layer]:
+        """The layers and models that are frozen by then, or may be, wholly or in part."""
+        heap = self._program.heap
+        found = {one for one in self.layers if parts.is_frozen(one)}
+        for switch in self._program.ask(switches):
+            if switch.write.time < time:
+                touched = set(parts.layers_of(heap, switch.owner))
+                if not switch.turns_on:
+                    found |= touched
+                elif switch.is_whole:
+                    found -= touched
+        return found & {self.model, *self.layers}
+
+    @cached_property
+    def size(self) -> Size | None:
+        """None for a model that is loaded, or of which no layer with weights is in sight."""
+        if not isinstance(self.model, Layer):
+            return None
+        meter = _Meter(self._input_shape())
+        for layer in (self.model, *self.layers):
+            meter.add(layer)
+        return Size(meter.parameters, meter.products, meter.layers) if meter.parameters else None
+
+    def _input_shape(self) -> list[int | None]:
+        assert isinstance(self.model, Layer)
+        for layer in (self.model, *self.layers):
+            given = layer.settings.get(None, "input_shape", "input_dim", "shape")
+            if layer.class_name != "Embedding" and (shape := dimensions(given)):
+                return shape
+        for lineage in self.lineages():
+            for stage in lineage:
+                if stage.name == INPUT and making_of(stage.value):
+                    return dimensions(stage.arguments.get(0, "shape")) or []
+        return []
+
+
+class _Meter:
+    """Takes the layers for a chain, and guesses at the sizes that the source does not show."""
+
+    def __init__(self, shape: list[int | None]) -> None:
+        self.parameters = self.products = 0.0
+        self.layers = 0
+        self._width: float = (shape[-1] if shape else None) or _GUESSED_WIDTH
+        self._positions: float | None = None
+        if shape:
+            self._positions = math.prod(size or _GUESSED_SIDE for size in shape[:-1])
+
+    def add(self, layer: Layer) -> None:
+        name, settings = layer.class_name, layer.settings
+        self.layers += not isinstance(layer, Model) or applications.family_of(layer) is not None
+        given = settings.get(0, "units", "filters")
+        units = (given and given.estimate) or _GUESSED_WIDTH
+        rank = int(digit[1]) if (digit := re.search(r"(\d)D", name)) else 0
+        if family := applications.family_of(layer):
+            self.parameters += family.parameters
+            self.products += family.multiplications * (self._positions or _PICTURE) / _PICTURE
+            self._width, self._positions = family.channels, (self._positions or _PICTURE) / 1024
+            if "pooling" in settings.keywords or applications.has_top(layer):
+                self._positions = 1
+        elif name in ("Dense", "MultiHeadAttention"):
+            self._weigh(self._width * (units if name == "Dense" else 4 * self._width), 1)
+            self._width = units if name == "Dense" else self._width
+        elif name in _GATES:
+            self._weigh(_GATES[name] * units * (units + self._width), _GUESSED_STEPS)
+            self._width = units
+            self._positions = self._positions if "return_sequences" in settings.keywords else 1
+        elif name == "Embedding":
+            words, width = settings.get(0, "input_dim"), settings.get(1, "output_dim")
+            self._width = (width and width.estimate) or _GUESSED_WIDTH
+            self.parameters += ((words and words.estimate) or 1000) * self._width
+            self._positions = None
+        elif "Conv" in name and rank:
+            stride = self._side(settings.get(None, "strides"), 1) ** rank
+            self._scale(stride if "Transpose" in name else 1 / stride, rank)
+            kernel = self._side(settings.get(1, "kernel_size"), 3) ** rank
+            self._weigh(kernel * self._width * (1 if "Depthwise" in name else units), 1)
+            self._width = self._width if "Depthwise" in name else units
+        elif name.startswith("Global"):
+            self._positions = 1
+        elif "Pool" in name or "UpSampling" in name:
+            factor = self._side(settings.get(0, "pool_size", "size"), 2) ** rank
+            self._scale(1 / factor if "Pool" in name else factor, rank)
+        elif name == "Flatten":
+            self._width, self._positions = self._width * (self._positions or 1), 1
+
+    def _weigh(self, weights: float, guessed_positions: float) -> None:
+        self._positions = self._positions or guessed_positions
+        self.parameters += weights
+        self.products += weights * self._positions
+
+    def _scale(self, factor: float, rank: int) -> None:
+        self._positions = max((self._positions or _GUESSED_SIDE**rank) * factor, 1)
+
+    @staticmethod
+    def _side(value: Value | None, default: int) -> int:
+        return max((dimensions(value) or [default])[0] or default, 1)

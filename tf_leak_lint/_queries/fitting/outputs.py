@@ -1,0 +1,241 @@
+"""What a value or a model's output is: its units, its activation and its rank."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from tf_leak_lint._analysis.domain.collections import Series
+from tf_leak_lint._analysis.domain.objects import External
+from tf_leak_lint._analysis.domain.paths import Site
+from tf_leak_lint._analysis.domain.values import INDEXED, SLICED, NoneValue, Number, Value
+from tf_leak_lint._libraries import operations
+from tf_leak_lint._libraries.keras import applications
+from tf_leak_lint._libraries.keras.values import Layer
+from tf_leak_lint._libraries.making import Making
+from tf_leak_lint._queries.fitting.lineage import (
+    COLUMN,
+    SPLIT,
+    UNSEEN,
+    Lineage,
+    Lineages,
+    Stage,
+    agreed,
+)
+from tf_leak_lint._queries.program import Program
+from tf_leak_lint._source import ir
+
+LINEAR, SOFTMAX, SIGMOID = "linear", "softmax", "sigmoid"
+_ACTIVATIONS = (LINEAR, SOFTMAX, SIGMOID, "relu", "tanh", "elu", "selu", "softplus", "log_softmax")
+_CONVOLUTION = re.compile(r"(?:Separable)?[Cc]onv(?:olution)?(\d)[Dd](?:Transpose)?")
+_ARITHMETIC = ("Add", "Subtract", "Multiply", "Divide", "Power", "Minus", "SubtractInto")
+_FLAT_LABELS = re.compile(r"keras\.datasets\.(mnist|fashion_mnist|\w+_housing|imdb|reuters)\.")
+
+
+class Output(NamedTuple):
+    """None is not known."""
+
+    units: int | None = None  # along the last axis, which is not the batch's
+    activation: str | None = None
+    rank: int | None = None
+    site: Site | None = None  # of the last layer or op that set its activation
+    is_constant: bool = False  # a softmax over one unit
+    is_squashed_twice: bool = False  # a softmax of a softmax
+
+
+def output_of(program: Program, value: Value) -> Output:
+    return described(program.ask(Lineages).of(value))
+
+
+def described(lineages: Sequence[Lineage]) -> Output:
+    """What all the lineages agree on."""
+    every = [_fold(lineage) for lineage in lineages]
+    return Output(
+        agreed(one.units for one in every),
+        agreed(one.activation for one in every),
+        agreed(one.rank for one in every),
+        every[0].site,
+        all(one.is_constant for one in every),
+        all(one.is_squashed_twice for one in every),
+    )
+
+
+def whole_number(value: Value | None) -> int | None:
+    constant = value and value.constant
+    return constant if type(constant) is int else None
+
+
+def dimensions(value: Value | None) -> list[int | None] | None:
+    """Of a shape that is written out."""
+    base = value and value.base
+    if isinstance(base, Number):
+        return [whole_number(value)]
+    items = base.initial.items if isinstance(base, Series) else None
+    return None if items is None else [*map(whole_number, items)]
+
+
+def _fold(lineage: Lineage) -> Output:
+    output = Output()
+    for stage in lineage:
+        output = _after_layer(output, stage) or _after_op(output, stage) or Output()
+    return output
+
+
+def _site(stage: Stage) -> Site | None:
+    if isinstance(stage.value, Layer):
+        return stage.value.site
+    return stage.made.site if stage.made else None
+
+
+def _activation_named(value: Value) -> str | None:
+    base = value.base
+    if isinstance(base, NoneValue):
+        return LINEAR if value.exact else None
+    name = value.constant
+    if isinstance(base, (External, Layer)) and value.exact:
+        name = base.name.rpartition(".")[2] if isinstance(base, External) else base.class_name
+    return name.lower() if isinstance(name, str) and name.lower() in _ACTIVATIONS else None
+
+
+def _activated(before: Output, activation: str | None, stage: Stage) -> Output:
+    if activation == LINEAR and before.activation is not None:
+        return before
+    is_softmax = activation == SOFTMAX
+    return Output(
+        before.units,
+        None if activation == LINEAR else activation,
+        before.rank,
+        _site(stage),
+        is_constant=is_softmax and before.units == 1,
+        is_squashed_twice=is_softmax and before.activation == SOFTMAX,
+    )
+
+
+def _with_units(stage: Stage, rank: int | None, activation_at: int | None) -> Output:
+    given = stage.arguments
+    units = whole_number(given.get(0, "units", "filters", "output_dim", "nb_filter"))
+    units = None if "data_format" in given.keywords else units
+    plain = Output(units, LINEAR, rank, _site(stage))
+    if (activation := given.get(activation_at, "activation")) is None:
+        return plain._replace(activation=None) if given.is_open else plain
+    return _activated(plain, _activation_named(activation), stage)
+
+
+def _after_layer(before: Output, stage: Stage) -> Output | None:
+    name, given = stage.name, stage.arguments
+    if shape := dimensions(given.get(None, "input_shape", "input_dim")):
+        before = _of_shape([None, *shape])
+    if name == "Dense" or stage.qualified == "tf.layers.dense":
+        return _with_units(stage, before.rank, 1)
+    if convolution := _CONVOLUTION.fullmatch(name):
+        is_layer = stage.qualified.startswith(("keras.layers.", "tf.layers."))
+        return _with_units(stage, int(convolution[1]) + 2, None) if is_layer else None
+    if name == "Activation" and (activation := given.get(0, "activation")):
+        return _activated(before, _activation_named(activation), stage)
+    if name.lower() in _ACTIVATIONS:
+        axis = given.get(0, "axis", "dim") if name.lower() == SOFTMAX else None
+        if axis is not None and axis.constant not in (-1, before.rank and before.rank - 1):
+            before = Output(rank=before.rank)
+        return _activated(before, name.lower(), stage)
+    if name == "Flatten":
+        return before if before.rank == 2 else before._replace(units=None, rank=2)
+    if re.fullmatch(r"Global\w+Pool\w+", name):
+        return before._replace(rank=2)
+    if name in ("LSTM", "GRU", "SimpleRNN"):
+        sequences = given.get(None, "return_sequences")
+        rank = {False: 2, True: 3}.get(sequences.constant is True if sequences else False)
+        return Output(rank=rank if sequences is None or sequences.constant is not None else None)
+    if name == "Reshape":
+        return _reshaped(before, [None, *(dimensions(given.get(0, "target_shape")) or [None])])
+    if isinstance(layer := stage.value, Layer) and stage.qualified:  # noqa: SIM102
+        if applications.family_of(layer) and applications.has_top(layer):
+            classes, top = given.get(None, "classes"), given.get(None, "classifier_activation")
+            plain = Output(whole_number(classes) if classes else 1000, LINEAR, 2, layer.site)
+            return _activated(plain, _activation_named(top) if top else SOFTMAX, stage)
+    return None
+
+
+def _of_shape(shape: Sequence[int | None] | None) -> Output:
+    if not shape:
+        return Output()
+    return Output(shape[-1] if len(shape) > 1 and shape[-1] != -1 else None, None, len(shape))
+
+
+def _reshaped(before: Output, shape: Sequence[int | None] | None) -> Output:
+    units, _, rank, *_ = _of_shape(shape)
+    return before._replace(units=units, rank=rank)
+
+
+def _shifted(before: Output, by: int) -> Output:
+    rank = before.rank and before.rank + by
+    return before._replace(rank=rank, units=before.units if rank is None or rank > 1 else None)
+
+
+def _after_op(before: Output, stage: Stage) -> Output | None:
+    name, given = stage.name, stage.arguments
+    if name == "Input" and (shape := dimensions(given.get(0, "shape"))):
+        return _of_shape([None, *shape])
+    if name in operations.KEEP_ALL or name == SPLIT:
+        is_rearranged = name == "map" and not stage.qualified  # pandas's
+        return None if is_rearranged else before
+    if name in _ARITHMETIC:
+        is_scalar = all(isinstance(one.base, Number) for one in given.positional)
+        return Output(before.units, None, before.rank) if is_scalar else None
+    if name == "reshape":
+        sizes = given.positional or list(given.keywords.values())[:1]
+        shape = dimensions(sizes[0]) if len(sizes) == 1 else [*map(whole_number, sizes)]
+        is_sure = len(sizes) != 1 or shape != [None]
+        return _reshaped(before, shape if is_sure else None)
+    if name in ("ravel", "flatten"):
+        return _reshaped(before, [None])
+    if name == "squeeze":
+        is_flat = before.units == 1 and before.rank == 2
+        return _reshaped(before, [None] if is_flat else None)
+    if name == "expand_dims":
+        axis = whole_number(given.get(0, "axis"))
+        is_last = axis is not None and axis in (-1, before.rank)
+        return _shifted(before, 1)._replace(units=1 if is_last and before.rank else None)
+    if name in ("batch", "from_tensor_slices"):
+        return _shifted(before, 1 if name == "batch" else -1)
+    if name in (INDEXED, SLICED):
+        return _indexed(before, stage)
+    return _of_source(before, stage)
+
+
+def _of_source(before: Output, stage: Stage) -> Output | None:
+    name, given = stage.name, stage.arguments
+    if name == COLUMN:
+        is_frame = getattr(stage.value, "name", "").startswith("pandas.read_")
+        return Output(rank=1) if is_frame else None
+    if name == "load_data":
+        is_flat = stage.keys[1:] == (1,) and _FLAT_LABELS.match(stage.qualified)
+        return Output(rank=1) if is_flat else None
+    if name in ("arange", "linspace"):
+        return Output(rank=1)
+    if name in ("rand", "randn"):
+        return _of_shape([*map(whole_number, given.positional)])
+    if name == "placeholder":
+        return _of_shape(dimensions(given.get(1, "shape")))
+    if name != UNSEEN and stage.qualified.startswith(("numpy.random.", "tf.random")):
+        position = 0 if name == "random" or stage.qualified.startswith("tf.") else 2
+        return _of_shape(dimensions(given.get(position, "size", "shape")))
+    return None
+
+
+def _indexed(before: Output, stage: Stage) -> Output | None:
+    made = stage.made
+    node = made.site.node if made else None
+    if not isinstance(made, Making) or not isinstance(node, ir.Subscript):
+        return None
+    values = iter(made.operands.positional[2:])
+    kinds = [None if isinstance(one, ir.Slice) else next(values).base for one in node.indices]
+    if not all(kind is None or isinstance(kind, (Number, NoneValue)) for kind in kinds):
+        return None
+    added = sum(isinstance(kind, NoneValue) for kind in kinds)
+    taken = sum(isinstance(kind, Number) for kind in kinds)
+    rank = before.rank and before.rank + added - taken
+    if len(kinds) == 1:  # some rows, or one
+        return before._replace(rank=rank)
+    is_column = isinstance(kinds[-1], NoneValue) and len(kinds) - added == before.rank
+    return Output(1 if is_column else None, None, rank)
