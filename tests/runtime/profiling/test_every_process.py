@@ -46,7 +46,8 @@ def test_the_workers_of_one_line_make_one_entry(workspace, bare_python, method):
     (entry,) = report["entries"]
     assert (entry["line"], entry["holder"], len(entry["pids"])) == (7, "kept", 2)
     assert entry["mib"] == pytest.approx(100, rel=0.2)
-    assert (report["notes"], process.returncode) == ([], 0)
+    (note,) = report["notes"]
+    assert "has neither TensorFlow nor Keras" in note and process.returncode == 0
     assert "in: 2 processes" in process.stderr
 
 

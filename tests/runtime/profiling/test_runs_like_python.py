@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+import textwrap
 
 import psutil
 import pytest
@@ -13,6 +14,7 @@ INTROSPECTION = """
     class Thing: pass
     print(sys.argv, sys.path, __name__, __file__, __package__, __spec__ and __spec__.name)
     print(sorted(vars(__main__)), threading.active_count(), sys.gettrace(), sys.getprofile())
+    print({sys.getswitchinterval() for _ in range(10**6)})
     print(type(pickle.loads(pickle.dumps(Thing()))), sys.stdin.read())
 """
 SPAWNING = """
@@ -88,6 +90,54 @@ def test_a_signal_reaches_the_program_once(workspace, send, number, output):
     rest, errors = process.communicate(timeout=60)
     assert (process.returncode, rest) == (-number, output)
     assert f"was killed by {number.name}" in errors
+
+
+def test_timeout_ends_the_workers_too(workspace):
+    workspace.write("main.py", "import os\nos.fork()\n" + textwrap.dedent(WAITING))
+    command = ["timeout", "600", sys.executable, "-m", "tf_leak_lint", "run", "main.py"]
+    pipes = dict.fromkeys(("stdout", "stderr"), subprocess.PIPE)
+    process = subprocess.Popen(command, cwd=workspace.folder, text=True, **pipes)
+    process.stdout.readline()
+    process.send_signal(signal.SIGALRM)  # its time is up
+    _, errors = process.communicate(timeout=60)  # a worker that lived on would hold the pipes
+    assert "was killed by SIGTERM" in errors
+
+
+def test_a_program_with_a_group_of_its_own_still_gets_the_groups_signal(workspace):
+    workspace.write("main.py", "import os\nos.setpgrp()\n" + textwrap.dedent(WAITING))
+    process = workspace.start("run", "main.py")
+    process.stdout.readline()
+    os.killpg(process.pid, signal.SIGINT)
+    assert process.communicate(timeout=60)[0] == "cleaned up\n"
+
+
+@pytest.mark.parametrize("is_on_the_path", [False, True])
+def test_the_programs_own_modules_come_before_the_librarys(workspace, bare_python, is_on_the_path):
+    for name in ("signal", "json", "token", "ctypes"):
+        workspace.write(f"app/{name}.py", "OWN = True")
+    own = "import signal, json, token, ctypes; print(signal.OWN, json.OWN, token.OWN, ctypes.OWN)"
+    workspace.write("app/child.py", own)
+    path = "os.environ['PYTHONPATH'] = os.environ.get('PYTHONPATH', '') + ':app'" * is_on_the_path
+    child = "os.spawnl(os.P_WAIT, sys.executable, sys.executable, 'app/child.py')"
+    workspace.write("app/main.py", f"import os, sys\n{path}\n{child}\n{own}")
+    plain = assert_same_as_python(workspace, bare_python, "app/main.py")
+    assert plain.stdout == "True True True True\n" * 2
+
+
+def test_the_program_never_meets_a_reference_of_the_probe(workspace):
+    source = """
+        import time
+        import numpy as np
+        array = np.zeros(1)
+        for n in range(30):  # slow to weigh
+            globals()[f"other_{n}"] = [[[m] for m in range(16)] for _ in range(16)]
+        start = time.process_time()
+        while time.process_time() - start < 1.5:
+            array.resize(array.size % 2**23 + 256)
+    """
+    workspace.write("main.py", source)
+    process, _ = workspace.run("main.py")
+    assert process.returncode == 0, process.stderr
 
 
 def test_ctrl_c_on_a_terminal_reaches_the_program_once(workspace):

@@ -3,7 +3,7 @@
 import pytest
 
 from tf_leak_lint._runtime.profiling import advice
-from tf_leak_lint._runtime.profiling.report import Entry
+from tf_leak_lint._runtime.profiling.report import GrowthEntry
 from tf_leak_lint._runtime.profiling.sites import all_sites
 
 EAGER_STEP = """
@@ -78,7 +78,7 @@ def test_a_parametrized_suite_is_no_leak_and_its_modules_are_checked(workspace):
 
 @pytest.mark.parametrize(("clears", "advises_it"), [(0, True), (30, False)])
 def test_clear_session_is_not_advised_to_a_loop_that_calls_it(clears, advises_it):
-    entry = Entry("main.py", 3, "", "models", "", help="call `keras.backend.clear_session()`")
+    entry = GrowthEntry("main.py", 3, "", "models", "", help="call `keras.backend.clear_session()`")
     resets = {"kind": "clear_session", "stack": [], "events": clears}
     advice.revise(entry, all_sites({"sites": [resets]}))
     assert entry.help.startswith("call") == advises_it

@@ -14,7 +14,7 @@ from rich.console import Console
 from tf_leak_lint._errors import UsageError
 from tf_leak_lint._hosts.arguments import Parser
 from tf_leak_lint._output.escaping import json_text
-from tf_leak_lint._runtime.interpreter import find_python
+from tf_leak_lint._runtime.interpreter import choose_interpreter
 from tf_leak_lint._runtime.profiling.comparison import compare
 from tf_leak_lint._runtime.profiling.gate import parse_size
 from tf_leak_lint._runtime.profiling.page import html_page
@@ -43,7 +43,11 @@ def _parser() -> Parser:
     )
     parser.usage = "%(prog)s [FLAG...] (SCRIPT | NOTEBOOK | -m MODULE) [ARG...]"
     add = parser.add_argument
-    add("--python", metavar="EXE", help="the program's interpreter (default: this one)")
+    add(
+        "--python",
+        metavar="EXE",
+        help="the program's interpreter (default: the active or the project's environment)",
+    )
     add("--max-seconds", type=_seconds, metavar="N", help="stop the program after N seconds")
     add("--max-memory", type=_bytes, metavar="SIZE", help="stop it at a size such as 500M or 4G")
     add("--fail-on-growth", action="store_true", help="exit 1 if a line keeps growing")
@@ -62,7 +66,7 @@ def main(argv: list[str]) -> int:
         _check_writable(path, program)
     limits = Limits(options.max_seconds, options.max_memory)
     old = read_report(options.compare) if options.compare else None
-    python = find_python(options.python)
+    python = choose_interpreter(options.python, program.script)
     ending, report, outline = run_program(python, program, limits, options.allow_growth)
     comparison = compare(old, report) if old else []
     try:

@@ -13,7 +13,7 @@ from typing import Any, Dict, List, Optional, Set, Tuple
 from . import memory
 from .clock import Allowance, now
 from .frames import Stack, UserCode, line_of
-from .ledger import Ledger, Site
+from .ledger import Ledger, SiteCounts
 from .variables import variables
 
 # `predict` and its kin pay for their pipeline when it feeds this many batches.
@@ -53,15 +53,15 @@ class Call:
 
 class _Thread(threading.local):
     call: Optional[Call] = None
-    last_trace: Optional[Site] = None
-    grown: Optional[Site] = None  # added a node since the last session run
+    last_trace: Optional[SiteCounts] = None
+    grown: Optional[SiteCounts] = None  # added a node since the last session run
     function_calls = 0
 
 
 class _Origin:
     """The site that made or last compiled a model or optimizer, and the methods used since."""
 
-    def __init__(self, site: Site) -> None:
+    def __init__(self, site: SiteCounts) -> None:
         self.site = site
         self.used: Set[str] = set()
 
@@ -206,7 +206,7 @@ class Accountant:
         if site is not None:
             site.chances += 1
 
-    def _event(self, call: Call, kind: str, stack: Stack) -> Optional[Site]:
+    def _event(self, call: Call, kind: str, stack: Stack) -> Optional[SiteCounts]:
         site = self.ledger.site(kind, stack[0])
         if site is not None:
             site.stack, site.subject = stack, call.subject
@@ -221,7 +221,7 @@ class Accountant:
                 site.weighed_kib += (memory.heap_kib() or 0) - call.heap_before
         return site
 
-    def _add_to(self, site: Site, call: Call) -> None:
+    def _add_to(self, site: SiteCounts, call: Call) -> None:
         site.traces += call.traces
         site.nodes += call.nodes
         site.add_set_up(call.set_up())
@@ -240,7 +240,7 @@ class Accountant:
         known = self._origins.get(id(model))
         return known[1] if known else None
 
-    def _set_origin(self, model: Any, site: Optional[Site]) -> None:
+    def _set_origin(self, model: Any, site: Optional[SiteCounts]) -> None:
         if site is not None:
             key, origins = id(model), self._origins
             origins[key] = (weakref.ref(model, lambda _: origins.pop(key, None)), _Origin(site))
@@ -328,7 +328,7 @@ class Accountant:
         if site is not None and site.events > 1:
             site.seconds += seconds  # a session must extend and plan a graph that has changed
 
-    def _site_here(self, kind: str) -> Optional[Site]:
+    def _site_here(self, kind: str) -> Optional[SiteCounts]:
         stack = self.user.stack(sys._getframe())
         site = self.ledger.site(kind, stack[0]) if stack else None
         if site is not None:

@@ -4,7 +4,7 @@ import functools
 import operator
 from typing import Any, Callable, NamedTuple, Optional
 
-from .layouts import Layout, module_name
+from .layouts import ObjectLayout, module_name
 from .patching import loaded
 
 _TENSOR_OVERHEAD = 400  # a handle, a shape and an aligned buffer, for a scalar too
@@ -20,7 +20,7 @@ class Storage(NamedTuple):
 Weigher = Callable[[Any], Storage]
 
 
-def weigher(layout: Layout) -> Optional[Weigher]:
+def weigher(layout: ObjectLayout) -> Optional[Weigher]:
     if "numpy" in layout.packages and issubclass(layout.kind, loaded("numpy", "ndarray") or ()):
         return _ndarray
     # The methods below are a library's own only as long as the class is.

@@ -5,11 +5,13 @@ A long collection is weighed by a few of its items, so the cost does not grow wi
 
 import contextlib
 import gc
+import math
 import types
 from typing import Any, Callable, Dict, List, Optional, Set, Tuple
 
 from . import arrays
-from .layouts import Layout, class_attributes, class_name, module_name, named
+from .clock import now
+from .layouts import ObjectLayout, class_attributes, class_name, module_name, named
 from .variables import variables
 
 # Its scope (global, local, closure or instance), its file, the function or class, and then the
@@ -36,7 +38,7 @@ _NOT_THE_PROGRAMS = {"IPython", "ipykernel", "_pytest", "tf_leak_lint", "_tf_lea
 class Weight:
     """Of all the objects on one path."""
 
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: ObjectLayout) -> None:
         self.type = layout.name
         self.bytes = self.length = 0.0
         self.is_collection = layout.collection is not None
@@ -56,7 +58,11 @@ class Weight:
 
 
 class Census:
-    def __init__(self, user_modules: Dict[str, str], owns: Callable[[str], bool]) -> None:
+    def __init__(
+        self, user_modules: Dict[str, str], owns: Callable[[str], bool], deadline: float = math.inf
+    ) -> None:
+        self._deadline = deadline
+        self.is_whole = True
         self._owns = owns
         self._user_modules = user_modules  # name -> file
         self.weights: Dict[Path, Weight] = {}
@@ -66,12 +72,15 @@ class Census:
         self._item_classes: Set[int] = set()
         self._seen: Dict[int, Tuple[Any, Optional[Path]]] = {}  # holds each, so that ids stay valid
         self._storages: Set[int] = set()
-        self._layouts: Dict[int, Tuple[Layout, Optional[arrays.Weigher], Optional[str]]] = {}
+        self._layouts: Dict[int, Tuple[ObjectLayout, Optional[arrays.Weigher], Optional[str]]] = {}
         self._visits = self._unweighable = 0
 
     def add_namespace(self, root: Path, names: Dict[str, Any]) -> None:
         self._note_integers(root, names)
         for name, value in names.items():
+            if now() > self._deadline:
+                self.is_whole = False
+                return
             self._visits = 0
             self._weigh(value, (*root, name), 1, 0, False)
 
@@ -124,11 +133,11 @@ class Census:
         attributes = {f".{name}": held for name, held in named(vars(function)).items()}
         self.add_namespace(("instance", code.co_filename, code.co_name), attributes)
 
-    def _layout(self, kind: type) -> Tuple[Layout, Optional[arrays.Weigher], Optional[str]]:
+    def _layout(self, kind: type) -> Tuple[ObjectLayout, Optional[arrays.Weigher], Optional[str]]:
         """With the file of the class, if it is the user's."""
         known = self._layouts.get(id(kind))
         if known is None:
-            layout = Layout(kind)
+            layout = ObjectLayout(kind)
             file = self._user_modules.get(module_name(kind))
             known = self._layouts[id(kind)] = (layout, arrays.weigher(layout), file)
         return known
@@ -176,7 +185,9 @@ class Census:
                 aliases.append(path)
         return known is not None
 
-    def _is_root(self, value: Any, layout: Layout, file: Optional[str], is_item: bool) -> bool:
+    def _is_root(
+        self, value: Any, layout: ObjectLayout, file: Optional[str], is_item: bool
+    ) -> bool:
         if layout.kind is types.FunctionType:
             module = value.__module__
             return not is_item and type(module) is str and module in self._user_modules
@@ -195,7 +206,7 @@ class Census:
     def _weigh_collection(
         self,
         value: Any,
-        layout: Layout,
+        layout: ObjectLayout,
         weight: Weight,
         path: Optional[Path],
         scale: float,
@@ -230,14 +241,14 @@ class Census:
                 sizes += [weigh_item(item, n > 0, share) for n, item in enumerate(items)][1:]
         weight.bytes += length * sum(sizes) / max(len(sizes), 1)
 
-    def _runs(self, collection: Any, layout: Layout, length: int) -> int:
+    def _runs(self, collection: Any, layout: ObjectLayout, length: int) -> int:
         (first,) = layout.items(collection, 0, 1)
         kind = type(first[1] if layout.collection is dict else first)
         is_leaf = id(kind) in _PLAIN or self._layout(kind)[1] is not None
         return min(_RUNS_OF_LEAVES, length // _RUN) if is_leaf else _RUNS
 
     def _weigh_attributes(
-        self, value: Any, layout: Layout, path: Optional[Path], scale: float, depth: int
+        self, value: Any, layout: ObjectLayout, path: Optional[Path], scale: float, depth: int
     ) -> float:
         names = {f".{name}": held for name, held in layout.attributes(value).items()}
         if path is not None:
@@ -251,7 +262,7 @@ class Census:
     def _weigh_library_object(
         self,
         value: Any,
-        layout: Layout,
+        layout: ObjectLayout,
         path: Optional[Path],
         scale: float,
         depth: int,
@@ -297,5 +308,5 @@ def _is_private(key: Any) -> bool:
     return type(key) is str and key.startswith("_self_")
 
 
-def _class_names(layout: Layout) -> List[str]:
+def _class_names(layout: ObjectLayout) -> List[str]:
     return [class_name(base) for base in layout.bases[:-1]][:8]

@@ -1,14 +1,20 @@
 """Find the user's lines on a stack."""
 
+import gc
 import os
+import sys
 import sysconfig
 import types
-from typing import Dict, Optional, Tuple
+from functools import partial
+from itertools import accumulate, chain, repeat, starmap, takewhile
+from operator import attrgetter
+from typing import Any, Dict, List, Optional, Tuple
 
 from .program import PROBE_FOLDER
 
 Line = Tuple[str, int]
 Stack = Tuple[Line, ...]  # the user's frames, innermost first
+Calls = List[Tuple[types.CodeType, int]]  # all of a thread's frames with their lines, likewise
 
 _DEPTH = 12
 _MOST_FILES = 20000
@@ -62,6 +68,34 @@ class UserCode:
             lines.append(line_of(frame))
             frame = self.nearest(frame.f_back) if len(lines) < _DEPTH else None
         return tuple(lines)
+
+    def among(self, calls: Calls) -> Stack:
+        lines = [(code.co_filename, line or 0) for code, line in calls]
+        return tuple(line for line in lines if self.owns(line[0]))[:_DEPTH]
+
+
+def running_calls() -> Dict[int, Calls]:
+    """What each thread is running, read in one call into C, with the collector off.
+
+    So no other thread runs while we hold its frames. That would keep their variables alive, and
+    in Python 3.11 a frame that returns while its caller is being looked up corrupts memory.
+    """
+    tops: Dict[int, types.FrameType] = {}
+
+    def once(function: Any) -> Any:
+        return starmap(function, [()])
+
+    starts: Any = map(chain, zip(chain.from_iterable([tops.values()])), repeat(repeat("f_back")))
+    frames: Any = map(partial(takewhile, bool), map(accumulate, starts, repeat(getattr)))
+    calls: Any = map(list, map(partial(map, attrgetter("f_code", "f_lineno")), frames))
+    steps = chain(
+        once(gc.disable),
+        map(tops.update, once(sys._current_frames)),
+        zip(chain.from_iterable([tops]), calls),
+        once(tops.clear),
+        once(gc.enable if gc.isenabled() else gc.disable),
+    )
+    return dict(filter(None, steps))
 
 
 def line_of(frame: types.FrameType) -> Line:

@@ -6,7 +6,7 @@ from typing import Any, Callable, Dict, List
 from . import graphs
 from .accounting import Accountant
 from .clock import now
-from .patching import Function, Patches, guarded, loaded
+from .patching import Function, Patches, guarded, loaded, unwrapped
 from .steps import Steps
 
 KERAS_PACKAGES = ("keras", "tf_keras", "tensorflow.python.keras")
@@ -16,6 +16,7 @@ _MODEL_METHODS = {
     "pipeline": ("fit", "predict", "evaluate"),
     "batch": ("train_on_batch", "test_on_batch", "predict_on_batch"),
 }
+_AUTOGRAPH = "tensorflow.python.autograph.impl"
 _JAX_COMPILATION = "/jax/core/compile/backend_compile_duration"
 
 Decorator = Callable[[Function], Function]
@@ -60,21 +61,21 @@ class Hooks:
         )
 
         # This runs on every step of a healthy program, so it does little more than count.
-        def counted(function: Any, *args: Any, **kwargs: Any) -> Any:
+        def counted(*args: Any, **kwargs: Any) -> Any:
+            function = args[0]
             accountant.use_of(function).calls[0] += 1
             thread.function_calls += 1
             steps.on_call(sys._getframe(1))
             start = now() if getattr(function, "_jit_compile", False) else None
             try:
-                return original(function, *args, **kwargs)
+                return original(*args, **kwargs)
             finally:
                 traced = thread.call is not None and thread.call.hook is not None
                 if traced:
-                    leave(sys._getframe(), function, args, kwargs)
+                    leave(sys._getframe(), function, args[1:], kwargs)
                 if start is not None and not accountant.is_tracing():
-                    on_xla(function, _shapes([args, kwargs]), start, traced)
+                    on_xla(function, guarded(_shapes, [args, kwargs]), start, traced)
 
-        accountant.function_hook = counted.__code__
         return counted
 
     def _timed(self, original: Function) -> Function:
@@ -90,12 +91,18 @@ class Hooks:
 
         return timed
 
-    def _stepping(self, original: Function) -> Function:
-        def stepping(*args: Any, **kwargs: Any) -> Any:
-            self._steps.on_call(sys._getframe(1))
-            return original(*args, **kwargs)
+    def _stepping(self, kind: Any) -> Decorator:
+        """`kind` may share the method with its base, as a model does with any layer."""
 
-        return stepping
+        def decorate(original: Function) -> Function:
+            def stepping(*args: Any, **kwargs: Any) -> Any:
+                if args and issubclass(type(args[0]), kind):
+                    self._steps.on_call(sys._getframe(1))
+                return original(*args, **kwargs)
+
+            return stepping
+
+        return decorate
 
     def _batch_end(self, original: Function) -> Function:
         def batch_end(*args: Any, **kwargs: Any) -> Any:
@@ -115,7 +122,10 @@ class Hooks:
             "tensorflow.python.eager.polymorphic_function.polymorphic_function", "Function"
         )
         patches.observe(function, "__init__", accountant.on_function_made)
-        available["arguments"] = bool(patches.wrap(function, "__call__", self._counted))
+        hook = patches.wrap(function, "__call__", self._counted)
+        accountant.function_hook = hook.__code__ if hook else None
+        available["arguments"] = bool(hook)
+        patches.wrap(loaded(f"{_AUTOGRAPH}.api"), "_convert_actual", _past_wrappers)
         context = loaded("tensorflow.python.eager.context", "Context")
         on_seed = self._locked(accountant.on_op_seed)
         available["seeds"] = patches.observe(context, "_internal_operation_seed", on_seed)
@@ -123,7 +133,7 @@ class Hooks:
         available["nodes"] &= bool(patches.wrap(session, "run", self._timed))
         patches.wrap(getattr(session, "_Callable", None), "__call__", self._timed)  # Keras's
         tape = loaded("tensorflow.python.eager.backprop", "GradientTape")
-        patches.wrap(tape, "gradient", self._stepping)
+        patches.wrap(tape, "gradient", self._stepping(tape))
 
     def attach_to_keras(self, keras: Any) -> None:
         wrap = self._patches.wrap
@@ -135,15 +145,16 @@ class Hooks:
         for kind, names in _MODEL_METHODS.items():
             for name in names:
                 wrap(model, name, self._accounted(kind, name))
-        wrap(model, "__call__", self._stepping)
+        wrap(model, "__call__", self._stepping(model))
         on_layer = self._locked(self._accountant.on_layer_made)
         layer = loaded(keras.__name__, "layers", "Layer")
         self._patches.observe(layer, "__init__", lambda _: on_layer(self._steps.activity()))
         optimizers = _classes(keras, "optimizer", ("Optimizer", "OptimizerV2"))
         self.available["optimizers"] = self.available.get("optimizers") or bool(optimizers)
-        for base in optimizers:
-            wrap(base, "__init__", self._accounted("optimizer", "__init__"))
-            wrap(base, "apply_gradients", self._accounted("batch", "apply_gradients"))
+        for kind, name in (("optimizer", "__init__"), ("batch", "apply_gradients")):
+            # Two of the classes may inherit one method.
+            for base in {getattr(each, name, None): each for each in optimizers}.values():
+                wrap(base, name, self._accounted(kind, name))
         for callbacks in _classes(keras, "callback", ("CallbackList",)):
             for mode in ("train", "test", "predict"):
                 wrap(callbacks, f"on_{mode}_batch_end", self._batch_end)
@@ -168,7 +179,17 @@ class Hooks:
             register(listen)
 
     def attach_to_torch(self, torch: Any) -> None:
-        self._patches.wrap(getattr(torch, "Tensor", None), "backward", self._stepping)
+        tensor = getattr(torch, "Tensor", None)
+        self._patches.wrap(tensor, "backward", self._stepping(tensor))
+
+
+def _past_wrappers(original: Function) -> Function:
+    """For `tf.function(model)`, AutoGraph must translate the library's function, and not ours."""
+
+    def convert(entity: Any, *args: Any, **kwargs: Any) -> Any:
+        return original(unwrapped(entity), *args, **kwargs)
+
+    return convert
 
 
 def _classes(keras: Any, topic: str, names: Any) -> List[type]:

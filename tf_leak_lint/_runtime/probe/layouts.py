@@ -38,7 +38,7 @@ def module_name(kind: type) -> str:
     return name if type(name) is str else ""
 
 
-class Layout:
+class ObjectLayout:
     """How to read the instances of one class."""
 
     def __init__(self, kind: type) -> None:

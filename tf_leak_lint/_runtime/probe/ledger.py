@@ -11,7 +11,7 @@ _MOST_POINTS = 64
 WARM_UP_EVENTS = 10
 
 
-class Site:
+class SiteCounts:
     """One kind of event on one line.
 
     `chances` counts the times that the event could have happened, such as calls of a
@@ -89,7 +89,7 @@ class Site:
 
 class Ledger:
     def __init__(self) -> None:
-        self._sites: Dict[Tuple[str, Line], Site] = {}
+        self._sites: Dict[Tuple[str, Line], SiteCounts] = {}
         self.overflowed = False
         self._predictions: List[Tuple[float, float]] = []
         self.test = 0  # of a test suite: the number of the test that is running
@@ -101,13 +101,13 @@ class Ledger:
         if len(self._predictions) < WARM_UP_EVENTS:
             self._predictions.append((start, end))
 
-    def site(self, kind: str, line: Line) -> Optional[Site]:
+    def site(self, kind: str, line: Line) -> Optional[SiteCounts]:
         site = self._sites.get((kind, line))
         if site is None:
             if len(self._sites) >= _MOST_SITES:
                 self.overflowed = True
                 return None
-            site = self._sites[kind, line] = Site(kind, lambda: self.test)
+            site = self._sites[kind, line] = SiteCounts(kind, lambda: self.test)
         return site
 
     def events(self) -> int:

@@ -18,7 +18,7 @@ def run(job: Dict[str, Any], compile_cell: Callable[[str, str, int], types.CodeT
     main = program.new_main()
     sys.argv = [job["script"], *job["arguments"]]
     os.chdir(os.path.dirname(os.path.abspath(job["script"])))  # as Jupyter does
-    sys.path.insert(0, os.getcwd())
+    program.put_first_on_path(os.getcwd())
     os.environ["MPLBACKEND"] = "agg"
     patching.after_import("matplotlib.pyplot", _close_when_shown)
     shell = _shell(main) if any(cell["text"] != cell["code"] for cell in job["cells"]) else None

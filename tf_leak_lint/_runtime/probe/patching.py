@@ -3,10 +3,19 @@
 import contextlib
 import functools
 import inspect
+import os
+import signal
 import sys
+import traceback
 from typing import Any, Callable, Dict, List, Optional, Set, Tuple
 
+from .program import PROBE_FOLDER
+
 Function = Callable[..., Any]
+
+# The file that wrappers claim to be from. `warnings` steps over the frames of a file whose name has
+# these two words, so a library's warning keeps its place, and with it the filters that apply to it.
+_WRAPPER_FILE = os.path.join(PROBE_FOLDER, "<a wrapper, skipped like importlib._bootstrap>")
 
 faults: List[str] = []
 
@@ -54,8 +63,25 @@ def guarded(function: Function, *args: Any) -> Any:
     try:
         return function(*args)
     except Exception as error:
+        if _is_from_a_signal_handler(error):
+            raise
         note_fault(error)
         return None
+
+
+def _is_from_a_signal_handler(error: Exception) -> bool:
+    """Such as the program's timeout, which happened to fire while the probe's code ran."""
+    handlers = map(signal.getsignal, range(1, signal.NSIG))
+    codes = [getattr(getattr(each, "func", each), "__code__", None) for each in handlers]
+    return any(frame.f_code in codes for frame, _ in traceback.walk_tb(error.__traceback__))
+
+
+def unwrapped(function: Any) -> Any:
+    """The function that the probe has wrapped, if this is its wrapper or a method made of one."""
+    code = getattr(function, "__code__", None)
+    if code is not None and code.co_filename.startswith(PROBE_FOLDER):
+        return unwrapped(getattr(function, "__wrapped__", None)) or function
+    return function
 
 
 def loaded(module: str, *attributes: str) -> Any:
@@ -88,15 +114,25 @@ class Patches:
     def wrap(
         self, owner: Any, name: str, decorate: Callable[[Function], Function]
     ) -> Optional[Function]:
-        """Replace a function of a class or module. Gives the replacement, or None."""
+        """Replace a function of a class or module. Gives the replacement, or None.
+
+        It is replaced where it is defined. Libraries compare a class's method with its base's, to
+        learn whether it is overridden, and `pickle` looks a function up in its own module. The
+        wrapper should take `(*args, **kwargs)`: any name of its own may be a caller's keyword.
+        """
         original = getattr(owner, name, None) if owner is not None else None
         if original is None:
             return None
         wrapper: Any = functools.wraps(original)(decorate(original))
+        if hasattr(wrapper.__code__, "replace"):  # Python 3.8
+            wrapper.__code__ = wrapper.__code__.replace(co_filename=_WRAPPER_FILE)
         # Keras reads signatures with `getfullargspec`, which does not follow `__wrapped__`.
-        with contextlib.suppress(TypeError, ValueError):
-            wrapper.__signature__ = inspect.signature(original)
-        self.replace(owner, name, wrapper)
+        if not hasattr(original, "__wrapped__"):
+            with contextlib.suppress(TypeError, ValueError):
+                wrapper.__signature__ = inspect.signature(original)
+        for home in _homes(owner, name, original):
+            is_static = isinstance(vars(home).get(name), staticmethod)
+            self.replace(home, name, staticmethod(wrapper) if is_static else wrapper)
         replacement: Function = wrapper
         return replacement
 
@@ -129,6 +165,15 @@ class Patches:
                 delattr(owner, name)
             else:
                 setattr(owner, name, before)
+
+
+def _homes(owner: Any, name: str, function: Any) -> List[Any]:
+    if isinstance(owner, type):
+        # One of `object`'s own cannot be replaced there.
+        return [next((base for base in owner.__mro__[:-1] if name in vars(base)), owner)]
+    home = sys.modules.get(getattr(function, "__module__", None) or "")
+    is_reexport = home is not None and home is not owner and vars(home).get(name) is function
+    return [owner, home] if is_reexport else [owner]
 
 
 permanent = Patches()

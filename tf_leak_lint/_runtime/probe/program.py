@@ -6,13 +6,33 @@ import os
 import runpy
 import sys
 import types
-from typing import Any, Callable, Dict, Optional
+from typing import Any, Callable, Dict, List, Optional, Set
 
 PROBE_FOLDER = os.path.dirname(os.path.abspath(__file__))
 
 Compiler = Callable[[bytes, str], types.CodeType]
 
 _replaced_main = sys.modules["__main__"]  # its frames are still running
+brought_in: Set[str] = set()  # the modules that are loaded only because the probe needs them
+
+
+def put_first_on_path(folder: Optional[str]) -> None:
+    if folder is not None:
+        sys.path.insert(0, folder)
+    give_way(sys.path)
+
+
+def give_way(folders: List[str]) -> None:
+    """Unlist the probe's modules for which the program has its own. The probe keeps using them."""
+    machinery = importlib.machinery
+    for name in [each for each in brought_in if "." not in each]:
+        loaded = getattr(sys.modules.get(name), "__spec__", None)
+        if loaded is None or not loaded.has_location:  # Python prefers its built-in ones anyway
+            continue
+        own = machinery.PathFinder.find_spec(name, folders)
+        if own is not None and own.has_location and own.origin != loaded.origin:
+            for each in [each for each in brought_in if each.partition(".")[0] == name]:
+                sys.modules.pop(each, None)
 
 
 def new_main() -> types.ModuleType:
@@ -27,19 +47,17 @@ def run_as_main(job: Dict[str, Any], compile_script: Compiler) -> None:
     try:
         if job.get("module"):
             sys.argv = ["-m", *job["arguments"]]
-            if job["adds_path"]:
-                sys.path.insert(0, os.getcwd())
+            put_first_on_path(os.getcwd() if job["adds_path"] else None)
             run_module(job["module"])
             return
         script = job["script"]
         sys.argv = [script, *job["arguments"]]
         path = os.path.join(os.getcwd(), script)
         if os.path.isdir(path) or path.endswith((".zip", ".pyz")):
-            sys.path.insert(0, path)
+            put_first_on_path(path)
             run_module("__main__", alter_argv=False)
             return
-        if job["adds_path"]:
-            sys.path.insert(0, os.path.dirname(os.path.realpath(path)))
+        put_first_on_path(os.path.dirname(os.path.realpath(path)) if job["adds_path"] else None)
         name = path if sys.version_info[:2] > (3, 8) else script
         loader = importlib.machinery.SourceFileLoader("__main__", name)
         vars(main).update(__file__=name, __cached__=None, __loader__=loader)

@@ -58,7 +58,10 @@ class Reach:
 
     def _loading(self, original: Function) -> Function:
         def get_code(loader: Any, fullname: str) -> Any:
-            if os.path.basename(loader.path) in self._names and self._wanted(loader.path):
+            # A subclass may change the code as it loads it, as type checkers do.
+            is_plain = type(loader) is importlib.machinery.SourceFileLoader
+            is_named = is_plain and os.path.basename(loader.path) in self._names
+            if is_named and self._wanted(loader.path):
                 # Past the bytecode cache, in both directions.
                 return self.compile(loader.get_data(loader.path), loader.path)
             return original(loader, fullname)

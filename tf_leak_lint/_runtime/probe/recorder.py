@@ -11,7 +11,7 @@ import json
 import os
 import signal
 import sys
-import time
+import types
 from typing import Any, Callable, Dict, List, Optional
 
 from . import graphs, memory, patching, workers
@@ -19,7 +19,7 @@ from .accounting import Accountant
 from .buffers import Buffers
 from .clock import Allowance, Load, now
 from .figures import Figures
-from .frames import UserCode
+from .frames import UserCode, running_calls
 from .holdings import Holdings
 from .hooks import KERAS_PACKAGES, Hooks
 from .patching import guarded, loaded
@@ -28,6 +28,7 @@ from .roots import Roots
 from .sampler import Sampler
 from .stack_times import StackTimes
 from .steps import Steps
+from .turns import Turns
 
 _KERAS_CONFIG = "keras.src.backend.config"
 _SHORTEST_TICK, _LONGEST_TICK = 0.02, 0.1
@@ -36,6 +37,7 @@ _HASTE = 30  # while memory reaches new heights; a healthy program does not pay 
 _MOVE_KIB, _MOVE_SHARE = 4 * 1024, 0.01
 _UNSEEN_KIB, _UNSEEN_IN_SET_UP_KIB = 8 * 1024, 256 * 1024
 _FIRST_STEPS = 5
+_MOST_ATTEMPTS = 6
 _GROWTH_WORTH_A_COLLECTION_KIB = 2048
 _FREED_WORTH_ANOTHER_KIB = 256
 
@@ -52,6 +54,7 @@ class Recorder:
         self._buffers = Buffers(self._user, self._steps.activity)
         self._figures = Figures(self._user)
         self._roots = Roots(self._user)
+        self._turns = Turns()
         self.reach = Reach(job["lines"], self._patches)
         self._finished = False
         self._first_tensor = 0
@@ -80,6 +83,7 @@ class Recorder:
         """With `has_history` the process holds data already, which must not count as growth."""
         patches = self._patches
         self.reach.install()
+        self._turns.attach(patches)
         patches.after_import("tensorflow", self._attach_to_tensorflow)
         for name in KERAS_PACKAGES:
             patches.after_import(name, self._hooks.attach_to_keras)
@@ -103,6 +107,7 @@ class Recorder:
     def _restart_in_worker(self) -> None:
         if not self._finished:
             self.on_snapshot = None
+            self._turns.restore()
             self._reset()
             for part in (self._accountant, self._steps, self._buffers, self._figures, self.reach):
                 part.start_afresh()
@@ -134,7 +139,7 @@ class Recorder:
             self._load.update()
             slowdown = self._load.slowdown
             age = (now() - self._attached) / slowdown
-            time.sleep(min(max(age / 200, _SHORTEST_TICK), _LONGEST_TICK) * slowdown)
+            self._turns.sleep(min(max(age / 200, _SHORTEST_TICK), _LONGEST_TICK) * slowdown)
             with self._lock:
                 if self._finished:
                     return
@@ -153,22 +158,19 @@ class Recorder:
         is_cheap = self._saving.is_due(1 / self._load.slowdown)
         return now() - self._saved >= _CALM_SNAPSHOT_PERIOD and is_cheap
 
-    def _observe(self, is_forced: bool = False) -> bool:
-        """True if memory has reached a new height."""
+    def _tops(self, has_own: bool = False) -> List[types.FrameType]:
+        """The innermost frame of each thread, the main thread's first."""
         frames = sys._current_frames()
-        if not is_forced:
-            del frames[_thread.get_ident()]
+        del frames[_thread.get_ident()]  # or this frame would hold itself
+        if has_own:
+            frames[_thread.get_ident()] = sys._getframe(1)
         tops = [frames.pop(self._main_thread)] if self._main_thread in frames else []
-        tops += frames.values()
-        try:
-            return self._observe_frames(tops, is_forced)
-        finally:
-            frames.clear()
-            tops.clear()  # or this frame would hold itself, and its callers' variables with it
+        return tops + list(frames.values())
 
-    def _observe_frames(self, tops: List[Any], is_forced: bool) -> bool:
+    def _observe(self, is_forced: bool = False) -> bool:
+        """True if memory has reached a new height. It is forced from a thread of the program."""
         moment = now()
-        self._times.add(tops, moment - self._ticked)
+        self._times.add(running_calls(), self._main_thread, moment - self._ticked)
         self._ticked = moment
         if not is_forced and not self._sampler.allowance.is_due(1 / self._load.slowdown):
             return False
@@ -184,14 +186,22 @@ class Recorder:
         if not (is_forced or is_due or (has_moved and self._counting.has_savings())):
             return False
         with self._counting:
-            sampled_at = self._sampler.samples[-1][0]
-            self._holdings.add(sampled_at, self._roots.census(tops))
-            self._figures.count(sampled_at)
+            for _ in range(_MOST_ATTEMPTS):
+                if self._turns.alone(lambda deadline: self._count(deadline, is_forced)):
+                    break
         self._counted_level = level
         self._highest = level if is_higher else self._highest
         if not is_forced:
             self._search_if_growth_is_unseen(level / 2)
         return is_higher
+
+    def _count(self, deadline: float, is_forced: bool) -> bool:
+        census = self._roots.census(self._tops(is_forced), deadline)
+        if census.is_whole:
+            sampled_at = self._sampler.samples[-1][0]
+            self._holdings.add(sampled_at, census)
+            self._figures.count(sampled_at)
+        return census.is_whole
 
     def _search_if_growth_is_unseen(self, level: float) -> None:
         unseen = level - self._holdings.total_kib
@@ -235,6 +245,7 @@ class Recorder:
         guarded(self.finish)
         self._hooks.is_active = False
         self._patches.undo()
+        self._turns.stop()
         atexit.unregister(self.finish)
 
     def _snapshot(self) -> Dict[str, Any]:

@@ -3,6 +3,7 @@
 import collections
 import gc
 import itertools
+import math
 import sys
 import types
 import weakref
@@ -39,7 +40,7 @@ class Roots:
             return {name: file for name, file in self._modules.items() if name != "__main__"}
         return dict(self._modules, __main__=main)
 
-    def census(self, stacks: Iterable[types.FrameType]) -> Census:
+    def census(self, stacks: Iterable[types.FrameType], deadline: float = math.inf) -> Census:
         """The roots come in a fixed order, so that a shared object keeps its name."""
         frames = [pair for top in stacks for pair in self._user_frames(top)]
         modules = self.modules()
@@ -47,7 +48,7 @@ class Roots:
         for frame, _ in frames:  # `runpy` and `exec` give code a namespace that is no module's
             spaces.append((frame.f_code.co_filename, frame.f_globals))
             modules.setdefault(str(frame.f_globals.get("__name__")), frame.f_code.co_filename)
-        census, done = Census(modules, self._user.owns), set()
+        census, done = Census(modules, self._user.owns, deadline), set()
         for file, space in spaces:
             if id(space) not in done:
                 done.add(id(space))

@@ -1,10 +1,9 @@
 """Where the time goes: a sampling profile of the user's lines, in every thread."""
 
 import inspect
-import types
-from typing import Any, Dict, List, Optional
+from typing import Any, Dict
 
-from .frames import Line, Stack, UserCode
+from .frames import Calls, Line, Stack, UserCode
 
 _MOST_STACKS = 1000
 _BLOCKING = ("threading.py", "queue.py", "selectors.py", "connection.py", "popen_fork.py")
@@ -24,32 +23,30 @@ class StackTimes:
         self._feeding: Dict[Line, float] = {}  # Python code that tf.data runs in its own threads
         self.busy: Stack = ()
 
-    def add(self, tops: List[types.FrameType], seconds: float) -> None:
-        """`tops` has the innermost frame of each thread, the main thread first."""
-        stacks = [(top, self._user.stack(top)) for top in tops]
+    def add(self, threads: Dict[int, Calls], main: int, seconds: float) -> None:
+        tops = [threads[thread] for thread in sorted(threads, key=lambda each: each != main)]
+        stacks = [(top, self._user.among(top)) for top in tops]
         stacks = [(top, stack) for top, stack in stacks if stack]
-        running = [pair for pair in stacks if not pair[0].f_code.co_filename.endswith(_BLOCKING)]
+        running = [pair for pair in stacks if not pair[0][0][0].co_filename.endswith(_BLOCKING)]
         self.busy = (running or stacks)[0][1] if stacks else ()
         for top, stack in running or stacks[:1]:
             _add(self._seconds, stack, seconds / max(len(running), 1))
             self._add_input(top, stack, seconds)
 
-    def _add_input(self, top: types.FrameType, stack: Stack, seconds: float) -> None:
-        frame: Optional[types.FrameType] = top
+    def _add_input(self, calls: Calls, stack: Stack, seconds: float) -> None:
         waits = computes = False
-        while frame is not None:
-            code = frame.f_code
-            if code.co_filename.endswith("script_ops.py") and frame.f_back is None:
+        for code, _ in calls:
+            is_outermost = code is calls[-1][0]
+            if code.co_filename.endswith("script_ops.py") and is_outermost:
                 _add(self._feeding, stack[0], seconds)
                 return
             if code.co_name in _FETCH_NAMES:
                 waits |= any(code.co_filename.endswith(name) for name in _FETCHES)
             elif code.co_flags & inspect.CO_GENERATOR and self._user.owns(code.co_filename):
-                waits |= not computes and code.co_name != "<genexpr>" and frame.f_back is not None
+                waits |= not computes and code.co_name != "<genexpr>" and not is_outermost
             computes |= "tensorflow" in code.co_filename or "keras" in code.co_filename
             if code.co_name == "func_graph_from_py_func":
                 return  # it is being traced
-            frame = frame.f_back
         if waits:
             _add(self._waiting, stack[0], seconds)
 

@@ -26,8 +26,8 @@ from tf_leak_lint._runtime.profiling.memory_trend import (
 )
 from tf_leak_lint._runtime.profiling.outline import Outline
 from tf_leak_lint._runtime.profiling.recordings import Recording
-from tf_leak_lint._runtime.profiling.report import Entry
-from tf_leak_lint._runtime.profiling.sites import Site, is_freed_by_resets, places
+from tf_leak_lint._runtime.profiling.report import GrowthEntry
+from tf_leak_lint._runtime.profiling.sites import RecordedSite, is_freed_by_resets, places
 
 _DROP_GRAPHS = ("functions", "models", "compiles", "xla")
 _LEAST_BOUNDED_KIB = 16 * 1024
@@ -42,7 +42,7 @@ _KIB_PER_KERNEL = 30
 
 
 class Account(NamedTuple):
-    entries: list[Entry]
+    entries: list[GrowthEntry]
     growth: Growth | None  # of the whole process
 
 
@@ -54,7 +54,7 @@ class Attribution:
         self._outline, self._maker, self._holders = outline, maker, holders
         self._unexplained = recording.all_samples
         self._explained: list[list[tuple[float, float]]] = []
-        self._entries: list[Entry] = []
+        self._entries: list[GrowthEntry] = []
 
     def account(self, reached: list[int]) -> Account:
         recording = self._recording
@@ -175,7 +175,7 @@ class Attribution:
         is_reset = has_ended and len(growing) < len(sites)
         return 0 if rest is None or is_reset else kib - taken
 
-    def _rise_during(self, takers: list[tuple[Entry, list[Site]]]) -> float:
+    def _rise_during(self, takers: list[tuple[GrowthEntry, list[RecordedSite]]]) -> float:
         """For growth that is too brief or too uneven to be called steady."""
         raws = [site.raw for _, own in takers for site in own]
         if not raws:
@@ -210,7 +210,7 @@ class Attribution:
         entry.kib_by_time = [(rest.start, 0), (rest.end, round(rest.kib))]
         self._entries.append(entry)
 
-    def _set_rates(self, entry: Entry) -> None:
+    def _set_rates(self, entry: GrowthEntry) -> None:
         points = entry.kib_by_time or entry.events_by_time
         samples = self._recording.all_samples
         steps = steps_between(samples, points[0][0], points[-1][0]) if points else 0
@@ -223,13 +223,13 @@ class Attribution:
             entry.events_per_step = round(entry.events * share / steps, 3)
 
 
-def _takes_memory(entry: Entry, version: str | None) -> bool:
+def _takes_memory(entry: GrowthEntry, version: str | None) -> bool:
     """Even where dropped graphs do not leak, they pile up until a full garbage collection."""
     leaks = entry.rule is not None and assess(entry.rule, version).leaks is not False
     return leaks or entry.kind in _DROP_GRAPHS
 
 
-def _most_kib(site: Site) -> float:
+def _most_kib(site: RecordedSite) -> float:
     """A model, or a node of a graph, can be of any size."""
     raw = site.raw
     if site.kind.name == "seeds":

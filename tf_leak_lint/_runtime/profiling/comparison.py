@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tf_leak_lint._evidence.figures import rounded, size
 from tf_leak_lint._runtime.profiling import wording
-from tf_leak_lint._runtime.profiling.report import CheckedFinding, Entry, Report, where
+from tf_leak_lint._runtime.profiling.report import CheckedFinding, GrowthEntry, Report, where
 
 _LIKENESS = (("source", "kind", "line"), ("source", "kind"), ("holder",), ("line", "kind"))
 
@@ -39,9 +39,11 @@ def compare(old: Report, new: Report) -> list[Row]:
     return rows
 
 
-def _paired(old: list[Entry], new: list[Entry]) -> list[tuple[Entry | None, Entry | None]]:
+def _paired(
+    old: list[GrowthEntry], new: list[GrowthEntry]
+) -> list[tuple[GrowthEntry | None, GrowthEntry | None]]:
     """An edit moves lines, so an entry is known by its text, then its holder, then its place."""
-    partners: dict[int, Entry] = {}
+    partners: dict[int, GrowthEntry] = {}
     unmatched = list(old)
     for fields in _LIKENESS:
         for index, entry in enumerate(new):
@@ -62,7 +64,7 @@ def _run(report: Report) -> str:
     return f"{wording.duration(report.seconds)}{steps}"
 
 
-def _cost(entry: Entry | None) -> str:
+def _cost(entry: GrowthEntry | None) -> str:
     if entry is None:
         return ""
     parts = [f"{entry.events:,} {entry.kind}"] if entry.events else []

@@ -17,7 +17,7 @@ from tf_leak_lint._runtime.profiling.memory_trend import (
     steady_growth,
 )
 from tf_leak_lint._runtime.profiling.outline import Outline
-from tf_leak_lint._runtime.profiling.report import Entry
+from tf_leak_lint._runtime.profiling.report import GrowthEntry
 from tf_leak_lint._runtime.profiling.sites import places
 
 _ENDLESS = -1
@@ -29,7 +29,7 @@ _STOPPED = 0.02  # of its rise, in the last fifth of its time
 
 
 class Filled(NamedTuple):
-    entry: Entry
+    entry: GrowthEntry
     curve: list[tuple[float, float]]  # the KiB that it explains, over time
 
 
@@ -95,7 +95,9 @@ def _level(sample: Sample) -> float:
     return (sample.resident if sample.heap is None else sample.heap) or 0
 
 
-def _entry(buffer: dict[str, Any], kib: float, final: float | None, outline: Outline) -> Entry:
+def _entry(
+    buffer: dict[str, Any], kib: float, final: float | None, outline: Outline
+) -> GrowthEntry:
     kind, count = buffer["kind"], buffer["parts"][-1]["elements"]
     if final is not None:
         outlook = f"will reach {size(final)}" if final > kib * _SLACK else "is full"

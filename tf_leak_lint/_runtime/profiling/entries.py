@@ -7,14 +7,14 @@ from collections import Counter
 from tf_leak_lint._checking.finding import Finding
 from tf_leak_lint._evidence.figures import size
 from tf_leak_lint._rules.registry import all_rules
+from tf_leak_lint._runtime.profiling import advice
 from tf_leak_lint._runtime.profiling.memory_trend import Growth
 from tf_leak_lint._runtime.profiling.outline import Outline
-from tf_leak_lint._runtime.profiling.report import Entry, Place
-from tf_leak_lint._runtime.profiling.sites import Site
+from tf_leak_lint._runtime.profiling.report import GrowthEntry, Place
+from tf_leak_lint._runtime.profiling.sites import RecordedSite
 
 _HEAP = "heap"  # among a rule's kinds: it leaks without a trace or a node
 _MOST_OF_THE_TIME = 0.6
-_FEWER_SHAPES = "Pad the inputs to a few fixed shapes: each new shape keeps a compiled program."
 _NO_CAUSE = (
     "It is in none of the program's variables, and no TensorFlow cause was seen, so a library "
     "or native code holds it. A general memory profiler can find where it is allocated: "
@@ -26,8 +26,8 @@ def cause_of(finding: Finding, outline: Outline) -> Place:
     return outline.place(finding.cause.path, finding.cause.cell, finding.cause.line)
 
 
-def new_entry(outline: Outline, stack: list[Place], kind: str, message: str) -> Entry:
-    entry = Entry(
+def new_entry(outline: Outline, stack: list[Place], kind: str, message: str) -> GrowthEntry:
+    entry = GrowthEntry(
         **outline.shown(stack[0]), source=outline.source(stack[0]), kind=kind, message=message
     )
     entry.callers = [outline.shown(at) for at in stack[1:]]
@@ -42,10 +42,10 @@ class EntryMaker:
         self._kinds = {rule.name: rule.run_kinds for rule in all_rules()}
 
     def site_entries(
-        self, sites: list[Site], counts_traces: bool
-    ) -> list[tuple[Entry, list[Site]]]:
+        self, sites: list[RecordedSite], counts_traces: bool
+    ) -> list[tuple[GrowthEntry, list[RecordedSite]]]:
         """One entry for each line, by the size of the graphs that it made and then by time."""
-        by_line: dict[Place, tuple[Entry, list[Site]]] = {}
+        by_line: dict[Place, tuple[GrowthEntry, list[RecordedSite]]] = {}
         for site in sorted(sites, key=lambda site: (-site.raw["nodes"], -site.raw["seconds"])):
             entry = self._site_entry(site, counts_traces)
             first, others = by_line.get(site.stack[0], (entry, []))
@@ -53,7 +53,7 @@ class EntryMaker:
             by_line[site.stack[0]] = (entry if says_more else first, [*others, site])
         return list(by_line.values())
 
-    def _site_entry(self, site: Site, counts_traces: bool) -> Entry:
+    def _site_entry(self, site: RecordedSite, counts_traces: bool) -> GrowthEntry:
         entry = new_entry(self._outline, site.stack, site.kind.name, site.message)
         entry.events, entry.nodes = site.raw["events"], site.raw["nodes"]
         entry.traces = site.raw["traces"] if counts_traces else None
@@ -63,7 +63,7 @@ class EntryMaker:
         self._join(entry, self._finding_for(site), site.nearest_rule)
         return entry
 
-    def _finding_for(self, site: Site) -> int | None:
+    def _finding_for(self, site: RecordedSite) -> int | None:
         """The finding on the site's statement, or else one that covers its block of statements."""
         causes = {
             index: self._outline.statements(cause_of(finding, self._outline))
@@ -82,7 +82,7 @@ class EntryMaker:
                     return index
         return None
 
-    def join_by_statement(self, entry: Entry) -> None:
+    def join_by_statement(self, entry: GrowthEntry) -> None:
         """For an entry that was weighed."""
         place = self._outline.place(entry.path, entry.cell, entry.line)
         statement = self._outline.statements(place)[-1:]
@@ -95,7 +95,7 @@ class EntryMaker:
             ):
                 self._join(entry, index, None)
 
-    def memory_entry(self, growth: Growth, reached: list[int]) -> Entry | None:
+    def memory_entry(self, growth: Growth, reached: list[int]) -> GrowthEntry | None:
         """Growth that no site explains goes on the loop that was running."""
         place = self.running_loop(growth.stacks)
         if place is None:
@@ -137,11 +137,10 @@ class EntryMaker:
         lines = Counter(stack[0] for stack in stacks if stack).most_common(1)
         return lines[0][0] if lines else None
 
-    def _join(self, entry: Entry, index: int | None, nearest_rule: str | None) -> None:
+    def _join(self, entry: GrowthEntry, index: int | None, nearest_rule: str | None) -> None:
         if index is not None:
             finding = self._findings[index]
             entry.finding, entry.rule, entry.help = index, finding.rule, finding.help
             return
         entry.rule = nearest_rule
-        advice = next((rule.instead for rule in all_rules() if rule.name == nearest_rule), "")
-        entry.help = " ".join(advice.partition("\n\n")[0].split()) or _FEWER_SHAPES
+        entry.help = advice.for_repeated_work(nearest_rule)

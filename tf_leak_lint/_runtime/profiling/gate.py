@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from tf_leak_lint._runtime.profiling.recordings import Recording
-from tf_leak_lint._runtime.profiling.report import Entry, Report
+from tf_leak_lint._runtime.profiling.report import GrowthEntry, Report
 
 _ENOUGH_STEPS = 20
 _ENOUGH_TENSORS = 100  # for a program whose steps cannot be counted
@@ -42,7 +42,7 @@ def judge(
         report.verdict = "inconclusive"
 
 
-def _final_kib(entry: Entry) -> float:
+def _final_kib(entry: GrowthEntry) -> float:
     return max(entry.final_mib or 0, entry.mib or 0) * 1024
 
 

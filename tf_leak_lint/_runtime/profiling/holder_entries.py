@@ -9,7 +9,7 @@ from tf_leak_lint._runtime.profiling.holders import ROOT_PARTS, Holder, Rise
 from tf_leak_lint._runtime.profiling.memory_trend import is_loading
 from tf_leak_lint._runtime.profiling.outline import Outline
 from tf_leak_lint._runtime.profiling.recordings import Recording
-from tf_leak_lint._runtime.profiling.report import Entry, Place, where
+from tf_leak_lint._runtime.profiling.report import GrowthEntry, Place, where
 from tf_leak_lint._runtime.profiling.writers import Writers
 
 
@@ -17,7 +17,7 @@ class HolderEntries:
     def __init__(self, outline: Outline, writers: Writers, maker: EntryMaker) -> None:
         self._outline, self._writers, self._maker = outline, writers, maker
 
-    def variable(self, holder: Holder, kib: float, recording: Recording) -> Entry | None:
+    def variable(self, holder: Holder, kib: float, recording: Recording) -> GrowthEntry | None:
         rise = holder.rise
         stacks = recording.stacks_between(rise.start, rise.end)
         writes = self._writers.of(holder, stacks)
@@ -60,7 +60,7 @@ class HolderEntries:
             return "data", kib, "it was loaded while no model ran, and stops at {}"
         return None
 
-    def figures(self, stack: list[Place], rise: Rise, kib: float) -> Entry:
+    def figures(self, stack: list[Place], rise: Rise, kib: float) -> GrowthEntry:
         message = f"{rise.items:,} figures were opened here and not closed, and hold {size(kib)}"
         entry = new_entry(self._outline, stack, "figures", message)
         entry.events = entry.items = rise.items
@@ -69,7 +69,7 @@ class HolderEntries:
         return entry
 
 
-def _set_memory(entry: Entry, rise: Rise, kib: float) -> None:
+def _set_memory(entry: GrowthEntry, rise: Rise, kib: float) -> None:
     entry.mib = round(kib / 1024, 1)
     entry.kib_by_time = [(round(time, 3), round(level)) for time, level in rise.curve(kib)]
 

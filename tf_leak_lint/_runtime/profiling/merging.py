@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from tf_leak_lint._runtime.profiling.recordings import Recording
-from tf_leak_lint._runtime.profiling.report import Entry
+from tf_leak_lint._runtime.profiling.report import GrowthEntry
 
 
-def merged(entries: list[Entry], recordings: list[Recording]) -> list[Entry]:
+def merged(entries: list[GrowthEntry], recordings: list[Recording]) -> list[GrowthEntry]:
     lives = {each.pid: (each.began, each.ended) for each in recordings}
-    alike: dict[tuple[object, ...], list[Entry]] = {}
+    alike: dict[tuple[object, ...], list[GrowthEntry]] = {}
     for entry in entries:
         key = (entry.path, entry.cell, entry.line, entry.kind, entry.holder)
         alike.setdefault(key, []).append(entry)
@@ -17,7 +17,7 @@ def merged(entries: list[Entry], recordings: list[Recording]) -> list[Entry]:
     return sorted(joined, key=lambda entry: (entry.kind == "data", -(entry.mib or 0)))
 
 
-def _join(same: list[Entry], lives: dict[int, tuple[float, float]]) -> Entry:
+def _join(same: list[GrowthEntry], lives: dict[int, tuple[float, float]]) -> GrowthEntry:
     """The worst of them speaks for all. Only workers that live at one time add up their memory."""
     worst = max(same, key=lambda entry: (entry.mib or 0, entry.events))
     if len(same) == 1:

@@ -12,7 +12,7 @@ from tf_leak_lint._runtime.profiling import wording
 from tf_leak_lint._runtime.profiling.chart import Band, chart
 from tf_leak_lint._runtime.profiling.comparison import Row
 from tf_leak_lint._runtime.profiling.outline import Outline
-from tf_leak_lint._runtime.profiling.report import Entry, Memory, Report, where
+from tf_leak_lint._runtime.profiling.report import GrowthEntry, Memory, Report, where
 
 _CONTEXT_LINES = 25
 _COLOURS = 5
@@ -58,7 +58,7 @@ def _colour(rank: int) -> str:
     return f"c{(rank - 1) % _COLOURS}"
 
 
-def _share_over_time(entry: Entry) -> list[tuple[float, float]]:
+def _share_over_time(entry: GrowthEntry) -> list[tuple[float, float]]:
     """In MiB. A line that traces or builds takes its memory as its events come."""
     if entry.kib_by_time:
         return [(time, kib / 1024) for time, kib in entry.kib_by_time]
@@ -103,7 +103,7 @@ class _Page:
         anchor = f"f{list(self._marks).index(file)}-{line}"
         return f'<a href="#{anchor}">{_text(where(*file, line))}</a>'
 
-    def _entry(self, rank: int, entry: Entry) -> str:
+    def _entry(self, rank: int, entry: GrowthEntry) -> str:
         style = "grows" if entry.fails else "found"
         link = self._link((entry.path, entry.cell), entry.line, style, f"{rank}. {entry.message}")
         details = "".join(

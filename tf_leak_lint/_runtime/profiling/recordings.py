@@ -12,7 +12,7 @@ from typing import Any
 from tf_leak_lint._runtime.probe.ledger import WARM_UP_EVENTS
 from tf_leak_lint._runtime.profiling.memory_trend import Periods, Sample, between
 from tf_leak_lint._runtime.profiling.report import Place
-from tf_leak_lint._runtime.profiling.sites import Site, all_sites, keeps_growing, places
+from tf_leak_lint._runtime.profiling.sites import RecordedSite, all_sites, keeps_growing, places
 
 
 class Recording:
@@ -34,7 +34,7 @@ class Recording:
         return self.samples[-1].steps if self.samples else 0
 
     @cached_property
-    def growing_sites(self) -> list[Site]:
+    def growing_sites(self) -> list[RecordedSite]:
         first_event = min((site.raw["warm_up"][0][0] for site in self.sites), default=0)
         return [site for site in self.sites if keeps_growing(site, self.ended - first_event)]
 

@@ -24,7 +24,7 @@ class Argument:
 
 
 @dataclass
-class Entry:
+class GrowthEntry:
     """A line that keeps growing, or that fills a bounded buffer."""
 
     path: str
@@ -107,7 +107,7 @@ class Report:
     tensorflow: str | None  # None if the program never imported it
     ending: str
     seconds: float
-    entries: list[Entry]
+    entries: list[GrowthEntry]
     memory: Memory | None
     findings: list[CheckedFinding]
     notes: list[str]
@@ -118,6 +118,7 @@ class Report:
     input_wait: InputWait | None = None
     processes: list[Process] = field(default_factory=list)
     verdict: str | None = None  # "clean", "grows" or "inconclusive"
+    interpreter: str | None = None  # its path, and why it was chosen
 
     @property
     def has_framework(self) -> bool:

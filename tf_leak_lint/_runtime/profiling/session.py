@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tf_leak_lint._errors import UsageError
-from tf_leak_lint._runtime.interpreter import probe_command
+from tf_leak_lint._runtime.interpreter import Interpreter, probe_command
 from tf_leak_lint._runtime.profiling.outline import Outline
 from tf_leak_lint._runtime.profiling.programs import Program, locate
 from tf_leak_lint._runtime.profiling.recordings import read_recordings
@@ -25,8 +25,10 @@ class Run(NamedTuple):
     outline: Outline
 
 
-def run_program(python: str, program: Program, limits: Limits, budget_bytes: int | None) -> Run:
-    outline = Outline()
+def run_program(
+    interpreter: Interpreter, program: Program, limits: Limits, budget_bytes: int | None
+) -> Run:
+    python, outline = interpreter.path, Outline()
     located = locate(python, program, outline)
     check = StaticCheck(outline)
     check.add(located.files)
@@ -59,4 +61,8 @@ def run_program(python: str, program: Program, limits: Limits, budget_bytes: int
         watched=watched,
         children=ending.children,
     )
-    return Run(ending, make_report(run, recordings, check, outline), outline)
+    report = make_report(run, recordings, check, outline)
+    report.interpreter = interpreter.description
+    if interpreter.complaint and not report.has_framework:
+        report.notes.insert(0, interpreter.complaint)
+    return Run(ending, report, outline)

@@ -82,7 +82,7 @@ _BURST_SHARE, _LONGEST_BURST = 0.2, 40
 _EVENTS_PER_RESET = 10
 
 
-class Site(NamedTuple):
+class RecordedSite(NamedTuple):
     kind: Kind
     stack: list[Place]  # innermost first
     raw: dict[str, Any]
@@ -113,16 +113,16 @@ def places(stack: list[list[Any]]) -> list[Place]:
     return [Place(os.path.realpath(path), line) for path, line in stack]
 
 
-def all_sites(snapshot: dict[str, Any]) -> list[Site]:
+def all_sites(snapshot: dict[str, Any]) -> list[RecordedSite]:
     sites = []
     for raw in snapshot["sites"]:
         if raw["kind"] == "nodes":  # every run of a session is a chance
             raw = {**raw, "chances": snapshot["session_runs"]}
-        sites.append(Site(_KINDS[raw["kind"]], places(raw["stack"]), raw))
+        sites.append(RecordedSite(_KINDS[raw["kind"]], places(raw["stack"]), raw))
     return sites
 
 
-def keeps_growing(site: Site, active_seconds: float) -> bool:
+def keeps_growing(site: RecordedSite, active_seconds: float) -> bool:
     raw = site.raw
     if raw["most_in_one_test"] < site.kind.least:  # each test of a suite has its own set-up
         return False
@@ -136,7 +136,7 @@ def keeps_growing(site: Site, active_seconds: float) -> bool:
     return bool(raw["events"] >= _LONGEST_BURST or span >= _BURST_SHARE * active_seconds)
 
 
-def is_freed_by_resets(site: Site, resets: int) -> bool:
+def is_freed_by_resets(site: RecordedSite, resets: int) -> bool:
     """A new model, then `clear_session`, on each pass is the documented use."""
     allowance = 2 if site.kind.name == "resets" else _EVENTS_PER_RESET
     return resets > 1 and bool(site.raw["events"] <= allowance * resets)

@@ -14,7 +14,7 @@ from tf_leak_lint._project.paths import absolute
 from tf_leak_lint._project.sources import Sources
 from tf_leak_lint._rules.registry import all_rules
 from tf_leak_lint._runtime.profiling.outline import Outline
-from tf_leak_lint._runtime.profiling.report import Entry, Place
+from tf_leak_lint._runtime.profiling.report import GrowthEntry, Place
 from tf_leak_lint._settings.model import Overrides
 from tf_leak_lint._settings.resolver import SettingsResolver
 from tf_leak_lint._source.span import Span
@@ -62,7 +62,7 @@ class StaticCheck:
             elif not finding.code.startswith(_FILE_RULES):
                 self.findings.append(finding)
 
-    def silences(self, entry: Entry) -> bool:
+    def silences(self, entry: GrowthEntry) -> bool:
         """By a comment on its line, its callers or their loops, by a setting or the baseline."""
         shown = [{"path": entry.path, "cell": entry.cell, "line": entry.line}, *entry.callers]
         stack = [self._outline.place(**at) for at in shown]

@@ -11,7 +11,7 @@ from tf_leak_lint._runtime.probe.arguments import MOST_VALUES
 from tf_leak_lint._runtime.profiling.report import (
     Argument,
     CheckedFinding,
-    Entry,
+    GrowthEntry,
     InputWait,
     Memory,
     Report,
@@ -35,6 +35,7 @@ def ending(report: Report) -> str:
     steps = f" and {report.steps:,} steps" if (report.steps or 0) > 1 else ""
     length = f"{duration(report.seconds)}{steps}"
     command = " ".join(shlex.quote(word) if " " in word else word for word in report.command)
+    runtime += f", in {report.interpreter}" if report.interpreter else ""
     return f"{command} {report.ending} after {length}{runtime}"
 
 
@@ -116,7 +117,7 @@ def argument(changed: Argument) -> str:
     return f"`{changed.name}`: {text}"
 
 
-def details(entry: Entry, report: Report) -> list[tuple[str, str]]:
+def details(entry: GrowthEntry, report: Report) -> list[tuple[str, str]]:
     """The labelled lines under an entry."""
     lines = [("changed", argument(changed)) for changed in entry.arguments]
     costs = [size(entry.mib * 1024)] if entry.mib else []

@@ -8,16 +8,13 @@ import sys
 
 
 def _start_probe(probe_folder):  # type: ignore[no-untyped-def]
-    import importlib
-    import json
-    import types
-
-    with open(os.environ["TF_LEAK_LINT_JOB"], "rb") as stream:
-        job = json.loads(stream.read())
-    package = types.ModuleType("_tf_leak_lint_worker")
-    package.__path__ = [probe_folder]
-    sys.modules[package.__name__] = package
-    importlib.import_module(package.__name__ + ".watch").start_in_worker(job)
+    path = os.path.join(probe_folder, "boot.py")
+    boot = vars(type(sys)("_tf_leak_lint_boot"))
+    boot["__file__"] = path
+    with open(path, "rb") as stream:
+        exec(compile(stream.read(), path, "exec"), boot)
+    watch, job = boot["load"]("watch", os.environ["TF_LEAK_LINT_JOB"], "_tf_leak_lint_worker")
+    watch.start_in_worker(job)
 
 
 _folder = os.path.dirname(os.path.abspath(__file__))
