@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 import contextlib
-import math
 import os
 import signal
 from pathlib import Path
@@ -13,12 +12,17 @@ from rich.console import Console
 
 from tf_leak_lint._errors import UsageError
 from tf_leak_lint._hosts.arguments import Parser
+from tf_leak_lint._hosts.commands.program_arguments import (
+    check_writable,
+    program_of,
+    seconds,
+    split,
+)
 from tf_leak_lint._output.escaping import json_text
 from tf_leak_lint._runtime.interpreter import choose_interpreter
 from tf_leak_lint._runtime.profiling.comparison import compare
 from tf_leak_lint._runtime.profiling.gate import parse_size
 from tf_leak_lint._runtime.profiling.page import html_page
-from tf_leak_lint._runtime.profiling.programs import Program
 from tf_leak_lint._runtime.profiling.saved import read_report
 from tf_leak_lint._runtime.profiling.session import run_program
 from tf_leak_lint._runtime.profiling.supervisor import Limits
@@ -48,7 +52,7 @@ def _parser() -> Parser:
         metavar="EXE",
         help="the program's interpreter (default: the active or the project's environment)",
     )
-    add("--max-seconds", type=_seconds, metavar="N", help="stop the program after N seconds")
+    add("--max-seconds", type=seconds, metavar="N", help="stop the program after N seconds")
     add("--max-memory", type=_bytes, metavar="SIZE", help="stop it at a size such as 500M or 4G")
     add("--fail-on-growth", action="store_true", help="exit 1 if a line keeps growing")
     add("--allow-growth", type=_bytes, metavar="SIZE", help="exit 1 only if more than this grows")
@@ -59,11 +63,11 @@ def _parser() -> Parser:
 
 
 def main(argv: list[str]) -> int:
-    own, rest = _split(argv)
+    own, rest = split(argv, _FLAGS_WITH_A_VALUE)
     options = _parser().parse(own)
-    program = _program(rest)
+    program = program_of(rest)
     for path in filter(None, (options.json, options.html)):
-        _check_writable(path, program)
+        check_writable(path, program)
     limits = Limits(options.max_seconds, options.max_memory)
     old = read_report(options.compare) if options.compare else None
     python = choose_interpreter(options.python, program.script)
@@ -88,40 +92,6 @@ def main(argv: list[str]) -> int:
     return 0
 
 
-def _split(argv: list[str]) -> tuple[list[str], list[str]]:
-    """As with `python`, our flags end at the script."""
-    index = 0
-    while index < len(argv) and argv[index].startswith("-") and not argv[index].startswith("-m"):
-        if argv[index] == "--":
-            return argv[:index], argv[index + 1 :]
-        index += 2 if argv[index] in _FLAGS_WITH_A_VALUE else 1
-    return argv[:index], argv[index:]
-
-
-def _program(words: list[str]) -> Program:
-    if words in ([], ["-m"]):
-        raise UsageError("name a script to run, or a module after -m")
-    if words[0] == "-m":
-        return Program(None, words[1], words[2:])
-    if words[0].startswith("-m"):
-        return Program(None, words[0][2:], words[1:])
-    return Program(words[0], None, words[1:])
-
-
-def _check_writable(path: Path, program: Program) -> None:
-    """Before the run, which may take hours."""
-    if path.suffix in (".py", ".ipynb") or (
-        program.script and path.resolve() == Path(program.script).resolve()
-    ):
-        raise UsageError(f"the report would be written over the program {path}")
-    if path.is_dir():
-        raise UsageError(f"cannot write the report to {path}: it is a folder")
-    if not path.parent.is_dir():
-        raise UsageError(f"cannot write the report to {path}: there is no folder {path.parent}")
-    if not os.access(path if path.exists() else path.parent, os.W_OK):
-        raise UsageError(f"cannot write the report to {path}: permission denied")
-
-
 def _end_as_the_program_did(status: int) -> int:
     if status < 0:
         with contextlib.suppress(OSError):  # SIGKILL has no handler to reset
@@ -129,13 +99,6 @@ def _end_as_the_program_did(status: int) -> int:
         os.kill(os.getpid(), -status)
         return 128 - status
     return status - 2**32 if status >= 2**31 else status  # Windows's codes fill 32 bits
-
-
-def _seconds(text: str) -> float:
-    with contextlib.suppress(ValueError):
-        if 0 < float(text) < math.inf:
-            return float(text)
-    raise argparse.ArgumentTypeError(f"`{text}` is not a positive number of seconds")
 
 
 def _bytes(text: str) -> int:

@@ -10,8 +10,8 @@ import sys
 _FOLDER = os.path.dirname(os.path.abspath(__file__))
 
 
-def load(entry: str, job_file: str, package_name: str) -> "tuple[object, dict[str, object]]":
-    """Gives the entry's module and the job."""
+def load(job_file: str, package_name: str, entry: str = "") -> "tuple[object, dict[str, object]]":
+    """Gives the module of the entry, which the job may name, and the job."""
     known, path = set(sys.modules), sys.path[:]
     users = filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))
     hidden = {_FOLDER, *map(os.path.abspath, users)} - {os.path.dirname(os.__file__)}
@@ -24,7 +24,7 @@ def load(entry: str, job_file: str, package_name: str) -> "tuple[object, dict[st
             job = json.load(stream)
         package = sys.modules[package_name] = type(sys)(package_name)
         package.__path__ = [_FOLDER]
-        module = importlib.import_module(f"{package_name}.{entry}")
+        module = importlib.import_module(f"{package_name}.{entry or job['entry']}")
         program = importlib.import_module(f"{package_name}.program")
     finally:
         sys.path[:] = path
@@ -37,7 +37,7 @@ def main() -> None:
     adds_path = os.path.realpath(sys.path[0]) == os.path.realpath(_FOLDER)
     if adds_path:
         del sys.path[0]
-    module, job = load(sys.argv[1], sys.argv[2], "_tf_leak_lint_probe")
+    module, job = load(sys.argv[2], "_tf_leak_lint_probe", sys.argv[1])
     vars(module)["main"](dict(job, adds_path=adds_path))
 
 

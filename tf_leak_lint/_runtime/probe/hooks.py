@@ -125,7 +125,7 @@ class Hooks:
         hook = patches.wrap(function, "__call__", self._counted)
         accountant.function_hook = hook.__code__ if hook else None
         available["arguments"] = bool(hook)
-        patches.wrap(loaded(f"{_AUTOGRAPH}.api"), "_convert_actual", _past_wrappers)
+        patches.wrap(loaded(f"{_AUTOGRAPH}.api"), "_convert_actual", past_wrappers)
         context = loaded("tensorflow.python.eager.context", "Context")
         on_seed = self._locked(accountant.on_op_seed)
         available["seeds"] = patches.observe(context, "_internal_operation_seed", on_seed)
@@ -183,7 +183,7 @@ class Hooks:
         self._patches.wrap(tensor, "backward", self._stepping(tensor))
 
 
-def _past_wrappers(original: Function) -> Function:
+def past_wrappers(original: Function) -> Function:
     """For `tf.function(model)`, AutoGraph must translate the library's function, and not ours."""
 
     def convert(entity: Any, *args: Any, **kwargs: Any) -> Any:

@@ -19,10 +19,17 @@ brought_in: Set[str] = set()  # the modules that are loaded only because the pro
 def put_first_on_path(folder: Optional[str]) -> None:
     if folder is not None:
         sys.path.insert(0, folder)
-    give_way(sys.path)
+    _give_way(sys.path)
 
 
-def give_way(folders: List[str]) -> None:
+def give_way_at_start_up() -> None:
+    """Python has yet to put the script's folder first, or the working directory after `-c`."""
+    script = getattr(sys, "argv", ["-c"])[0]
+    is_file = script not in ("", "-c", "-m")
+    _give_way([os.path.dirname(os.path.realpath(script)) if is_file else os.getcwd(), *sys.path])
+
+
+def _give_way(folders: List[str]) -> None:
     """Unlist the probe's modules for which the program has its own. The probe keeps using them."""
     machinery = importlib.machinery
     for name in [each for each in brought_in if "." not in each]:

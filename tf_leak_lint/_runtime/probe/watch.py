@@ -2,7 +2,6 @@
 
 import os
 import signal
-import sys
 from typing import Any, Dict
 
 from . import clock, notebook, program, workers
@@ -32,10 +31,3 @@ def main(job: Dict[str, Any]) -> None:
 def start_in_worker(job: Dict[str, Any]) -> None:
     clock.count_from(job["started"])
     Recorder(job).start()
-    # Python has yet to put the script's folder first. After `-c`, as in a spawned worker, it is the
-    # working directory, and `multiprocessing` is imported before the parent's path is restored.
-    script = getattr(sys, "argv", ["-c"])[0]
-    folder = (
-        os.getcwd() if script in ("", "-c", "-m") else os.path.dirname(os.path.realpath(script))
-    )
-    program.give_way([folder, *sys.path])

@@ -18,10 +18,11 @@ def on_fork(restart: Callable[[], None], patches: Patches) -> None:
         patches.follow(os, "fork", lambda _, pid: None if pid else restart())
 
 
-def environment(job: Dict[str, Any]) -> Dict[str, str]:
-    """The variables under which a new interpreter starts the probe, through `sitecustomize`."""
+def environment(job: Dict[str, Any], entry: str = "watch") -> Dict[str, str]:
+    """The variables under which a new interpreter calls the entry's `start_in_worker`."""
     job_file = os.path.join(job["folder"], "worker-job.json")
     with open(job_file, "w", encoding="utf-8") as stream:
-        json.dump({name: job[name] for name in ("folder", "root", "lines", "started")}, stream)
+        shared = {name: job[name] for name in ("folder", "root", "lines", "started") if name in job}
+        json.dump(dict(shared, entry=entry), stream)
     paths = filter(None, [_STARTUP_FOLDER, os.environ.get("PYTHONPATH")])
     return {JOB_VARIABLE: job_file, "PYTHONPATH": os.pathsep.join(paths)}

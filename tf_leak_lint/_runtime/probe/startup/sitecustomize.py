@@ -13,8 +13,9 @@ def _start_probe(probe_folder):  # type: ignore[no-untyped-def]
     boot["__file__"] = path
     with open(path, "rb") as stream:
         exec(compile(stream.read(), path, "exec"), boot)
-    watch, job = boot["load"]("watch", os.environ["TF_LEAK_LINT_JOB"], "_tf_leak_lint_worker")
-    watch.start_in_worker(job)
+    entry, job = boot["load"](os.environ["TF_LEAK_LINT_JOB"], "_tf_leak_lint_worker")
+    entry.start_in_worker(job)
+    sys.modules["_tf_leak_lint_worker.program"].give_way_at_start_up()
 
 
 _folder = os.path.dirname(os.path.abspath(__file__))
