@@ -88,6 +88,7 @@ class Display(Node):
     """A list, tuple or set written out."""
 
     items: list[Node]
+    kind: str = "tuple"  # or "list" or "set"
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -104,9 +105,11 @@ class Clause(Node):
 
 @dataclass(slots=True, eq=False, repr=False)
 class Comprehension(Node):
+    key: Node | None  # only for a dict
     element: Node
     clauses: list[Clause]
-    is_mapping: bool
+    kind: str  # "list", "set", "dict" or "generator"
+    is_argument: bool = False  # of a call
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -141,6 +144,7 @@ class Function(Node):
     returns: Node | None = None
     statements: list[Statement] = field(default_factory=list)  # read them through `body`
     locals: set[str] = field(default_factory=set)
+    reassigned: set[str] = field(default_factory=set)  # the locals that may be bound twice
     globals: set[str] = field(default_factory=set)
     stored_attributes: set[str] = field(default_factory=set)
     is_generator: bool = False
@@ -249,6 +253,7 @@ class Import(Statement):
 class Module:
     body: list[Statement] = field(default_factory=list)
     shared_names: set[str] = field(default_factory=set)  # declared `global` or `nonlocal`
+    reassigned: set[str] = field(default_factory=set)  # what the top level may bind twice
     rebound_attributes: set[str] = field(default_factory=set)  # stored outside any `__init__`
     referenced: set[str] = field(default_factory=set)  # every name and attribute that is read
     is_python2: bool = False

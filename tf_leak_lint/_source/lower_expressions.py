@@ -10,6 +10,7 @@ from tf_leak_lint._source.cursor import Cursor
 
 _HUGE = 10**15  # numbers only ever count passes, so larger ones may as well be this
 _NAMED_CONSTANTS = {"None": None, "True": True, "False": False}
+_KINDS = {"[]": "list", "{}": "set"}
 _UNARY_TOKENS = {"Minus": "-", "Plus": "+", "BitInvert": "~", "Not": "not"}
 _WORD_OPERATORS = {
     "And": ("and",),
@@ -55,7 +56,7 @@ class ExpressionLowering(Cursor):
     def optional(self, node: Any) -> ir.Node | None:
         return None if node is None else self.expression(node)
 
-    def target(self, node: Any) -> ir.Node:
+    def target(self, node: Any, *, is_deleted: bool = False) -> ir.Node:
         lowered = self.expression(node)
         pending = [lowered]
         while pending:
@@ -67,7 +68,8 @@ class ExpressionLowering(Cursor):
             elif isinstance(part, ir.Starred):
                 pending.append(part.value)
             elif isinstance(part, ir.Attribute):
-                self.function.stored_attributes.add(part.name)
+                if not is_deleted:
+                    self.function.stored_attributes.add(part.name)
                 if self.function.name != "__init__":
                     self.module.rebound_attributes.add(part.name)
         return lowered
@@ -177,7 +179,9 @@ class ExpressionLowering(Cursor):
             elif node.star:
                 arguments.append(self.lower_StarredElement(node))
             else:
-                arguments.append(self.expression(node.value))
+                arguments.append(argument := self.expression(node.value))
+                if isinstance(argument, ir.Comprehension):
+                    argument.is_argument = True
         return arguments, keywords
 
     def lower_StarredElement(self, node: Any) -> ir.Node:
@@ -249,7 +253,7 @@ class ExpressionLowering(Cursor):
         start = self.take(brackets[0])
         items = self._items(node.elements)
         self.take(brackets[1])
-        return ir.Display(start, self.position, items)
+        return ir.Display(start, self.position, items, _KINDS[brackets])
 
     def lower_Set(self, node: Any) -> ir.Node:
         return self.lower_List(node, "{}")
@@ -263,17 +267,17 @@ class ExpressionLowering(Cursor):
         self.take("}")
         return ir.Mapping(start, self.position, pairs)
 
-    def lower_GeneratorExp(self, node: Any) -> ir.Node:
+    def lower_GeneratorExp(self, node: Any) -> ir.Comprehension:
         element = self.expression(node.elt)
         start = self._outer_start
         clauses = self._clauses(node.for_in)
-        return ir.Comprehension(start, self.position, element, clauses, False)
+        return ir.Comprehension(start, self.position, None, element, clauses, "generator")
 
     def lower_ListComp(self, node: Any, brackets: str = "[]") -> ir.Node:
         start = self.take(brackets[0])
         lowered = self.lower_GeneratorExp(node)
         self.take(brackets[1])
-        lowered.start, lowered.end = start, self.position
+        lowered.start, lowered.end, lowered.kind = start, self.position, _KINDS[brackets]
         return lowered
 
     def lower_SetComp(self, node: Any) -> ir.Node:
@@ -281,11 +285,11 @@ class ExpressionLowering(Cursor):
 
     def lower_DictComp(self, node: Any) -> ir.Node:
         start = self.take("{")
-        self.optional(getattr(node, "key", None))
+        key = self.optional(getattr(node, "key", None))
         element = self.expression(node.value)
         clauses = self._clauses(node.for_in)
         self.take("}")
-        return ir.Comprehension(start, self.position, element, clauses, True)
+        return ir.Comprehension(start, self.position, key, element, clauses, "dict")
 
     lower_StarredDictComp = lower_DictComp
 

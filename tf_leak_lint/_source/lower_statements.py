@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -20,12 +21,19 @@ _BRACKETS = {
 }
 
 
+def repeated(names: list[str]) -> set[str]:
+    if len(set(names)) == len(names):
+        return set()
+    return {name for name, count in Counter(names).items() if count > 1}
+
+
 class StatementLowering(ExpressionLowering):
     def __init__(self, code: str, position: int, module: ir.Module) -> None:
         super().__init__(code, position, module)
         self._scope = ""
         self._block = 0
         self._nonlocals: set[str] = set()
+        self._captured: list[ir.Node] = []  # by the pattern of the current `case`
 
     def lines(self, lines: Sequence[Any]) -> list[ir.Statement]:
         lowered = []
@@ -69,10 +77,12 @@ class StatementLowering(ExpressionLowering):
         name = type(node).__name__
         if name in ("Name", "Integer", "Float", "Imaginary", "SimpleString"):
             self.take(node.value)
-        elif name == "MatchAs" and node.pattern is not None:
-            self._skip(node.pattern)
-            self.take("as")
-            self._skip(node.name)
+        elif name in ("MatchAs", "MatchStar"):
+            if name == "MatchAs" and node.pattern is not None:
+                self._skip(node.pattern)
+                self.take("as")
+            if node.name is not None:
+                self._captured.append(self.target(node.name))
         elif isinstance(node, (list, tuple)):
             for item in node:
                 self._skip(item)
@@ -81,6 +91,14 @@ class StatementLowering(ExpressionLowering):
         elif dataclasses.is_dataclass(node):
             for field in dataclasses.fields(node):
                 self._skip(getattr(node, field.name))
+
+    def _binding(self, names: list[ir.Node]) -> list[ir.Statement]:
+        """Assigns an unknown value to the names that an `except` or a `case` binds."""
+        if not names:
+            return []
+        start, end = names[0].start, names[-1].end
+        unknown = ir.Constant(start, end, ...)
+        return [ir.Assign(start, end, names, unknown, None, block=start, scope=self._scope)]
 
     def lower_Expr(self, node: Any) -> ir.Statement:
         value = self.expression(node.value)
@@ -109,7 +127,7 @@ class StatementLowering(ExpressionLowering):
 
     def lower_Del(self, node: Any) -> ir.Statement:
         start = self.take("del")
-        target = self.expression(node.target)
+        target = self.target(node.target, is_deleted=True)
         return ir.Delete(start, self.position, target)
 
     def lower_Assert(self, node: Any) -> ir.Statement:
@@ -230,6 +248,7 @@ class StatementLowering(ExpressionLowering):
         self.function.has_loop = True
         body = self._suite(node.body)
         assigned = set(self.assigned[mark:])
+        self.assigned += assigned  # the next pass binds them again
         otherwise = self._clause(node.orelse, "else")
         return ir.Loop(start, end, target, subject, body, otherwise, assigned)
 
@@ -254,10 +273,11 @@ class StatementLowering(ExpressionLowering):
         for handler in node.handlers:
             self.take("except")
             self.optional(handler.type)
+            caught = []
             if handler.name:
                 self.take("as")
-                self.target(handler.name.name)
-            handlers.append(self._suite(handler.body))
+                caught.append(self.target(handler.name.name))
+            handlers.append(self._binding(caught) + self._suite(handler.body))
         body += self._clause(node.orelse, "else")
         return ir.Try(start, end, body, handlers, self._clause(node.finalbody, "finally"))
 
@@ -271,11 +291,13 @@ class StatementLowering(ExpressionLowering):
         bodies = []
         for case in node.cases:
             self.take("case")
+            self._captured = []
             self._skip(case.pattern)
+            binding = self._binding(self._captured)
             if case.guard:
                 self.take("if")
                 self.expression(case.guard)
-            bodies.append(self._suite(case.body))
+            bodies.append(binding + self._suite(case.body))
         chain: list[ir.Statement] = []
         for body in reversed(bodies):
             test = ir.Test(start, end, "Chain", [subject] if body is bodies[0] else [])
@@ -308,6 +330,7 @@ class StatementLowering(ExpressionLowering):
         self.function, self.assigned, self._nonlocals = function, [], set()
         self._scope = function.qualified_name
         function.statements = self._suite(node.body)
+        function.reassigned = repeated([*function.locals, *self.assigned])
         function.locals |= set(self.assigned) - function.globals - self._nonlocals
         self.function, self.assigned, self._nonlocals, self._scope = outer
         start = start if first is None else first

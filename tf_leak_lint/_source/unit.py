@@ -38,10 +38,11 @@ class Unit:
 
     def _lower(self) -> ir.Module:
         # A run that finds its files in the cache does not import these.
-        from tf_leak_lint._source.lower_statements import StatementLowering
+        from tf_leak_lint._source.lower_statements import StatementLowering, repeated
         from tf_leak_lint._source.parser import parse
 
         module = ir.Module()
+        assigned: list[str] = []
         for cell, start in zip(self.document.cells, self._cell_starts, strict=True):
             try:
                 statements, code = parse(cell.code)
@@ -51,6 +52,8 @@ class Unit:
                 lowering = StatementLowering(self._code[:start] + code + "\n", start, module)
                 module.body += lowering.lines(statements)
                 module.is_python2 |= code is not cell.code
+                assigned += lowering.assigned
+        module.reassigned = repeated(assigned)
         return module
 
     def _open(self, function: ir.Function) -> None:

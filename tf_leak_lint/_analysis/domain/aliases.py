@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from tf_leak_lint._analysis.domain.values import Value
+from tf_leak_lint._analysis.domain.values import SCALARS, Value
 
 if TYPE_CHECKING:
     from tf_leak_lint._analysis.domain.heap import Cell
@@ -31,10 +31,24 @@ class Alias(Value):
             self.constant = seen.constant
         else:
             self.exact = False
+            if seen.is_carried:
+                self.is_carried = True
 
 
 class Likely(Alias):
     """Probably this: a default that a caller may override, or a value that may be None."""
+
+    def __init__(self, now: int, seen: Value) -> None:
+        super().__init__(now, (seen,), False)
+
+
+class Carried(Alias):
+    """Stands for a value that is known to be replaced, by a later pass or by a generator.
+
+    Nothing is concluded from it: not its type, not its parts, not that two tests of it agree.
+    """
+
+    is_carried = True
 
     def __init__(self, now: int, seen: Value) -> None:
         super().__init__(now, (seen,), False)
@@ -75,7 +89,28 @@ class Part(Alias):
 
 
 def part_of(holder: Value, part: Value, now: int) -> Value:
-    return Part(now, part, holder) if isinstance(holder, Alias) else part
+    if not isinstance(holder, Alias):
+        return part
+    if holder.is_carried:
+        part = Carried(now, part)
+    elif not holder.exact and part.exact and isinstance(part.base, SCALARS):
+        rely_on(holder, now)
+    return Part(now, part, holder)
+
+
+def rely_on(value: Value, now: int) -> None:
+    """Note a conclusion that holds only if no loop rebinds the places that the value came from."""
+    for cell in places_of(value):
+        cell.relied_on_at = now
+
+
+def places_of(value: Value) -> Iterator[Cell]:
+    """The cells that it, or what holds it, was read from."""
+    for alias in aliases(value):
+        if isinstance(alias, Loaded):
+            yield alias.cell
+        elif isinstance(alias, Part):
+            yield from places_of(alias.holder)
 
 
 def aliases(value: Value) -> Iterator[Alias]:
@@ -83,6 +118,14 @@ def aliases(value: Value) -> Iterator[Alias]:
     while isinstance(value, Alias):
         yield value
         value = value.sources[0]
+
+
+def is_one_of_several(value: Value) -> bool:
+    """Whether its base stands for several objects, of which a write changes only one."""
+    return any(
+        isinstance(alias, Picked) or (isinstance(alias, Part) and is_one_of_several(alias.holder))
+        for alias in aliases(value)
+    )
 
 
 def loads(value: Value) -> list[Loaded]:

@@ -7,12 +7,14 @@ from dataclasses import dataclass
 from types import MappingProxyType
 from typing import TYPE_CHECKING
 
+from tf_leak_lint._analysis.domain.aliases import Carried, Likely
 from tf_leak_lint._analysis.domain.cardinality import UNCOUNTED, Cardinality, Over
 from tf_leak_lint._analysis.domain.join import join
 from tf_leak_lint._analysis.domain.values import NO_LAYOUT, Constant, Layout, Plain, Value
 
 if TYPE_CHECKING:
     from tf_leak_lint._analysis.domain.events import Context
+    from tf_leak_lint._analysis.domain.paths import Loop, Step
 
 MAX_LISTED = 64  # past this, one typical item stands for all
 MAX_NESTING = 3  # how far to look into nested lists, one of which may hold itself
@@ -27,10 +29,19 @@ class Contents(Plain):
     entries: Mapping[Constant, Value]  # by constant key
     typical: Value | None  # stands for what is not known one by one
     cardinality: Cardinality = UNCOUNTED
+    may_lack_keys: bool = False  # an entry may have been removed
 
     def members(self) -> list[Value]:
         rest = () if self.typical is None else (self.typical,)
         return [*(self.items or ()), *self.entries.values(), *rest]
+
+    def loosened(self) -> Contents:
+        """The same members, of which neither the value nor the place is certain."""
+        now = self.born
+        rest = [*(self.items or ()), *([self.typical] if self.typical else ())]
+        entries = {key: Carried(now, value) for key, value in self.entries.items()}
+        typical = Carried(now, join(rest, now)) if rest else None
+        return Contents(now, (), None, entries, typical, self.cardinality, True)
 
     def merged(self, group: Sequence[Value], now: int) -> Value:
         sides = [value for value in group if isinstance(value, Contents)]
@@ -46,7 +57,13 @@ class Contents(Plain):
                 by_key.setdefault(key, []).append(value)
         rest = [item for side in sides for item in (*(side.items or ()), side.typical) if item]
         entries = {key: join(values, now) for key, values in by_key.items()}
-        return Contents(now, (), None, entries, join(rest, now) if rest else None, longest)
+        for key, values in by_key.items():
+            if len(values) < len(sides) and entries[key].exact:
+                entries[key] = Likely(now, entries[key])
+        typical = join(rest, now) if rest else None
+        return Contents(
+            now, (), None, entries, typical, longest, any(s.may_lack_keys for s in sides)
+        )
 
 
 def _size_or_more(cardinality: Cardinality) -> float:
@@ -65,11 +82,24 @@ class Collection(Value):
 
 
 @dataclass(eq=False, repr=False)
+class Generator:
+    """One run of a generator's body, of which its consumers may need only the start."""
+
+    born: int
+    yielding_loops: list[Loop]  # those that yield on every pass
+    later_loops: list[tuple[int, Loop]]  # each with the number of items surely yielded before it
+    draws: list[tuple[Step | None, float | Loop]]  # where items are taken, and how many
+
+
+@dataclass(eq=False, repr=False)
 class Series(Collection):
     """A list, a tuple or a set."""
 
     is_open: bool = False  # `*args` that may hold more than was seen
     is_bounded: bool = False  # it drops old items, as a `deque` with `maxlen` does
+    is_frozen: bool = False  # a tuple or a range
+    length: int | None = None  # only if it is certain, and cannot change
+    draws_from: tuple[Generator, ...] = ()  # those that it advances as it is iterated
 
     types = ("list",)
 

@@ -13,6 +13,7 @@ from typing import NamedTuple, Protocol
 from tf_leak_lint._analysis.domain.collections import Collection, Contents
 from tf_leak_lint._analysis.domain.events import Context
 from tf_leak_lint._analysis.domain.join import join
+from tf_leak_lint._analysis.domain.journal import Journal
 from tf_leak_lint._analysis.domain.objects import Frame
 from tf_leak_lint._analysis.domain.paths import Site, Step
 from tf_leak_lint._analysis.domain.values import Value
@@ -21,6 +22,7 @@ from tf_leak_lint._source.unit import Unit
 
 CONTENTS = "[]"  # the name of the cell that holds what was put into a container
 ERA = 10**9  # each evaluation has a stretch of the clock this long to itself
+NEVER = -(ERA**2)
 
 
 class Holder(Protocol):
@@ -71,7 +73,10 @@ class Read(NamedTuple):
 
 
 class Cell:
-    __slots__ = ("born", "holder", "name", "value", "writes")
+    __slots__ = (
+        *("assigned_at", "born", "holder", "is_volatile", "name", "relied_on_at"),
+        *("value", "writes"),
+    )
 
     def __init__(self, holder: Holder, name: str, born: int, value: Value | None) -> None:
         self.holder = holder
@@ -79,6 +84,9 @@ class Cell:
         self.born = born
         self.value = value
         self.writes: list[Write] = []
+        self.assigned_at = NEVER  # unless its value comes from one assignment on every path
+        self.relied_on_at = NEVER  # when its value was last taken to be the same on every pass
+        self.is_volatile = False  # a suspended generator may change it at any time
 
 
 Trail = dict[Cell, Value | None]
@@ -97,6 +105,7 @@ class Heap:
         self._borrowed: Trail = {}  # each copy of another heap's cell, with what it held then
         self._trail: Trail | None = None
         self._trail_start = 0
+        self.journal = Journal()
 
     def find(self, holder: Holder, name: str) -> Cell | None:
         if type(holder) is Frame and holder.is_imported:
@@ -141,8 +150,10 @@ class Heap:
         return None if cell is None else cell.value
 
     def contents(self, collection: Collection) -> Contents:
-        held = self.value(collection, CONTENTS)
-        return held if isinstance(held, Contents) else collection.initial
+        cell = self.find(collection, CONTENTS)
+        if cell is None or not isinstance(cell.value, Contents):
+            return collection.initial
+        return cell.value.loosened() if cell.is_volatile else cell.value
 
     def cells(self, holder: Holder) -> list[Cell]:
         if type(holder) is Frame and holder.is_imported:
@@ -155,7 +166,8 @@ class Heap:
         trail = self._trail
         if trail is not None and cell.born < self._trail_start and cell not in trail:
             trail[cell] = cell.value
-        cell.value = value
+        self.journal.append((cell, cell.value))
+        cell.value, cell.assigned_at = value, NEVER
 
     def checkpoint(self, now: int | None) -> Checkpoint:
         """From now on changes can be undone; with None, they are for good."""
@@ -167,12 +179,14 @@ class Heap:
         """Undo the changes since the checkpoint, and return them."""
         changes: Trail = {}
         for cell, before in (self._trail or {}).items():
-            changes[cell], cell.value = cell.value, before
+            self.journal.append((cell, cell.value))
+            changes[cell], cell.value, cell.assigned_at = cell.value, before, NEVER
         self._trail, self._trail_start = outer
         return changes
 
     def release(self) -> None:
         """Break the cycles of cells and their writes, which only the slow collector could free."""
+        self.journal.clear()
         for cells in self._cells.values():
             for cell in cells.values():
                 cell.value = None

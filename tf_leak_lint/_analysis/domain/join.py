@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 
-from tf_leak_lint._analysis.domain.aliases import Likely, part_of
+from tf_leak_lint._analysis.domain.aliases import Carried, Likely, part_of
 from tf_leak_lint._analysis.domain.conditions import Assumption
 from tf_leak_lint._analysis.domain.values import NoneValue, Union, Value, Why, unknown
 
@@ -27,11 +27,13 @@ def join(values: Sequence[Value], now: int, assumed: Sequence[Assumptions] = ())
     if values.count(first) == len(values):
         return first
     groups: _Groups = {}
+    is_exact = True
     for index, value in enumerate(values):
+        is_exact &= value.exact or not isinstance(value.base, Union)
         outer = assumed[index] if assumed else ()
         for option, inner in alternatives(value):
             _add(groups, option.base.join_key, [option], outer + inner)
-    is_exact = len(groups) == 1 or groups.pop(NoneValue.__name__, None) is None
+    is_exact &= len(groups) == 1 or groups.pop(NoneValue.__name__, None) is None
     if len(groups) > WIDENING_LIMIT:
         narrow, groups = groups, {}
         for group, assumptions in narrow.values():
@@ -40,6 +42,8 @@ def join(values: Sequence[Value], now: int, assumed: Sequence[Assumptions] = ())
     joined = merged[0]
     if len(merged) > 1:
         joined = Union(now, tuple(merged), tuple([shared for _, shared in groups.values()]))
+    if not joined.is_carried and any(value.is_carried for value in values):
+        return Carried(now, joined)
     return joined if is_exact else Likely(now, joined)
 
 
@@ -58,7 +62,7 @@ def _merge(group: list[Value], now: int) -> Value:
     base = group[0].base
     if all(value.base is base for value in group):
         # The latest alias knows the most about where it was read from.
-        return max(group, key=lambda value: (value is not base, value.born))
+        return max(group, key=lambda value: (not value.exact, value is not base, value.born))
     merged = base.merged(list(dict.fromkeys(group)), now)
     return merged if all(value.exact for value in group) else Likely(now, merged)
 

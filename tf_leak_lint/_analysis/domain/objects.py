@@ -6,16 +6,25 @@ from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from tf_leak_lint._analysis.domain.arguments import Arguments
 from tf_leak_lint._analysis.domain.cardinality import Cardinality
 from tf_leak_lint._analysis.domain.events import Context
-from tf_leak_lint._analysis.domain.paths import Loop, Site
+from tf_leak_lint._analysis.domain.journal import Mark
+from tf_leak_lint._analysis.domain.paths import Loop, Site, Step
 from tf_leak_lint._analysis.domain.values import Value
 from tf_leak_lint._source import ir
 from tf_leak_lint._source.location import Location
 from tf_leak_lint._source.unit import Unit
+
+
+class Yield(NamedTuple):
+    value: Value
+    repeats: Cardinality  # how often it runs in one run of its generator
+    context: Context
+    path: Step | None
+    time: int
 
 
 class Frame:
@@ -26,6 +35,8 @@ class Frame:
     stars: tuple[Value, ...] = ()  # the modules of `from x import *`
     defining: Class | None = None
     method_of: Class | None = None
+    is_captured = False
+    is_comprehension = False
 
     def __init__(
         self, unit: Unit, parent: Frame | None, born: int, function: ir.Function | None = None
@@ -39,7 +50,16 @@ class Frame:
         )  # the globals of another than the checked file
         self.function = function
         self.returned: list[Value] = []
-        self.yielded: list[tuple[Value, Cardinality, Context]] = []
+        self.yielded: list[Yield] = []
+        self.jumps: dict[str, list[Mark]] = {}  # by keyword: those that have yet to land
+
+    def capture(self) -> None:
+        """Code that is defined here may read its variables after it has returned."""
+        frame: Frame | None = self
+        while frame is not None and frame.function is None:
+            frame = frame.parent
+        if frame is not None:
+            frame.is_captured = True
 
 
 @dataclass(eq=False, repr=False)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -52,6 +53,7 @@ class Loop(Step):
     """Its body is evaluated once, and stands for all its passes."""
 
     iterable: Value | None = None
+    limit = math.inf  # the most passes that its body, or its generator's consumer, lets it make
 
     def __init__(self, site: Site, cardinality: Cardinality, reason: str = "") -> None:
         self.site = site
@@ -68,6 +70,11 @@ class Loop(Step):
         guess = ENDLESS if self.over is Over.ENDLESS else UNKNOWN_PASSES
         self.passes = guess if size is None else size
 
+    def cut_short(self, limit: float) -> None:
+        self.limit = min(self.limit, limit)
+        if limit < self.passes:
+            self.count(self.cardinality._replace(size=limit))
+
 
 class Entry(Loop):
     """Where evaluation starts: the top level, or a function with no caller in sight."""
@@ -79,6 +86,8 @@ class Entry(Loop):
 
 class Guard(Step):
     """A branch. One whose test was decided is taken whenever it is reached."""
+
+    follows_exit = False  # it is the rest of a block, after `if test: break` or `return`
 
     def __init__(self, conditions: tuple[Condition, ...], decided: bool = False) -> None:
         self.conditions = conditions

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from operator import attrgetter, itemgetter
 from typing import TypeVar
 
+from tf_leak_lint._analysis.domain.aliases import places_of
 from tf_leak_lint._analysis.domain.arguments import NO_ARGUMENTS, Arguments
 from tf_leak_lint._analysis.domain.conditions import Asks, Assumption
 from tf_leak_lint._analysis.domain.events import Context, Event, Mode
-from tf_leak_lint._analysis.domain.heap import ERA, Cell, Change, Heap, Read, Write
+from tf_leak_lint._analysis.domain.heap import ERA, NEVER, Cell, Change, Heap, Read, Write
+from tf_leak_lint._analysis.domain.journal import Journal, Mark
 from tf_leak_lint._analysis.domain.objects import Frame
 from tf_leak_lint._analysis.domain.paths import CallStep, Entry, Guard, Loop, Site, Step
 from tf_leak_lint._analysis.domain.values import Value
@@ -18,6 +21,7 @@ from tf_leak_lint._source import ir
 from tf_leak_lint._source.unit import Unit
 
 E = TypeVar("E", bound=Event)
+T = TypeVar("T")
 
 
 class Record:
@@ -35,6 +39,7 @@ class Record:
         self.loop: Loop | None = None  # the innermost, which may be the entry
         self.context = Context()
         self._assumed: dict[Value, list[Assumption]] = defaultdict(list)
+        self._tested_through: dict[Value, set[Cell]] = defaultdict(set)
 
         self.events: dict[type[Event], list[Event]] = defaultdict(list)
         self.loops: list[Loop] = []
@@ -74,7 +79,40 @@ class Record:
 
     def write(self, cell: Cell, value: Value) -> None:
         self.heap.set(cell, value)
+        cell.assigned_at = self.now
         self.log_change(cell, value, Change.BIND)
+
+    def mark(self) -> Mark:
+        """The current state of the heap, for `Journal.values_at`."""
+        self.now += 1
+        return Mark(len(self.heap.journal), self.now)
+
+    def forget(self, mark: Mark) -> None:
+        """Undo what has run since the mark, and drop it from the logs. A prologue stays."""
+        for cell, values in self.heap.journal.values_at([mark], and_now=False).items():
+            self.heap.set(cell, values[0])
+
+        def drop(log: list[T], time_of: Callable[[T], int]) -> list[T]:
+            kept: list[T] = []
+            dropped: list[T] = []
+            while log and not earliest <= time_of(log[-1]) < mark.time:
+                is_dropped = mark.time <= time_of(log[-1]) <= self.now
+                (dropped if is_dropped else kept).append(log.pop())
+            log += reversed(kept)
+            return dropped
+
+        earliest = NEVER if self.in_prologue else self.start
+        for kind, events in self.events.items():
+            if not kind.outlasts_import:
+                drop(events, attrgetter("time"))
+        for write in drop(self.writes, attrgetter("time")):
+            write.cell.writes.remove(write)
+        drop(self.reads, attrgetter("time"))
+        drop(self.results, itemgetter(0))
+        drop(self.frame.yielded, attrgetter("time"))
+        drop(self.loops, attrgetter("start"))
+        drop(self.guards, attrgetter("start"))
+        drop(self.calls, attrgetter("start"))
 
     def log_change(
         self, cell: Cell, value: Value, change: Change, key: Value | None = None
@@ -143,6 +181,7 @@ class Record:
         now, outer = self.now, (self.path, self.loop, self.context, self._assumed)
         is_nested = self.in_prologue
         checkpoint = self.heap.checkpoint(None)
+        journal, self.heap.journal = self.heap.journal, Journal()
         self.now = now if is_nested else self._prologue
         self.path, self.loop, self.context = None, None, Context(Mode.OPAQUE)
         self._assumed = defaultdict(list)
@@ -151,18 +190,24 @@ class Record:
             self._prologue, self.now = self.now + 1, now
         self.path, self.loop, self.context, self._assumed = outer
         self.heap.roll_back(checkpoint)
+        self.heap.journal = journal
 
     def open_scope(self, event: Event) -> None:
         """It stays open until the `with` statement or the `within` around this ends."""
         self.context = self.context._replace(scopes=(*self.context.scopes, event))
 
+    def note_tested(self, subject: Value, seen: Value) -> None:
+        """An assumption about the subject holds of `seen` only while its places are not rebound."""
+        self._tested_through[subject].update(places_of(seen))
+
     def decide(self, assumption: Assumption) -> bool | None:
         """What the tests on the current path say of it."""
         for known in self._assumed.get(assumption.subject, ()):
-            if known.contradicts(assumption):
-                return False
-            if known.contradicts(assumption.negated()):
-                return True
+            is_denied = known.contradicts(assumption)
+            if is_denied or known.contradicts(assumption.negated()):
+                for cell in self._tested_through.get(assumption.subject, ()):
+                    cell.relied_on_at = self.now
+                return not is_denied
         return None
 
     def excludes(self, union: Value, option: Value) -> bool:

@@ -54,6 +54,7 @@ class _Facts:
     constant: Constant | None = None  # only if it is certain
     estimate: float | None = None  # a number's certain or likely value
     exact: bool = True  # False if it may be None, or be replaced before the next pass
+    is_carried: bool = False  # see `aliases.Carried`
     fresh: bool = False  # it may come out differently each time that it is made
     operator: str = ""  # that computed it from its sources
     layout: Layout = NO_LAYOUT
@@ -105,13 +106,19 @@ class NoneValue(Plain):
 @dataclass(eq=False, repr=False)
 class Boolean(Plain):
     constant: bool | None = None
-    verdict: Decision | None = None  # of the test that made it
+    decision: Decision | None = None  # of the test that made it
 
     types = ("bool", "int")
 
     def merged(self, group: Sequence[Value], now: int) -> Value:
         agrees = all(value.constant == self.constant for value in group)
         return Boolean(now, tuple(group), self.constant if agrees else None)
+
+
+class EitherOperand(Boolean):
+    """The result of `and` or `or`: its truth is that of its test, but it may be no bool."""
+
+    exact = False
 
 
 @dataclass(eq=False, repr=False)
@@ -216,6 +223,8 @@ class Union(Value):
 
     assumptions: tuple[tuple[Assumption, ...], ...]
 
+
+SCALARS = (NoneValue, Boolean, Number, String)
 
 # Operators beside those of the syntax, which keep the parser's names.
 JOINED, INDEXED, SLICED, UNPACKED, SHAPE = "join", "index", "slice", "unpack", "shape"

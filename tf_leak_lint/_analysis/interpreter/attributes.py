@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from tf_leak_lint._analysis.domain.aliases import Loaded, part_of
+from tf_leak_lint._analysis.domain.aliases import Loaded, is_one_of_several, part_of
 from tf_leak_lint._analysis.domain.arguments import NO_ARGUMENTS, UNSEEN_ARGUMENTS, Arguments
 from tf_leak_lint._analysis.domain.heap import CONTENTS, Cell, Change
 from tf_leak_lint._analysis.domain.join import join, options
@@ -20,8 +20,16 @@ from tf_leak_lint._analysis.domain.objects import (
     Wrapper,
     class_of,
 )
-from tf_leak_lint._analysis.domain.values import Member, NoneValue, String, Union, Unknown, Value
-from tf_leak_lint._analysis.interpreter import library_calls, names
+from tf_leak_lint._analysis.domain.values import (
+    SCALARS,
+    Member,
+    NoneValue,
+    String,
+    Union,
+    Unknown,
+    Value,
+)
+from tf_leak_lint._analysis.interpreter import accumulators, flow, library_calls, names
 from tf_leak_lint._analysis.interpreter.callbacks import FUNCTIONS
 from tf_leak_lint._analysis.interpreter.hooks import Call, longer_name
 from tf_leak_lint._analysis.interpreter.machine import Machine
@@ -83,7 +91,7 @@ def find(m: Machine, holder: Value, name: str, node: ir.Node) -> Value | None:
         if m.is_repeated:
             m.log_read(cell, default, node)
         return Loaded(m.now, default, cell)
-    return default
+    return part_of(holder, default, m.now) if isinstance(default.base, SCALARS) else default
 
 
 def find_method(m: Machine, holder: Value, name: str, node: ir.Node) -> Value | None:
@@ -156,18 +164,36 @@ def unknown_member(m: Machine, holder: Value, key: str) -> Value:
 
 
 def put(m: Machine, target: Value, name: str, value: Value, node: ir.Node) -> None:
-    for holder in m.options(target):
-        base = holder.base
-        if isinstance(base, Class):
-            m.write(m.heap.cell(base.frame, name), value)
-        elif isinstance(base, Module) and (frame := m.module_frame(base)):
-            m.write(m.heap.cell(frame, name), value)
-        else:
-            m.write(m.heap.cell(base, name), value)
+    holders = m.options(target)
+    for holder in holders:
+        base, cell = holder.base, _cell_of(m, holder, name)
+        before = cell.value
+        m.write(cell, accumulators.widened(m, cell, value))
+        if len(holders) > 1 or is_one_of_several(holder):
+            flow.merge(m, cell, [before, cell.value])
+        if cell.holder is base:
             if isinstance(base, (Unknown, External)):  # `"model" not in state` asks for it
                 m.log_change(m.heap.cell(base, CONTENTS), value, Change.REPLACE)
             call = Call(m, node, name, holder, Arguments([value]))
             library_calls.use(m.registry.setters, call, name + "=")
+
+
+def delete(m: Machine, target: Value, name: str) -> None:
+    holders = m.options(target)
+    for holder in holders:
+        cell = _cell_of(m, holder, name)
+        before = cell.value
+        names.delete(m, cell)
+        if len(holders) > 1 or is_one_of_several(holder):
+            flow.merge(m, cell, [before, None])
+
+
+def _cell_of(m: Machine, holder: Value, name: str) -> Cell:
+    base = holder.base
+    if isinstance(base, Class):
+        return m.heap.cell(base.frame, name)
+    frame = m.module_frame(base) if isinstance(base, Module) else None
+    return m.heap.cell(frame or base, name)
 
 
 def is_property(value: Value) -> bool:

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 
 from tf_leak_lint._analysis.domain.arguments import NO_ARGUMENTS, Arguments
 from tf_leak_lint._analysis.domain.events import Mode
-from tf_leak_lint._analysis.domain.join import join
 from tf_leak_lint._analysis.domain.objects import (
     BoundMethod,
     Class,
@@ -18,10 +18,10 @@ from tf_leak_lint._analysis.domain.objects import (
     class_of,
     is_traced,
 )
-from tf_leak_lint._analysis.domain.paths import Guard
 from tf_leak_lint._analysis.domain.values import Member, NoneValue, Union, Unknown, Value
 from tf_leak_lint._analysis.interpreter import (
     attributes,
+    branches,
     callbacks,
     functions,
     library_calls,
@@ -62,11 +62,12 @@ def _for_each(m: Machine, union: Value, run: Callable[[Value], Value]) -> Value:
     # After `if fast: step = tf.function(step)` it is not established that the plain one runs.
     may_be_traced = m.context.mode is Mode.EAGER and any(is_traced(one) for one, _ in choices)
     context = m.context._replace(mode=Mode.OPAQUE) if may_be_traced else None
-    results = []
-    for option, assumptions in choices:
-        with m.within(Guard(assumptions), None if context and is_traced(option) else context):
-            results.append(run(option))
-    return join(results, m.now, [assumptions for _, assumptions in choices])
+
+    def run_one(option: Value) -> Value:
+        with m.within(None, None if context and is_traced(option) else context):
+            return run(option)
+
+    return branches.choose(m, [(assumed, partial(run_one, option)) for option, assumed in choices])
 
 
 def _call_function(m: Machine, callee: Function, arguments: Arguments, node: ir.Node) -> Value:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import operator as python
 from collections.abc import Callable, Hashable, Iterable
 
-from tf_leak_lint._analysis.domain.aliases import LoopItem, loads
+from tf_leak_lint._analysis.domain.aliases import LoopItem, Picked, aliases, loads
 from tf_leak_lint._analysis.domain.collections import Collection, Series, Table
 from tf_leak_lint._analysis.domain.conditions import (
     UNDECIDED,
@@ -63,16 +63,42 @@ class Seldom(Number):
 def assume(
     m: Machine, value: Value, asks: Asks, operands: Iterable[Hashable], more: Decision = UNDECIDED
 ) -> Decision:
-    """The verdict of a test that only the path so far can decide."""
-    assumption = Assumption(value.base, asks, frozenset(operands), True)
+    """The decision of a test that only the path so far can decide."""
+    if value.is_carried:
+        return more
+    assumption = Assumption(_identity(value, asks), asks, frozenset(operands), True)
+    if not value.exact:
+        m.note_tested(assumption.subject, value)
     if_true, if_false = (assumption, *more.if_true), (assumption.negated(), *more.if_false)
     return Decision(m.decide(assumption), if_true, if_false)
 
 
+def _identity(value: Value, asks: Asks) -> Value:
+    """Two items of one collection share a base, but need not be equal."""
+    if asks in (Asks.TRUTH, Asks.AMONG):
+        for alias in aliases(value):
+            if isinstance(alias, (LoopItem, Picked)):
+                return alias
+    return value.base
+
+
+def _remembered(m: Machine, value: Value, decision: Decision) -> Decision:
+    """The decision of an earlier test, whose result may since have been replaced."""
+    sides = [decision.if_true, decision.if_false]
+    if value.is_carried:
+        sides = [tuple([one for one in side if not isinstance(one, Assumption)]) for side in sides]
+    for one in (*sides[0], *sides[1]):
+        if isinstance(one, Assumption):
+            m.note_tested(one.subject, value)
+    return Decision(None, *sides)
+
+
 def truth_of(m: Machine, value: Value) -> Decision:
     base = value.base
-    if isinstance(base, Boolean) and base.verdict is not None:
-        return base.verdict if value.exact else base.verdict._replace(truth=None)
+    if isinstance(base, Boolean) and base.decision is not None:
+        return (
+            base.decision if value.exact or value is base else _remembered(m, value, base.decision)
+        )
     if value.constant is not None:
         return Decision(bool(value.constant))
     if value.exact and isinstance(base, (NoneValue, Function, Wrapper)):
@@ -100,7 +126,9 @@ def compare(m: Machine, name: str, left: Value, right: Value) -> Decision:
         return _is_none(m, left)
     if left.constant is not None and right.constant is not None:
         is_main_test = MODULE_NAME in (left.base.operator, right.base.operator)
-        return Decision(left.constant == right.constant, (Fixed.MAIN_ONLY,) if is_main_test else ())
+        is_mixed = name == "Is" and type(left.constant) is not type(right.constant)
+        is_same = left.constant == right.constant and not is_mixed
+        return Decision(is_same, (Fixed.MAIN_ONLY,) if is_main_test else ())
     return _equals(m, left, right)
 
 
@@ -119,8 +147,10 @@ def _contains(m: Machine, value: Value, container: Value) -> Decision:
             return Decision(value.constant in constants)
         if not _counts(value):
             return assume(m, value, Asks.AMONG, constants)
-    if isinstance(base, Table) and value.constant in base.initial.entries:
-        return Decision(True)
+    if isinstance(base, Table) and value.constant is not None:
+        entry = base.initial.entries.get(value.constant)
+        if entry and entry.exact and not containers.relied_on(m, container, base).may_lack_keys:
+            return Decision(True)
     listed: tuple[Condition, ...] = ()
     if _counts(value) and known:  # `if epoch in milestones`
         listed = (FirstPasses(value, len(known)),)
@@ -150,14 +180,21 @@ def possible_texts(value: Value) -> frozenset[str]:
         load.key or (len(load.cell.writes) > 1 and not isinstance(load.sources[0], LoopItem))
         for load in loads(value)
     )
-    return base.among if isinstance(base, String) and not is_rebound else frozenset()
+    return (
+        base.among
+        if isinstance(base, String) and not is_rebound and not value.is_carried
+        else frozenset()
+    )
 
 
 def _equals(m: Machine, left: Value, right: Value) -> Decision:
-    if isinstance(right.constant, bool):
-        return truth_of(m, left) if right.constant else truth_of(m, left).negated()
     if left.exact and isinstance(left.base, NoneValue) and right.constant is not None:
         return Decision(False)
+    if isinstance(right.constant, bool):
+        decision = truth_of(m, left) if right.constant else truth_of(m, left).negated()
+        # What is true, or false, need not equal that constant.
+        is_bool = left.exact and isinstance(left.base, Boolean)
+        return decision if is_bool or not decision.truth else decision._replace(truth=None)
     if (
         (texts := possible_texts(left))
         and right.constant is not None

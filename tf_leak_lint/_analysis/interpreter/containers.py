@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from tf_leak_lint._analysis.domain.aliases import Likely, part_of
+import math
+
+from tf_leak_lint._analysis.domain.aliases import Likely, is_one_of_several, part_of, rely_on
 from tf_leak_lint._analysis.domain.arguments import NO_ARGUMENTS
 from tf_leak_lint._analysis.domain.cardinality import UNCOUNTED, Cardinality, Over
 from tf_leak_lint._analysis.domain.collections import (
@@ -11,6 +13,7 @@ from tf_leak_lint._analysis.domain.collections import (
     Collection,
     Contents,
     Series,
+    Stream,
     Table,
     alike,
     listed,
@@ -18,11 +21,12 @@ from tf_leak_lint._analysis.domain.collections import (
 from tf_leak_lint._analysis.domain.heap import CONTENTS, Cell, Change
 from tf_leak_lint._analysis.domain.join import join
 from tf_leak_lint._analysis.domain.objects import Class, class_of
-from tf_leak_lint._analysis.domain.paths import repeats_since
+from tf_leak_lint._analysis.domain.paths import Entry, Loop, repeats_since
 from tf_leak_lint._analysis.domain.values import (
     INDEXED,
     MIN_WHOLE_ROWS,
     NO_LAYOUT,
+    SCALARS,
     UNPACKED,
     Data,
     Layout,
@@ -34,6 +38,7 @@ from tf_leak_lint._analysis.domain.values import (
     Unknown,
     Value,
 )
+from tf_leak_lint._analysis.interpreter import accumulators, flow, generators
 from tf_leak_lint._analysis.interpreter.hooks import Call
 from tf_leak_lint._analysis.interpreter.machine import Machine
 from tf_leak_lint._analysis.interpreter.registry import hook_for
@@ -65,15 +70,35 @@ def iterator_of(m: Machine, iterable: Value, node: ir.Node) -> Value:
     return m.call_method(iterable, "__iter__", NO_ARGUMENTS, node)
 
 
+def relied_on(m: Machine, seen: Value, collection: Collection) -> Contents:
+    """Its contents, for a conclusion that a change by a later pass of a loop would upset."""
+    contents = m.heap.contents(collection)
+    if not seen.exact:
+        rely_on(seen, m.now)
+    if seen.is_carried:
+        return contents.loosened()
+    if isinstance(collection, Series) and collection.is_frozen:
+        return contents
+    if m.may_be_changed_by_consumer(collection.born):
+        return contents.loosened()
+    if m.loop is not None and type(m.loop) is not Entry and collection.born < m.loop.start:
+        m.heap.cell(collection, CONTENTS).relied_on_at = m.now
+    return contents
+
+
 def known_items(m: Machine, value: Value) -> list[Value] | None:
     base = value.base
-    items = m.heap.contents(base).items if isinstance(base, Series) else None
+    if not isinstance(base, Series) or m.heap.contents(base).items is None:
+        return None
+    items = relied_on(m, value, base).items
     return None if items is None else [part_of(value, item, m.now) for item in items]
 
 
 def any_member(m: Machine, collection: Collection) -> Value | None:
     """Any one of a series' items or a table's values."""
     members = m.heap.contents(collection).members()
+    if len(members) == 1 and members[0].exact and isinstance(members[0].base, SCALARS):
+        members = relied_on(m, collection, collection).members()
     if len(members) <= 1:
         return members[0] if members else None
     return Likely(m.now, join(members, m.heap.contents(collection).born))
@@ -87,10 +112,13 @@ def any_key(m: Machine, table: Value) -> Value:
     return m.unknown(table)
 
 
-def any_item(m: Machine, iterable: Value, node: ir.Node) -> Value:
+def any_item(m: Machine, iterable: Value, node: ir.Node, drawn: float | Loop = math.inf) -> Value:
+    """Stands for each of the items that are `drawn`: so many, or one on each pass of a loop."""
     base = iterable.base
     if isinstance(base, Union):
-        return join([any_item(m, option, node) for option in m.options(iterable)], m.now)
+        return join([any_item(m, option, node, drawn) for option in m.options(iterable)], m.now)
+    if m.generators and drawn:
+        generators.draw(m, iterable, drawn)
     if isinstance(base, Table):
         return any_key(m, iterable)
     if isinstance(base, Series) and (member := any_member(m, base)) is not None:
@@ -142,7 +170,14 @@ def insert(m: Machine, container: Value, item: Value) -> None:
     """Put one more item in, each time that the current statement runs."""
     cell = note_kept(m, container, item)
     if isinstance(base := container.base, Collection):
-        m.heap.set(cell, _with_item(m, base, item))
+        _change(m, container, cell, _with_item(m, base, item))
+
+
+def _change(m: Machine, container: Value, cell: Cell, after: Contents) -> None:
+    before = cell.value
+    m.heap.set(cell, after)
+    if is_one_of_several(container):
+        flow.merge(m, cell, [before, after])
 
 
 def note_kept(m: Machine, container: Value, item: Value) -> Cell:
@@ -161,12 +196,15 @@ def _with_item(m: Machine, collection: Collection, item: Value) -> Contents:
     over = added.over if size == 0 else before.cardinality.over
     counted = Cardinality(total, over, added.filled_by or before.cardinality.filled_by)
     rest = [*(items or ()), *([before.typical] if before.typical else []), item]
-    return Contents(m.now, (), None, before.entries, join(rest, m.now), counted)
+    return Contents(
+        m.now, (), None, before.entries, join(rest, m.now), counted, before.may_lack_keys
+    )
 
 
 def replace(m: Machine, container: Value, key: Value | None, item: Value) -> None:
     """`container[key] = item`, with no key for a slice."""
     base, cell = container.base, storage(m, container)
+    item = accumulators.widened(m, cell, item)
     m.log_change(cell, item, Change.REPLACE, key)
     constant = None if key is None else key.constant
     if not isinstance(base, Collection):
@@ -178,18 +216,46 @@ def replace(m: Machine, container: Value, key: Value | None, item: Value) -> Non
         after = alike(m.now, join([*before.members(), item], m.now), before.cardinality)
     elif constant is None:
         after = _with_item(m, base, item)
+        after.entries = {key: _inexact(m, held) for key, held in before.entries.items()}
     else:
         entries = {**before.entries, constant: Likely(m.now, item)}
         counted = before.cardinality if before.typical else Cardinality(len(entries), Over.SETTINGS)
-        after = Contents(m.now, (), None, entries, before.typical, counted)
-    m.heap.set(cell, after)
+        after = Contents(m.now, (), None, entries, before.typical, counted, before.may_lack_keys)
+    _change(m, container, cell, after)
 
 
-def remove(m: Machine, container: Value) -> None:
+def _inexact(m: Machine, value: Value) -> Value:
+    return Likely(m.now, value) if value.exact else value
+
+
+def remove(m: Machine, container: Value, key: Value | None = None) -> None:
+    """With no key, any items may go."""
     base, cell = container.base, storage(m, container)
     m.log_change(cell, container, Change.REMOVE)
-    if isinstance(base, Series):
-        m.heap.set(cell, alike(m.now, any_member(m, base), m.heap.contents(base).cardinality))
+    if isinstance(base, Table):
+        before, gone = m.heap.contents(base), key and key.constant
+        entries = {
+            name: _inexact(m, held) if gone in (None, name) else held
+            for name, held in before.entries.items()
+        }
+        m.heap.set(
+            cell, Contents(m.now, (), None, entries, before.typical, before.cardinality, True)
+        )
+    else:
+        shuffle(m, container)
+
+
+def shuffle(m: Machine, container: Value) -> None:
+    """Forget where in a list each item is."""
+    if isinstance(base := container.base, Series) and m.heap.contents(base).items is not None:
+        m.heap.set(storage(m, base), unordered(m, base))
+
+
+def unordered(m: Machine, series: Series) -> Contents:
+    contents = m.heap.contents(series)
+    members = contents.members()
+    typical = members[0] if len(members) == 1 else members and Likely(m.now, join(members, m.now))
+    return alike(m.now, typical or None, contents.cardinality)
 
 
 def extend(m: Machine, container: Value, more: Value, node: ir.Node) -> None:
@@ -198,7 +264,14 @@ def extend(m: Machine, container: Value, more: Value, node: ir.Node) -> None:
         insert(m, container, item)
     if known is None and isinstance(base := container.base, Series):
         counted = measure(m, more)._replace(size=None)
-        m.heap.set(storage(m, base), alike(m.now, any_member(m, base), counted))
+        m.heap.set(storage(m, base), alike(m.now, unordered(m, base).typical, counted))
+
+
+def copy_of(m: Machine, value: Value) -> Collection | None:
+    base = value.base
+    if not isinstance(base, Collection) or isinstance(base, Stream):
+        return None
+    return type(base)(m.now, (value,), relied_on(m, value, base), base.layout)
 
 
 def concatenate(m: Machine, operator: str, left: Value, right: Value, node: ir.Node) -> Value:
@@ -216,4 +289,5 @@ def concatenate(m: Machine, operator: str, left: Value, right: Value, node: ir.N
         counted = Cardinality(size, max(overs, key=lambda over: over.value))
         contents = alike(m.now, join([any_item(m, part, node) for part in parts], m.now), counted)
     layout = Layout(extent=(left, right), joined=operator == "Add")
-    return Series(m.now, (left, right), contents, layout, operator)
+    is_frozen = any(isinstance(one.base, Series) and one.base.is_frozen for one in (left, right))
+    return Series(m.now, (left, right), contents, layout, operator, is_frozen=is_frozen)

@@ -32,6 +32,7 @@ def make_function(m: Machine, function: ir.Function) -> Function:
     }
     # A method does not see the names of its class's body.
     outer = frame.parent if frame.defining is not None and frame.parent else frame
+    outer.capture()
     owner = frame.defining or frame.method_of
     return Function(m.now, (), function, outer, m.site(function), defaults, owner)
 

@@ -21,7 +21,14 @@ from tf_leak_lint._analysis.domain.objects import (
 )
 from tf_leak_lint._analysis.domain.paths import Entry, Site
 from tf_leak_lint._analysis.domain.values import Value
-from tf_leak_lint._analysis.interpreter import attributes, budget, callbacks, calls, type_hints
+from tf_leak_lint._analysis.interpreter import (
+    attributes,
+    budget,
+    callbacks,
+    calls,
+    generators,
+    type_hints,
+)
 from tf_leak_lint._analysis.interpreter.hooks import ONCE, Invocation
 from tf_leak_lint._analysis.interpreter.machine import Machine
 from tf_leak_lint._analysis.interpreter.project import Declared
@@ -43,6 +50,7 @@ def run_top_level(m: Machine) -> None:
 def explore(m: Machine) -> None:
     run_top_level(m)
     _Explorer(m).run()
+    generators.bound_loops(m)
 
 
 class _Explorer:
@@ -224,7 +232,8 @@ class _Explorer:
     ) -> None:
         function = definition_of(callee)
         with self._entry(site, function.definition if function else None, is_set_up=is_set_up):
-            callbacks.invoke(self._m, callee, invocation, arguments, site.node)
+            result = callbacks.invoke(self._m, callee, invocation, arguments, site.node)
+            generators.drain(self._m, [result])
 
     @contextmanager
     def _entry(

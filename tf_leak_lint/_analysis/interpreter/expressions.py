@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+from tf_leak_lint._analysis.domain.aliases import Likely
 from tf_leak_lint._analysis.domain.arguments import Arguments
 from tf_leak_lint._analysis.domain.collections import Series, Table, listed, series_of, table
 from tf_leak_lint._analysis.domain.join import join
-from tf_leak_lint._analysis.domain.paths import repeats_since
 from tf_leak_lint._analysis.domain.values import (
     Boolean,
     Constant,
@@ -23,6 +23,7 @@ from tf_leak_lint._analysis.interpreter import (
     calls,
     containers,
     definitions,
+    generators,
     indexing,
     loops,
     names,
@@ -65,7 +66,8 @@ def _arguments(m: Machine, node: ir.Call) -> Arguments:
     is_open = False
     for argument in node.arguments:
         if not isinstance(argument, ir.Starred):
-            positional.append(m.evaluate(argument))
+            value = m.evaluate(argument)
+            positional.append(Likely(m.now, value) if is_open else value)  # its place is not known
             continue
         spread = m.evaluate(argument.value)
         known = containers.known_items(m, spread)
@@ -76,9 +78,9 @@ def _arguments(m: Machine, node: ir.Call) -> Arguments:
         if keyword is not None:
             keywords[keyword] = value
         elif isinstance(value.base, Table):
-            contents = m.heap.contents(value.base)
+            contents = containers.relied_on(m, value, value.base)
             keywords.update((str(key), item) for key, item in contents.entries.items())
-            is_open |= contents.typical is not None
+            is_open |= contents.typical is not None or contents.may_lack_keys
         else:
             is_open = True
     return Arguments(positional, keywords, is_open)
@@ -91,8 +93,13 @@ def _operation(m: Machine, node: ir.Operation) -> Value:
 def _display(m: Machine, node: ir.Display) -> Value:
     items = [m.evaluate(item) for item in node.items]
     if any(isinstance(item, ir.Starred) for item in node.items):
-        return series_of(m.now, join(items, m.now))
-    return listed(m.now, items)
+        spread = series_of(m.now, join(items, m.now))
+        spread.is_frozen = node.kind == "tuple"
+        return spread
+    made = listed(m.now, items)
+    if node.kind == "tuple":
+        made.is_frozen, made.length = True, len(items)
+    return made
 
 
 def _starred(m: Machine, node: ir.Starred) -> Value:
@@ -108,17 +115,23 @@ def _mapping(m: Machine, node: ir.Mapping) -> Value:
         if key is not None and key.constant is not None:
             entries[key.constant] = value
         elif key is None and isinstance(value.base, Table):
-            spread = m.heap.contents(value.base)
+            spread = containers.relied_on(m, value, value.base)
             entries.update(spread.entries)
             others += [spread.typical] if spread.typical else []
         else:
             others.append(value if key is not None else m.unknown(value))
+    if others:  # a key that is not known may be one of these
+        entries = {key: Likely(m.now, value) for key, value in entries.items()}
     return table(m.now, entries, join(others, m.now) if others else None)
 
 
 def _walrus(m: Machine, node: ir.Walrus) -> Value:
     value = m.evaluate(node.value)
-    m.assign(node.target, value)
+    frame = m.frame
+    while frame.is_comprehension and frame.parent is not None:
+        frame = frame.parent
+    with m.in_frame(frame):
+        m.assign(node.target, value)
     return value
 
 
@@ -127,7 +140,7 @@ def _yield(m: Machine, node: ir.Yield) -> Value:
     path, loop = m.path, m.loop
     if node.delegates:
         value = loops.enter_loop(m, value, node)[1]
-    m.frame.yielded.append((value, repeats_since(m.path, m.frame.born), m.context))
+    generators.note_yield(m, value)
     m.leave_to(path, loop)
     return m.unknown(fresh=True)
 

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from tf_leak_lint._analysis.domain.aliases import Likely
 from tf_leak_lint._analysis.domain.arguments import UNSEEN_ARGUMENTS, Arguments
-from tf_leak_lint._analysis.domain.cardinality import Cardinality, Over
-from tf_leak_lint._analysis.domain.collections import Series, Stream, alike, listed, table
+from tf_leak_lint._analysis.domain.collections import Stream, listed, table
 from tf_leak_lint._analysis.domain.events import NotFollowed
 from tf_leak_lint._analysis.domain.join import join
 from tf_leak_lint._analysis.domain.objects import Frame, Function, Supplied, class_of
 from tf_leak_lint._analysis.domain.paths import CallStep, Entry
 from tf_leak_lint._analysis.domain.values import Constant, NoneValue, Value, Why, unknown
-from tf_leak_lint._analysis.interpreter import containers, type_hints
+from tf_leak_lint._analysis.interpreter import containers, flow, generators, type_hints
 from tf_leak_lint._analysis.interpreter.budget import FOR_VARIANTS, MAX_DEPTH
 from tf_leak_lint._analysis.interpreter.machine import Machine
 from tf_leak_lint._source import ir
@@ -23,7 +22,7 @@ def run(m: Machine, callee: Function, arguments: Arguments, node: ir.Node) -> Va
     function = callee.definition
     if m.running[function] > (_MAX_NESTED_WRAPPERS if function.star else 0):
         if m.running[function] > 1 or not any(map(_is_fixed_number, arguments.values())):
-            return unknown(m.now, Why.NOT_FOLLOWED, *arguments.values(), fresh=True)
+            return _not_followed(m, arguments)
         arguments = _at_any_depth(m, arguments)
     elsewhere = callee.frame.unit is not m.unit and not _is_inherited_here(m, arguments)
     is_variant = _is_all_its_caller_does(m, node)
@@ -33,7 +32,7 @@ def run(m: Machine, callee: Function, arguments: Arguments, node: ir.Node) -> Va
         or not m.budget.allows((node, function), m.work, elsewhere=elsewhere)
     ):
         m.record(NotFollowed, node, callee, arguments)
-        return unknown(m.now, Why.NOT_FOLLOWED, *arguments.values(), fresh=True)
+        return _not_followed(m, arguments)
     m.budget.depth_elsewhere += elsewhere
     before = m.budget.spent
     result = _run_body(m, callee, arguments, node)
@@ -41,6 +40,13 @@ def run(m: Machine, callee: Function, arguments: Arguments, node: ir.Node) -> Va
     if is_variant:
         m.spent_on_variants[function] += m.budget.spent - before
     return result
+
+
+def _not_followed(m: Machine, arguments: Arguments) -> Value:
+    m.now += 1
+    m.clouded_at = m.now
+    generators.drain(m, arguments.values())
+    return unknown(m.now, Why.NOT_FOLLOWED, *arguments.values(), fresh=True)
 
 
 def _is_inherited_here(m: Machine, arguments: Arguments) -> bool:
@@ -82,26 +88,24 @@ def _run_body(m: Machine, callee: Function, arguments: Arguments, node: ir.Node)
     outer = m.start_function(function, frame, callee.site.statement)
     step.parameters = _bind(m, callee, arguments)
     m.heap.populate(frame, step.parameters)
-    if m.execute(function.body) is None:
-        frame.returned.append(NoneValue(m.now, ()))
-    result = _generator(m, frame) if function.is_generator else join(frame.returned, m.now)
+    result: Value
+    if function.is_generator:
+        first_loop = len(m.loops)
+        with generators.suspendable(m, frame):
+            m.execute(function.body)
+        result = generators.stream_of(m, frame, first_loop)
+    else:
+        if falls_through := m.execute(function.body) is None:
+            frame.returned.append(NoneValue(m.now, ()))
+        result = join(frame.returned, m.now)
     if function.returns is not None:
         result = type_hints.annotated_in(m, callee.frame, result, function.returns)
     m.end_function(function, outer)
+    if not function.is_generator and (returns := frame.jumps.get("return")):
+        flow.land(m, returns, falls_through=falls_through)
     step.result = result
     m.leave_to(path, loop)
     return result
-
-
-def _generator(m: Machine, frame: Frame) -> Value:
-    """Its body has run at the call: what it does counts once for each pass of its own loops."""
-    counts = [counted for _, counted, _ in frame.yielded]
-    sizes = [counted.size for counted in counts if counted.size is not None]
-    size = sum(sizes) if sizes and len(sizes) == len(counts) else None
-    filled_by = tuple([loop for counted in counts for loop in counted.filled_by])
-    typical = join([value for value, _, _ in frame.yielded], m.now)
-    contents = alike(m.now, typical, Cardinality(size, Over.UNKNOWN, filled_by))
-    return Stream(m.now, (typical,), contents, context=frame.yielded[0][2] if counts else None)
 
 
 def _bind(m: Machine, callee: Function, arguments: Arguments) -> dict[str, Value]:
@@ -119,7 +123,8 @@ def _bind(m: Machine, callee: Function, arguments: Arguments) -> dict[str, Value
         bound[parameter.name] = value
     if function.star is not None:
         rest = listed(m.now, positional[len(function.positional) :])
-        bound[function.star] = Series(m.now, rest.sources, rest.initial, is_open=arguments.is_open)
+        rest.is_open, rest.is_frozen = arguments.is_open, True
+        bound[function.star] = rest
     if function.double_star is not None:
         entries: dict[Constant, Value] = dict(keywords.items())
         bound[function.double_star] = table(

@@ -5,20 +5,22 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from tf_leak_lint._analysis.domain.aliases import Likely, Loaded, Picked, part_of
+from tf_leak_lint._analysis.domain.aliases import Carried, Likely, Loaded, Picked, part_of
 from tf_leak_lint._analysis.domain.arguments import Arguments
 from tf_leak_lint._analysis.domain.cardinality import Cardinality
-from tf_leak_lint._analysis.domain.collections import Collection, Series, Table, alike
+from tf_leak_lint._analysis.domain.collections import Collection, Contents, Series, Table, alike
 from tf_leak_lint._analysis.domain.events import Mode, NeedsPythonValue
 from tf_leak_lint._analysis.domain.heap import CONTENTS
 from tf_leak_lint._analysis.domain.join import join
-from tf_leak_lint._analysis.domain.objects import Class, External, Static, class_of
+from tf_leak_lint._analysis.domain.objects import Class, External, Function, Static, class_of
 from tf_leak_lint._analysis.domain.values import (
     INDEXED,
     MAX_BATCH_ROWS,
     MIN_WHOLE_ROWS,
+    SCALARS,
     SLICED,
     Boolean,
+    Constant,
     Layout,
     NoneValue,
     Number,
@@ -103,8 +105,10 @@ def _slice(m: Machine, container: Value, first: _Slice, later: list[tuple[Value,
     counted, base = containers.measure(m, container), container.base
     counted = counted if length is None else Cardinality(length, counted.over)
     if isinstance(base, Series):
-        contents = alike(m.now, containers.any_member(m, base), counted)
-        return Series(m.now, (container, *chosen_by), contents, layout, SLICED)
+        member = containers.any_member(m, base)
+        contents = alike(m.now, member and part_of(container, member, m.now), counted)
+        sources = (container, *chosen_by)
+        return Series(m.now, sources, contents, layout, SLICED, is_frozen=base.is_frozen)
     if isinstance(base, Unknown):
         sources = (container, *chosen_by)
         return Unknown(m.now, sources, layout, False, SLICED, counted, name=base.name)
@@ -145,17 +149,17 @@ def item_at(m: Machine, container: Value, index: Value, node: ir.Node) -> Value:
 
 def _held(m: Machine, seen: Value, base: Collection, index: Value, node: ir.Node) -> Value | None:
     contents, key = m.heap.contents(base), index.constant
-    item = None if key is None else contents.entries.get(key)
+    item = _at(contents, key)
+    if item is not None and item.exact and isinstance(item.base, (*SCALARS, Collection, Function)):
+        is_slot = contents.items and _are_slots(contents.items)
+        contents = contents if is_slot else containers.relied_on(m, seen, base)
+        item = _at(contents, key)
     items = contents.items
-    if items and type(key) is int and -len(items) <= key < len(items):
-        item = items[key]
     if item is not None:
         if isinstance(base, Table) and not isinstance(item.base, Static):
             if m.is_repeated:
                 m.log_read(m.heap.cell(base, CONTENTS), item, node, index)
-            if isinstance(item, Likely) or isinstance(
-                item.base, NoneValue
-            ):  # it was, or will be, set
+            if isinstance(item, (Likely, Carried)) or isinstance(item.base, NoneValue):
                 item = Loaded(m.now, item, m.heap.cell(base, CONTENTS), index)
         elif items and _are_slots(items):
             item = Loaded(m.now, item, m.heap.cell(base, CONTENTS), index)
@@ -167,9 +171,16 @@ def _held(m: Machine, seen: Value, base: Collection, index: Value, node: ir.Node
     item = part_of(seen, item, m.now)
     # A cache hands out the same thing whatever the key, as far as the analysis can tell.
     is_cache = isinstance(base, Table) and not contents.entries and not base.initial.typical
-    if key is not None or is_cache:
+    if is_cache or (key is not None and isinstance(base, Table)):
         return Likely(m.now, item)
     return Picked(m.now, item, index, contents.cardinality.size)
+
+
+def _at(contents: Contents, key: Constant | None) -> Value | None:
+    items = contents.items
+    if items and isinstance(key, int) and -len(items) <= key < len(items):
+        return items[key]
+    return None if key is None else contents.entries.get(key)
 
 
 def _are_slots(items: Sequence[Value]) -> bool:
@@ -177,12 +188,22 @@ def _are_slots(items: Sequence[Value]) -> bool:
     return all(isinstance(item, (NoneValue, Boolean)) for item in items)
 
 
+def delete_item(m: Machine, target: ir.Subscript) -> None:
+    holder = m.evaluate(target.value)
+    index = _indices(m, target)[0]
+    for container in m.options(holder):
+        containers.remove(m, container, index if isinstance(index, Value) else None)
+
+
 def store_item(m: Machine, target: ir.Subscript, value: Value) -> None:
     holder = m.evaluate(target.value)
     index = _indices(m, target)[0]
     key = index if isinstance(index, Value) else None
-    for container in m.options(holder):
-        containers.replace(m, container, key, value)
+    choices = m.options(holder)
+    for container in choices:
+        # Only one of several alternatives is changed.
+        seen = Picked(m.now, container, holder) if len(choices) > 1 else container
+        containers.replace(m, seen, key, value)
         hook = hook_for(m.registry.methods, container, "__setitem__")
         if hook is not None and key is not None:
             hook(Call(m, target, "__setitem__", container, Arguments([key, value])))

@@ -8,7 +8,7 @@ from tf_leak_lint._analysis.domain.arguments import Arguments
 from tf_leak_lint._analysis.domain.events import CallsLibrary, CallsUnknown
 from tf_leak_lint._analysis.domain.objects import External, class_of
 from tf_leak_lint._analysis.domain.values import Member, NoneValue, Unknown, Value, Why, unknown
-from tf_leak_lint._analysis.interpreter import callbacks
+from tf_leak_lint._analysis.interpreter import callbacks, generators
 from tf_leak_lint._analysis.interpreter.hooks import UNSEEN, Call, Hook
 from tf_leak_lint._analysis.interpreter.machine import Machine
 from tf_leak_lint._analysis.interpreter.name_table import NameTable
@@ -26,6 +26,8 @@ def call_function(m: Machine, callee: External, arguments: Arguments, node: ir.N
     call, functions = Call(m, node, callee.name, callee, arguments), m.registry.functions
     if m.is_repeated:
         call.record(CallsLibrary)
+    if m.generators and callee.name not in m.registry.lazy_functions:
+        generators.drain(m, arguments.values())
     declared = m.project.declared(callee.spelling)
     hook = (declared and functions.get(declared_name(declared))) or functions.get(callee.name)
     root, dot, _ = callee.name.partition(".")
@@ -66,6 +68,8 @@ def _is_unplaced(m: Machine, value: Value) -> bool:
 def call_method(
     m: Machine, receiver: Value, name: str, arguments: Arguments, node: ir.Node
 ) -> Value | None:
+    if m.generators:
+        generators.drain(m, arguments.values())
     return use(m.registry.methods, Call(m, node, name, receiver, arguments), name)
 
 

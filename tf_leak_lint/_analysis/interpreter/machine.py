@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from tf_leak_lint._analysis.domain.arguments import Arguments
+from tf_leak_lint._analysis.domain.collections import Generator
 from tf_leak_lint._analysis.domain.events import Mode
-from tf_leak_lint._analysis.domain.heap import Heap
+from tf_leak_lint._analysis.domain.heap import NEVER, Heap
 from tf_leak_lint._analysis.domain.join import Assumptions, alternatives
 from tf_leak_lint._analysis.domain.objects import External, Frame, Module
 from tf_leak_lint._analysis.domain.paths import Entry
@@ -42,6 +43,11 @@ class Machine(Record, ABC):
         self.running: dict[ir.Function, int] = defaultdict(int)
         self.spent_on_variants: Counter[ir.Function] = Counter()
         self.depth = 0
+        self.generators: list[Generator] = []
+        # When code out of sight last ran, which may have assigned attributes and globals.
+        self.clouded_at = NEVER
+        # In a generator: when its consumer last ran, which may have changed anything older.
+        self.resumed_at = NEVER
 
     @abstractmethod
     def evaluate(self, node: ir.Node) -> Value: ...
@@ -74,6 +80,12 @@ class Machine(Record, ABC):
         if self.context.mode is not Mode.EAGER and not self.in_prologue:
             return Work.TRACE
         return Work.LOOP if self.is_repeated else Work.SET_UP
+
+    def may_be_changed_by_consumer(self, born: int) -> bool:
+        """In a generator: whether something that old can change while the body is suspended."""
+        if self.resumed_at == NEVER or self.in_prologue:
+            return False
+        return born < max(self.resumed_at, self.loop.start if self.loop else NEVER)
 
     def unknown(self, *sources: Value, fresh: bool = False) -> Unknown:
         return unknown(self.now, Why.DERIVED, *sources, fresh=fresh)

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import builtins
 
-from tf_leak_lint._analysis.domain.aliases import Loaded
+from tf_leak_lint._analysis.domain.aliases import Carried, Likely, Loaded
 from tf_leak_lint._analysis.domain.arguments import NO_ARGUMENTS
 from tf_leak_lint._analysis.domain.conditions import Fixed
-from tf_leak_lint._analysis.domain.heap import Cell
+from tf_leak_lint._analysis.domain.heap import NEVER, Cell, Change
 from tf_leak_lint._analysis.domain.join import join
 from tf_leak_lint._analysis.domain.objects import External, Frame, Imported, Module, Static
 from tf_leak_lint._analysis.domain.paths import Guard, outward
 from tf_leak_lint._analysis.domain.values import (
+    SCALARS,
     NoneValue,
     String,
     Union,
@@ -20,6 +21,7 @@ from tf_leak_lint._analysis.domain.values import (
     Why,
     unknown,
 )
+from tf_leak_lint._analysis.interpreter import accumulators
 from tf_leak_lint._analysis.interpreter.hooks import Call
 from tf_leak_lint._analysis.interpreter.machine import Machine
 from tf_leak_lint._source import ir
@@ -38,10 +40,13 @@ def load(m: Machine, node: ir.Name) -> Value:
             cell = find(frame, name)
             if cell is not None and cell.value is not None:
                 may_change = name in frame.rebound or name in frame.unit.module.shared_names
+                if m.resumed_at != NEVER and frame is not m.frame and not may_change:
+                    reassigned = (function or frame.unit.module).reassigned
+                    may_change = name in reassigned and m.may_be_changed_by_consumer(frame.born)
                 return read(m, cell, node, may_change=may_change)
             if function is not None:
                 return unknown(m.now, Why.UNBOUND, fresh=True)
-        frame = frame.parent
+        frame = frame.module if function and name in function.globals else frame.parent
     return _load_unbound(m, node)
 
 
@@ -62,38 +67,58 @@ def _load_unbound(m: Machine, node: ir.Name) -> Value:
 def read(m: Machine, cell: Cell, node: ir.Node, *, may_change: bool) -> Value:
     value = cell.value
     assert value is not None
-    if type(value) in _MAY_BE_PENDING and _is_pending(value):
+    if type(value.base) in _MAY_BE_PENDING and _is_pending(value.base):
         cell.value = None  # a package often imports its own submodule under this name
-        value = cell.value = _resolved(m, value)
-    if isinstance(value, Static):
+        resolved = _resolved(m, value.base)
+        value = cell.value = resolved if value.exact else Likely(value.born, resolved)
+    loop = m.loop
+    is_set_in_this_pass = cell.assigned_at >= (loop.start if loop else NEVER + 1)
+    if isinstance(value, Static) and not cell.is_volatile:
+        if not is_set_in_this_pass:
+            cell.relied_on_at = m.now
         return value
     if m.is_repeated:
         m.log_read(cell, value, node)
-    if not may_change or _is_set_in_this_pass(m, cell):
+    if cell.is_volatile:
+        return Loaded(m.now, Carried(m.now, value), cell)
+    if is_set_in_this_pass and not (may_change and _may_be_set_out_of_sight(m, cell)):
         return value
+    if not may_change and not value.is_carried:
+        cell.relied_on_at = m.now
+        return value
+    if cell.holder is not m.frame and m.may_be_changed_by_consumer(cell.born):
+        value = Carried(m.now, value)
     return Loaded(m.now, value, cell)
 
 
-def _is_set_in_this_pass(m: Machine, cell: Cell) -> bool:
-    """Whether the cell's value comes from one assignment, made in this pass of the loop."""
-    if not cell.writes:
-        return False
-    last = cell.writes[-1]
-    return last.value is cell.value and (m.loop is None or last.time >= m.loop.start)
+def _may_be_set_out_of_sight(m: Machine, cell: Cell) -> bool:
+    """Since its last assignment, by a call that was not followed or by a generator's consumer."""
+    is_private = cell.holder is m.frame and cell.name not in m.frame.unit.module.shared_names
+    return cell.assigned_at < m.clouded_at and not is_private
+
+
+def holds_a_scalar(m: Machine, name: str) -> bool:
+    frame: Frame | None = m.frame
+    while frame is not None and (value := m.heap.value(frame, name)) is None:
+        frame = frame.parent
+    return frame is not None and value is not None and isinstance(value.base, SCALARS)
 
 
 def store(m: Machine, name: str, value: Value) -> None:
-    m.write(cell_for(m, name), value)
+    cell = cell_for(m, name)
+    m.write(cell, accumulators.widened(m, cell, value))
+
+
+def delete(m: Machine, cell: Cell) -> None:
+    m.heap.set(cell, None)
+    m.log_change(cell, NoneValue(m.now, ()), Change.REMOVE)
 
 
 def cell_for(m: Machine, name: str) -> Cell:
     """Where an assignment to the name goes."""
     frame = m.frame
-    if frame.function is not None and name not in frame.function.locals:
-        if name in frame.function.globals:
-            frame = frame.module
-        while frame.parent is not None and m.heap.find(frame, name) is None:
-            frame = frame.parent
+    while frame.parent and frame.function and name not in frame.function.locals:
+        frame = frame.module if name in frame.function.globals else frame.parent
     return m.heap.cell(frame, name)
 
 

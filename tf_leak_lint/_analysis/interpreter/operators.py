@@ -38,6 +38,7 @@ _FOLDS: dict[str, Callable[[float, float], float]] = {
     "Minus": lambda operand, _: -operand,
 }
 _LARGEST = 1e15
+_LONGEST = 200
 _SCALARS = (Number, Boolean)
 
 
@@ -52,8 +53,8 @@ def operate(m: Machine, name: str, operands: Sequence[Value], node: ir.Node) -> 
         return containers.concatenate(m, name, operands[0], operands[-1], node)
     if String in kinds and name != "Divide":
         if name == "Add" and isinstance(one := operands[0].constant, str):  # noqa: SIM102
-            if isinstance(other := operands[-1].constant, str):
-                return String(m.now, tuple(operands), (one + other)[:200], name)
+            if isinstance(other := operands[-1].constant, str) and len(one + other) <= _LONGEST:
+                return String(m.now, tuple(operands), one + other, name)
         return String(m.now, tuple(operands), None, name)
     if name == "BitOr" and kinds & {Class, External, Annotation}:
         return Annotation(m.now, tuple(operands))

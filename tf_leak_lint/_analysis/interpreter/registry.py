@@ -41,6 +41,7 @@ class Library:
         self.unbound_names: dict[str, str] = {}
         self.foreign_roots: set[str] = set()
         self.type_names: set[str] = set()
+        self.lazy_functions: set[str] = set()  # they say how much they draw from a generator
 
     def _row(self, table: str, names: str) -> Registers:
         def register(hook: H) -> H:
@@ -123,6 +124,7 @@ class Registry:
         self.entries: list[tuple[frozenset[str], EntryHook]] = []
         self.unbound_names: dict[str, str] = {}
         self.type_names: set[str] = set()  # a value of a known type is surely none of the others
+        self.lazy_functions: set[str] = set()
         self._foreign_roots: set[str] = set()
         self._spellings: list[tuple[re.Pattern[str], str]] = []
         self.canonical = cache(self._canonical)
@@ -155,6 +157,7 @@ class Registry:
         self.entries += library.entries
         self.unbound_names.update(library.unbound_names)
         self.type_names |= library.type_names
+        self.lazy_functions |= library.lazy_functions
         self._foreign_roots |= library.foreign_roots
         self._spellings += [
             (re.compile(rf"^(?:{pattern})(?=\.|$)"), name) for pattern, name in library.spellings

@@ -3,22 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from tf_leak_lint._analysis.domain.arguments import NO_ARGUMENTS, UNSEEN_ARGUMENTS
+from tf_leak_lint._analysis.domain.arguments import NO_ARGUMENTS, UNSEEN_ARGUMENTS, Arguments
 from tf_leak_lint._analysis.domain.collections import Series, Stream, series_of
 from tf_leak_lint._analysis.domain.conditions import Condition, Fixed, Unset
 from tf_leak_lint._analysis.domain.heap import Cell
+from tf_leak_lint._analysis.domain.journal import Mark
 from tf_leak_lint._analysis.domain.objects import class_of
 from tf_leak_lint._analysis.domain.paths import Guard
-from tf_leak_lint._analysis.domain.values import NoneValue, Number, Value
+from tf_leak_lint._analysis.domain.values import NoneValue, Value
 from tf_leak_lint._analysis.interpreter import (
     attributes,
     branches,
     containers,
     definitions,
+    flow,
     indexing,
     library_calls,
     loops,
@@ -65,49 +66,64 @@ def _assign(m: Machine, statement: ir.Assign) -> None:
 
 def _update(m: Machine, statement: ir.Update) -> None:
     before, change = m.evaluate(statement.target), m.evaluate(statement.value)
-    if isinstance(before.base, Series) and statement.operator == "Add":
-        containers.extend(m, before, change, statement)
+    if statement.operator == "Add" and all(map(_is_list, m.options(before))):
+        m.call_method(before, "extend", Arguments([change]), statement)
         return
-    after = operators.operate(m, statement.operator, [before, change], statement)
-    if isinstance(after, Number) and m.is_repeated:  # the first pass says little of the last
-        after = replace(after, constant=None, estimate=None)
-    assign(m, statement.target, after)
+    assign(
+        m, statement.target, operators.operate(m, statement.operator, [before, change], statement)
+    )
+
+
+def _is_list(value: Value) -> bool:
+    return isinstance(value.base, Series) and not value.base.is_frozen
 
 
 def _delete(m: Machine, statement: ir.Delete) -> None:
-    target = statement.target
-    if isinstance(target, ir.Subscript):
-        containers.remove(m, m.evaluate(target.value))
+    targets = [statement.target]
+    for target in targets:
+        if isinstance(target, ir.Display):
+            targets += target.items
+        elif isinstance(target, ir.Name):
+            names.delete(m, names.cell_for(m, target.id))
+        elif isinstance(target, ir.Attribute):
+            attributes.delete(m, m.evaluate(target.value), target.name)
+        elif isinstance(target, ir.Subscript):
+            indexing.delete_item(m, target)
 
 
 def _jump(m: Machine, statement: ir.Jump) -> Ending:
     if statement.keyword == "return":
         node = statement.value
         m.frame.returned.append(m.evaluate(node) if node else NoneValue(m.now, ()))
+    if statement.keyword != "raise":  # a handler starts from any state of its `try`
+        m.frame.jumps.setdefault(statement.keyword, []).append(m.mark())
     return statement.keyword
 
 
 def _if(m: Machine, statement: ir.If) -> Ending:
-    verdict = branches.judge(m, statement.test)
-    if verdict.truth is not None:
-        if not (body := statement.body if verdict.truth else statement.otherwise):
+    decision = branches.judge(m, statement.test)
+    if decision.truth is not None:
+        if not (body := statement.body if decision.truth else statement.otherwise):
             return None
-        with m.within(Guard(verdict.side(verdict.truth), decided=True)):
+        with m.within(Guard(decision.side(decision.truth), decided=True)):
             return m.execute(body)
 
     def side(body: list[ir.Statement]) -> Callable[[], Ending] | None:
         return partial(m.execute, body, may_exit=True) if body else None
 
     then, otherwise = branches.branch(
-        m, [(verdict.if_true, side(statement.body)), (verdict.if_false, side(statement.otherwise))]
+        m,
+        [(decision.if_true, side(statement.body)), (decision.if_false, side(statement.otherwise))],
     )
     if then and otherwise:
         return then if then != "raise" else otherwise
     if ending := then or otherwise:
         # The rest of the block is, in effect, the other side. A check that raises is no branch.
-        m.enter(Guard(verdict.side(not then), decided=ending == "raise"))
+        rest = Guard(decision.side(not then), decided=ending == "raise")
+        rest.follows_exit = ending != "continue" and not m.frame.jumps.get("continue")
+        m.enter(rest)
         if ending in ("break", "return"):
-            loops.note_early_exit(m, verdict, bool(then))
+            loops.note_early_exit(m, decision, bool(then))
     return None
 
 
@@ -125,13 +141,19 @@ def _with(m: Machine, statement: ir.With) -> Ending:
             if target is not None:
                 assign(m, target, manager)
         opened = [scope for scope in m.context.scopes if scope not in outer]
+        start = m.mark()
         ending = m.execute(statement.body)
-        with m.in_frame(m.frame, statement):
-            for manager, node in reversed(own_managers):
-                m.call_method(manager, "__exit__", UNSEEN_ARGUMENTS, node)
+        if own_managers:
+            _finally(m, start, partial(_exit, m, statement, own_managers))
         for scope in opened:
             scope.end = m.now
     return ending
+
+
+def _exit(m: Machine, statement: ir.With, managers: list[tuple[Value, ir.Node]]) -> None:
+    with m.in_frame(m.frame, statement):
+        for manager, node in reversed(managers):
+            m.call_method(manager, "__exit__", UNSEEN_ARGUMENTS, node)
 
 
 def _enter(m: Machine, manager: Value, node: ir.Node) -> Value:
@@ -147,17 +169,45 @@ def _enter(m: Machine, manager: Value, node: ir.Node) -> Value:
 
 
 def _try(m: Machine, statement: ir.Try) -> Ending:
-    endings = [m.execute(statement.body, may_exit=True)]
+    start = m.mark()
+    ending = m.execute(statement.body, may_exit=True)
     if statement.handlers:
+        history = m.heap.journal.values_since(start)
         conditions: tuple[Condition, ...] = (Fixed.ON_ERROR,)
         if (cell := _cell_looked_up(m, statement.body)) is not None:
             conditions += (Unset((cell,)),)
-        sides: list[branches.Side] = [((), None)]
-        sides += [
-            (conditions, partial(m.execute, one, may_exit=True)) for one in statement.handlers
-        ]
-        endings += branches.branch(m, sides)[1:]
-    return m.execute(statement.final) or (endings[0] if all(endings) else None)
+
+        def handle(body: list[ir.Statement]) -> Ending:
+            if not _only_raises(body):
+                flow.merge_all(m, history)
+            return m.execute(body, may_exit=True)
+
+        sides: list[branches.Side] = [] if ending else [((), None)]
+        sides += [(conditions, partial(handle, body)) for body in statement.handlers]
+        ending = ending if all(branches.branch(m, sides)) else None
+    if statement.final:
+        return _finally(m, start, partial(m.execute, statement.final)) or ending
+    return ending
+
+
+def _only_raises(body: list[ir.Statement]) -> bool:
+    return len(body) == 1 and isinstance(body[0], ir.Jump) and body[0].keyword == "raise"
+
+
+def _finally(m: Machine, start: Mark, clean_up: Callable[[], Ending]) -> Ending:
+    """One run of the clean-up stands for all the ways out of the code since `start`."""
+    history = m.heap.journal.values_since(start)
+    flow.merge_all(m, history)
+    before = m.mark()
+    ending = clean_up()
+    cleaned = m.heap.journal.values_since(before)
+    for cell, values in history.items():
+        if cell not in cleaned and flow.is_live(m, cell):
+            m.heap.set(cell, values[-1])
+    for marks in m.frame.jumps.values():
+        if cleaned and marks and marks[-1] > start:
+            marks.append(m.mark())
+    return ending
 
 
 def _cell_looked_up(m: Machine, body: list[ir.Statement]) -> Cell | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
 
+from tf_leak_lint._analysis.domain.aliases import rely_on
 from tf_leak_lint._analysis.domain.conditions import UNDECIDED, Asks, Decision, Unset
 from tf_leak_lint._analysis.domain.objects import Class, External, Object, class_of, type_identity
 from tf_leak_lint._analysis.domain.values import NoneValue, Number, Union, Unknown, Value
@@ -29,8 +30,8 @@ def compare_types(m: Machine, name: str, left: Value, right: Value) -> Decision 
         left, right = right, left
     if left.base.operator != TYPE_OF or name not in ("Is", "Equal", "IsNot", "NotEqual"):
         return None
-    verdict = is_instance(m, left.base.sources[0], [right])
-    return verdict if name in ("Is", "Equal") else verdict.negated()
+    decision = is_instance(m, left.base.sources[0], [right])
+    return decision if name in ("Is", "Equal") else decision.negated()
 
 
 def _is_one(m: Machine, value: Value, of_type: Value) -> bool | None:
@@ -87,8 +88,12 @@ def _narrow(
     operands: Sequence[Hashable],
     more: Decision = UNDECIDED,
 ) -> Decision:
+    if value.is_carried:
+        return more
     answers = {option.base: test(option) for option in m.options(value)}
     outcomes = set(answers.values())
+    if outcomes != {None}:
+        rely_on(value, m.now)
     if len(outcomes) == 1 and None not in outcomes:
         return Decision(outcomes.pop())
     if isinstance(value.base, Union) and outcomes != {None}:

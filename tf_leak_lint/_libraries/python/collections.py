@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from tf_leak_lint._analysis.domain.aliases import Loaded, Picked, part_of
+from tf_leak_lint._analysis.domain.aliases import Likely, Loaded, Picked, part_of
 from tf_leak_lint._analysis.domain.arguments import NO_ARGUMENTS
 from tf_leak_lint._analysis.domain.cardinality import Cardinality, Over
 from tf_leak_lint._analysis.domain.collections import (
-    Collection,
     Series,
     Table,
     alike,
@@ -51,11 +50,16 @@ def _collect(call: Call) -> Value:
     iteration.run_key(call)
     if iterable is None or (known is not None and call.name in ("list", "tuple")):
         made = listed(m.now, known or [])
-        return Series(m.now, made.sources, made.initial, is_bounded=is_bounded)
+        made.is_bounded, made.is_frozen = is_bounded, call.name == "tuple"
+        if is_bounded:
+            made.initial = alike(m.now, None, made.initial.cardinality)
+        return made
     contents = alike(m.now, *iteration.items_of(call, iterable))
     given = iterable.base.layout
     layout = Layout(given.rows, (iterable,), sampled=given.sampled)
-    return Series(m.now, (iterable,), contents, layout, is_bounded=is_bounded)
+    return Series(
+        m.now, (iterable,), contents, layout, is_bounded=is_bounded, is_frozen=call.name == "tuple"
+    )
 
 
 @library.function("dict collections.OrderedDict weakref.{WeakKey,WeakValue}Dictionary")
@@ -63,7 +67,7 @@ def _dict(call: Call) -> Value:
     entries: dict[Constant, Value] = {}
     typical, given = None, call.argument(0)
     if given is not None and isinstance(given.base, Table):
-        contents = call.machine.heap.contents(given.base)
+        contents = containers.relied_on(call.machine, given, given.base)
         entries, typical = dict(contents.entries), contents.typical
     elif given is not None:
         pair = containers.any_item(call.machine, given, call.node)
@@ -91,6 +95,8 @@ def _append(call: Call) -> Value | None:
     if not call.arguments.positional:
         return None
     containers.insert(call.machine, call.subject, call.arguments.positional[-1])
+    if call.name != "append":
+        containers.shuffle(call.machine, call.subject)
     # A data frame's returns a new one.
     return NoneValue(call.now, ()) if isinstance(call.subject.base, Series) else call.unknown()
 
@@ -112,14 +118,13 @@ def _pop(call: Call) -> Value:
 
 @library.method("{list,dict}.copy")
 def _copy(call: Call) -> Value | None:
-    base = call.subject.base
-    if not isinstance(base, Collection):
-        return None
-    return type(base)(call.now, (call.subject,), call.machine.heap.contents(base), base.layout)
+    return containers.copy_of(call.machine, call.subject)
 
 
 @library.method("list.{sort,reverse,index,count}")
 def _in_place(call: Call) -> Value:
+    if call.name in ("sort", "reverse"):
+        containers.shuffle(call.machine, call.subject)
     return call.unknown()
 
 
@@ -136,7 +141,7 @@ def _get(call: Call) -> Value | None:
         is_absent = is_absent and key.constant is not None
         found = default if is_absent or default.estimate is not None else found
     if call.name == "pop":
-        containers.remove(m, call.subject)
+        containers.remove(m, call.subject, key)
     return Loaded(m.now, found, containers.storage(m, call.subject), key)
 
 
@@ -149,7 +154,7 @@ def _set_default(call: Call) -> Value | None:
     if not isinstance(held.base, Unknown):
         return held
     containers.replace(m, call.subject, key, default)
-    return default
+    return Likely(m.now, default)
 
 
 @library.method("dict.update")

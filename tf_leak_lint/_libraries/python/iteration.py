@@ -14,7 +14,13 @@ from tf_leak_lint._analysis.domain.heap import Change
 from tf_leak_lint._analysis.domain.join import join
 from tf_leak_lint._analysis.domain.paths import CallStep, repeats_since
 from tf_leak_lint._analysis.domain.values import BATCH, Number, Unknown, Value
-from tf_leak_lint._analysis.interpreter import callbacks, containers, library_calls, loops
+from tf_leak_lint._analysis.interpreter import (
+    callbacks,
+    containers,
+    generators,
+    library_calls,
+    loops,
+)
 from tf_leak_lint._analysis.interpreter.hooks import Call, Invocation
 from tf_leak_lint._analysis.interpreter.registry import Library
 from tf_leak_lint._libraries.events import DrawsInput
@@ -24,6 +30,7 @@ library = Library("iteration")
 library.unbound_names["xrange"] = "range"
 library.respell(r"(six\.moves|builtins|past\.builtins)\.x?range", "range")
 library.respell(r"(six\.moves|builtins)\.(zip|map|filter|next|input|open)", r"\2")
+library.lazy_functions |= {"next", "iter", "enumerate", "zip", "itertools.islice"}
 
 EACH_ITEM = Invocation(None, "it runs for every item")
 _NEVER_ENDS = Cardinality(None, Over.ENDLESS)
@@ -59,17 +66,29 @@ def make_range(call: Call) -> Value:
             m.record(NeedsPythonValue, call.node, value)
         if any("tf.Tensor" in value.base.types for value in given):
             counted = Cardinality(None, Over.SYMBOLIC)
-    return series_of(call.now, counter(call), counted, *given)
+    made = series_of(call.now, counter(call), counted, *given)
+    bounds = [bound for value in given if isinstance(bound := value.constant, int)]
+    if bounds and len(bounds) == len(given) and not call.arguments.is_open and bounds[2:] != [0]:
+        made.is_frozen, made.length = True, len(range(*bounds))
+    return made
 
 
 def _stream(call: Call, item: Value, counted: Cardinality) -> Stream:
     return Stream(call.now, call.inputs, alike(call.now, item, counted))
 
 
-def items_of(call: Call, iterable: Value) -> tuple[Value, Cardinality]:
+def items_of(call: Call, iterable: Value, drawn: float = math.inf) -> tuple[Value, Cardinality]:
     m = call.machine
     iterable = containers.iterator_of(m, iterable, call.node)
-    return containers.any_item(m, iterable, call.node), containers.measure(m, iterable)
+    return containers.any_item(m, iterable, call.node, drawn), containers.measure(m, iterable)
+
+
+def _wrapping(made: Series, *iterables: Value) -> Series:
+    """It takes an item from each of these only as it hands one out."""
+    made.draws_from = tuple([one for value in iterables for one in generators.sources_of(value)])
+    if any(value.exact and getattr(value.base, "length", None) == 0 for value in iterables):
+        made.length = 0
+    return made
 
 
 @library.function("itertools.count")
@@ -93,12 +112,13 @@ def _repeat(call: Call) -> Value | None:
 def make_enumerate(call: Call) -> Value | None:
     if (iterable := call.argument(0, "iterable")) is None:
         return None
-    item, counted = items_of(call, iterable)
-    return series_of(call.now, listed(call.now, [counter(call), item]), counted, iterable)
+    item, counted = items_of(call, iterable, 0)
+    pair = listed(call.now, [counter(call), item])
+    return _wrapping(series_of(call.now, pair, counted, iterable), iterable)
 
 
 def combine(call: Call, given: Sequence[Value], total: Callable[[list[float]], float]) -> Series:
-    parts = [items_of(call, iterable) for iterable in given]
+    parts = [items_of(call, iterable, 0) for iterable in given]
     measures = [counted for _, counted in parts]
     size = total([math.inf if one.size is None else one.size for one in measures] or [math.inf])
     # The one that says the most of what the items are: a model's parts before all else.
@@ -122,7 +142,15 @@ def make_zip(call: Call) -> Value:
     if call.arguments.is_open:  # `zip(*rows)`: as many columns as a row is long
         column = Unknown(call.now, tuple(given), operator=COLUMN)
         return series_of(call.now, column, UNCOUNTED, *given)
-    return combine(call, given, min)
+    made = combine(call, given, min)
+    if call.name == "itertools.zip_longest":
+        return made
+    lengths = [base.length for one in given if one.exact and isinstance(base := one.base, Series)]
+    if shortest := min(filter(None, lengths), default=0):
+        for iterable in given:
+            generators.draw(call.machine, iterable, shortest)
+        return made
+    return _wrapping(made, *given)
 
 
 @library.function("itertools.product")
@@ -142,16 +170,35 @@ def _chain(call: Call) -> Value | None:
 @library.function("itertools.islice")
 def _islice(call: Call) -> Value | None:
     if len(call.arguments.positional) != 2:
+        generators.drain(call.machine, call.inputs)
         return None
     iterable, stop = call.arguments.positional
-    item, counted = items_of(call, iterable)
+    item, counted = items_of(call, iterable, stop.estimate or math.inf)
     over = Over.COUNT if counted.over is Over.ENDLESS else counted.over
     return _stream(call, item, Cardinality(stop.estimate, over))
 
 
-@library.function("reversed copy.{copy,deepcopy}")
 def same(call: Call) -> Value | None:
     return call.argument(0, "iterable")
+
+
+@library.function("reversed")
+def _reversed(call: Call) -> Value | None:
+    m, given = call.machine, call.argument(0)
+    if given is None or not isinstance(base := given.base, Series):
+        return given
+    known = containers.known_items(m, given)
+    return (
+        given
+        if known is None
+        else Series(m.now, (given,), listed(m.now, known[::-1]).initial, base.layout)
+    )
+
+
+@library.function("copy.{copy,deepcopy}")
+def _copy(call: Call) -> Value | None:
+    given = call.argument(0)
+    return given and (containers.copy_of(call.machine, given) or given)
 
 
 @library.function("iter")
@@ -160,7 +207,7 @@ def _iter(call: Call) -> Value | None:
     if given is None or len(call.arguments.positional) > 1:  # it calls until a sentinel comes
         return _stream(call, call.unknown(BATCH, fresh=True), _NEVER_ENDS)
     if isinstance(given.base, Series) and not isinstance(given.base, Stream):
-        return _stream(call, *items_of(call, given))
+        return _wrapping(_stream(call, *items_of(call, given, 0)), given)
     made = library_calls.call_method(m, given, "__iter__", NO_ARGUMENTS, call.node)
     return made or containers.iterator_of(m, given, call.node)
 
@@ -171,14 +218,14 @@ def _next(call: Call) -> Value | None:
     return iterator and next_item(call, iterator)
 
 
-@library.method("collections.abc.Iterator.{__next__,next}")
+@library.method("collections.abc.Iterator.{__next__,next,send}")
 def _next_method(call: Call) -> Value | None:
     return next_item(call, call.subject)
 
 
 def next_item(call: Call, iterator: Value) -> Value:
     m, base = call.machine, iterator.base
-    item = containers.any_item(m, iterator, call.node)
+    item = containers.any_item(m, iterator, call.node, 1)
     drawn = Picked(m.now, item, call.unknown(BATCH, fresh=True))
     if isinstance(base, (Stream, Unknown)):
         m.log_change(containers.storage(m, iterator), item, Change.ADVANCE)

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Callable
+
 from tf_leak_lint._analysis.domain.arguments import NO_ARGUMENTS
 from tf_leak_lint._analysis.domain.cardinality import UNCOUNTED, Cardinality
 from tf_leak_lint._analysis.domain.collections import series_of
@@ -15,6 +18,13 @@ from tf_leak_lint._libraries.python import iteration
 library = Library("scalars")
 library.type_names |= {"str", "bytes", "int", "float", "bool"}
 library.respell(r"six\.(string_types|text_type)", "str")
+
+_ROUNDINGS: dict[str, Callable[[float], int]] = {
+    "int": int,
+    "round": round,
+    "math.ceil": math.ceil,
+    "math.floor": math.floor,
+}
 
 
 def _by_library(call: Call, given: Value, method: str) -> Value | None:
@@ -37,12 +47,12 @@ def _int(call: Call) -> Value:
     if (converted := _by_library(call, given, "__int__")) is not None:
         return converted
     base = given.base
-    estimate = None if given.estimate is None else round(given.estimate)
+    estimate = None if given.estimate is None else _ROUNDINGS[call.name](given.estimate)
     is_whole = isinstance(base, Number) and not base.is_float
     return Number(
         call.now,
         (given,),
-        estimate if given.constant is not None else None,
+        estimate if given.constant is not None and len(call.inputs) == 1 else None,
         estimate,
         counts=isinstance(base, Number) and base.counts,
         distinct=None if is_whole else 0,  # perhaps a class or an action: one of a few
