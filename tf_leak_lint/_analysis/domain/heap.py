@@ -90,10 +90,11 @@ class Cell:
 
 
 Trail = dict[Cell, Value | None]
+_Undo = dict[Cell, tuple[Value | None, int]]  # each cell's value and `assigned_at`
 
 
 class Checkpoint(NamedTuple):
-    trail: Trail | None
+    trail: _Undo | None
     start: int
 
 
@@ -103,7 +104,7 @@ class Heap:
         self._others = others
         self._cells: dict[Holder, dict[str, Cell]] = {}
         self._borrowed: Trail = {}  # each copy of another heap's cell, with what it held then
-        self._trail: Trail | None = None
+        self._trail: _Undo | None = None
         self._trail_start = 0
         self.journal = Journal()
 
@@ -165,7 +166,7 @@ class Heap:
     def set(self, cell: Cell, value: Value | None) -> None:
         trail = self._trail
         if trail is not None and cell.born < self._trail_start and cell not in trail:
-            trail[cell] = cell.value
+            trail[cell] = cell.value, cell.assigned_at
         self.journal.append((cell, cell.value))
         cell.value, cell.assigned_at = value, NEVER
 
@@ -180,7 +181,8 @@ class Heap:
         changes: Trail = {}
         for cell, before in (self._trail or {}).items():
             self.journal.append((cell, cell.value))
-            changes[cell], cell.value, cell.assigned_at = cell.value, before, NEVER
+            changes[cell] = cell.value
+            cell.value, cell.assigned_at = before
         self._trail, self._trail_start = outer
         return changes
 

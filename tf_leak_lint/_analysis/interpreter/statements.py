@@ -197,6 +197,7 @@ def _only_raises(body: list[ir.Statement]) -> bool:
 def _finally(m: Machine, start: Mark, clean_up: Callable[[], Ending]) -> Ending:
     """One run of the clean-up stands for all the ways out of the code since `start`."""
     history = m.heap.journal.values_since(start)
+    assigned_at = {cell: cell.assigned_at for cell in history}
     flow.merge_all(m, history)
     before = m.mark()
     ending = clean_up()
@@ -204,6 +205,7 @@ def _finally(m: Machine, start: Mark, clean_up: Callable[[], Ending]) -> Ending:
     for cell, values in history.items():
         if cell not in cleaned and flow.is_live(m, cell):
             m.heap.set(cell, values[-1])
+            cell.assigned_at = assigned_at[cell]
     for marks in m.frame.jumps.values():
         if cleaned and marks and marks[-1] > start:
             marks.append(m.mark())
