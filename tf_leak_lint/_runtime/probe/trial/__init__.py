@@ -1,0 +1,1 @@
+"""The part of `trial` that runs in the program: it seeds, redirects writes, records and stops."""
