@@ -21,7 +21,6 @@ from .weights import Variables, sketch
 # Windows counts CPU time in ticks of 16 ms, which is longer than a step.
 _clock = time.perf_counter if os.name == "nt" else time.process_time
 _LEAST_LOOKS = 3
-_ENOUGH_RUNS = 6  # of awaited lines, to time them
 _MOST_PRINTED = 2**20
 
 
@@ -46,7 +45,7 @@ class Recorder:
         self._sources: Set[int] = set()  # the variables that gradients were taken for
         self._moves: DefaultDict[int, int] = collections.defaultdict(lambda: -1)
         self._runs: DefaultDict[int, int] = collections.defaultdict(int)
-        self._awaited: List[List[int]] = job["awaited"]
+        self._awaited: Dict[int, int] = dict(job["awaited"])  # how often, by marker
         self._sites: Dict[Any, int] = {}
         self._has_measured_memory = False
         self._resumed = _clock()
@@ -62,7 +61,7 @@ class Recorder:
     def __getitem__(self, marker: int) -> None:
         """Marked statements begin with a subscript of this, which AutoGraph leaves as it is."""
         self._runs[marker] += 1
-        if self._runs[marker] in (1, _ENOUGH_RUNS):
+        if self._runs[marker] in (1, self._awaited.get(marker)):
             self.write("ran", marker, self._moment)
 
     def pause(self, event: str, function: Optional[Line] = None) -> None:
@@ -134,7 +133,8 @@ class Recorder:
             self._idle_calls, self._is_step_due = 0, True
         self.write("state", self._updates, changes)
         if updates > 0:
-            self._on_progress(self._updates if self._updates_seen >= _LEAST_LOOKS else 0, 1)
+            is_comparable = self._updates_seen >= _LEAST_LOOKS  # one call may make many updates
+            self._on_progress("enough", self._updates if is_comparable else 0, 1)
         return updates > 0
 
     def on_output(self, kind: str, name: str, arrays: List[Any]) -> None:
@@ -149,20 +149,17 @@ class Recorder:
         self._idle_calls += 1
         if self.variables.has_new:
             self._look(0)
-        self._on_progress(self._idle_calls, self._job["patience"] if self._updates else None)
+        may_train = self._updates or self._job["may_train"]
+        self._on_progress("idle", self._idle_calls, self._job["patience"] if may_train else 1)
 
-    def _on_progress(self, count: int, per_step: Optional[int]) -> None:
+    def _on_progress(self, ending: str, count: int, per_step: int) -> None:
         steps = self._job["steps"]
         if not self._has_measured_memory and (self._updates or self._calls) >= steps / 2:
             self._has_measured_memory = True
             self._measure_memory()
-        if per_step is None:
-            per_step = self._job["patience"] if self._job["may_train"] else 1
-        is_waiting = any(
-            max(self._runs[marker] for marker in group) < _ENOUGH_RUNS for group in self._awaited
-        )
+        is_waiting = any(self._runs[marker] < runs for marker, runs in self._awaited.items())
         if count > max(steps * per_step, self._job["most_steps"] if is_waiting else 0):
-            self.stop("enough")
+            self.stop(ending)
 
     def _measure_memory(self) -> None:
         gc.collect()
@@ -174,7 +171,7 @@ class Recorder:
         with self.lock:
             if ending == "finished":
                 self._look(0)
-            if ending in ("enough", "finished") and self._has_measured_memory:
+            if ending in ("enough", "idle", "finished") and self._has_measured_memory:
                 self._measure_memory()
             self.write("end", ending, cause, self._moment, _peak_kib())
             os._exit(0)

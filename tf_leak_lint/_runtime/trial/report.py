@@ -1,0 +1,135 @@
+"""A trial's results: as lines for a terminal or a pull request, and as JSON."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from tf_leak_lint._checking.places import place
+from tf_leak_lint._project.paths import relative
+from tf_leak_lint._runtime.trial.costs import Cost, Costs
+from tf_leak_lint._runtime.trial.fixes import KEPT, FixResult, FixTrial
+from tf_leak_lint._runtime.trial.judging import INCONCLUSIVE, Judgement
+from tf_leak_lint._runtime.trial.revision import RevisionTrial
+from tf_leak_lint._source.span import Span
+
+_VERSION = 1
+_NOTABLE_GROWTH_KIB = 8
+
+
+def revision_lines(trial: RevisionTrial) -> Iterator[str]:
+    yield _said(trial.judgement)
+    yield from (f"  {line}" for line in _asides(trial.judgement))
+    if trial.costs:
+        yield from (f"  {line}" for line in _cost_lines(trial.costs))
+
+
+def fix_lines(trial: FixTrial) -> Iterator[str]:
+    if trial.flaw:
+        yield _said(trial.flaw)
+        yield from (f"  {line}" for line in _asides(trial.flaw))
+    names = [f"{each.finding.code} {place(each.finding.cause)}" for each in trial.results]
+    width = max(map(len, names), default=0)
+    for name, result in zip(names, trial.results, strict=True):
+        first, *more = list(_result_lines(result, trial.flaw)) or [""]
+        yield f"{name:{width}}  {result.outcome:9}  {first}".rstrip()
+        yield from (f"{'':{width + 13}}{line}" for line in more)
+    if trial.costs:
+        kept = sum(each.outcome == KEPT for each in trial.results)
+        yield ""
+        yield f"With {'the fix that was' if kept == 1 else f'the {kept} fixes that were'} kept:"
+        yield from (f"  {line}" for line in _cost_lines(trial.costs))
+
+
+def _result_lines(result: FixResult, flaw: Judgement | None) -> Iterator[str]:
+    judgement, costs = result.judgement, result.costs
+    if judgement and judgement is not flaw:
+        yield _said(judgement).replace("not tried: ", "")
+        yield from _asides(judgement)
+    if costs and result.is_timed_alone:
+        yield f"its lines take {_times(costs)} in each step"
+    elif costs:
+        yield f"a step takes {_times(costs)}{_growth(costs)}"
+    if result.objection:
+        yield result.objection
+
+
+def _said(judgement: Judgement) -> str:
+    return f"{INCONCLUSIVE}: " * (judgement.verdict == INCONCLUSIVE) + judgement.reason
+
+
+def _asides(judgement: Judgement) -> Iterator[str]:
+    yield from judgement.notes
+    if judgement.remedy:
+        yield f"to settle it: {judgement.remedy}"
+
+
+def _cost_lines(costs: Costs) -> Iterator[str]:
+    old, new = costs
+    if old.seconds and new.seconds:
+        speedup = old.seconds / new.seconds
+        yield f"a step takes {_times(costs)} ({speedup:.1f}x the speed; CPU time after warm-up)"
+    peaks = ""
+    if old.peak_kib and new.peak_kib:
+        peaks = f"; memory peaks at {new.peak_kib / 1024:,.0f} MiB for {old.peak_kib / 1024:,.0f}"
+    yield f"traces: {new.traces} for {old.traces}{peaks}{_growth(costs)}"
+
+
+def _times(costs: Costs) -> str:
+    old, new = (each.seconds * 1000 for each in costs)
+    old_text, new_text = (f"{ms:,.0f}" if ms >= 10 else f"{ms:.2g}" for ms in (old, new))
+    return f"{new_text} ms for {old_text}"
+
+
+def _growth(costs: Costs) -> str:
+    old, new = (max(each.growth_kib or 0, 0) for each in costs)
+    is_notable = max(old, new) >= _NOTABLE_GROWTH_KIB
+    return f"; it grows by {new:,.0f} KiB a step for {old:,.0f}" if is_notable else ""
+
+
+def revision_json(trial: RevisionTrial, revision: str) -> dict[str, Any]:
+    verdict = _judgement_json(trial.judgement)
+    return {"version": _VERSION, "against": revision, **verdict, **_costs_json(trial.costs)}
+
+
+def fix_json(trial: FixTrial, patch: str, is_applied: bool) -> dict[str, Any]:
+    fixes = [
+        {
+            "code": each.finding.code,
+            "rule": each.finding.rule,
+            **_place_json(each.finding.cause),
+            "outcome": each.outcome,
+            **_judgement_json(each.judgement),
+            "objection": each.objection,
+            **_costs_json(each.costs),
+            "timed": None if each.costs is None else "lines" if each.is_timed_alone else "step",
+        }
+        for each in trial.results
+    ]
+    return {
+        "version": _VERSION,
+        "inconclusive": trial.flaw and trial.flaw.reason,
+        "fixes": fixes,
+        **_costs_json(trial.costs),
+        "patch": patch,
+        "applied": is_applied,
+    }
+
+
+def _judgement_json(judgement: Judgement | None) -> dict[str, Any]:
+    names = ("verdict", "reason", "remedy", "steps", "unit", "within", "update", "variable")
+    return {name: getattr(judgement, name, None) for name in names} | {
+        "not_tried": [_place_json(span) for span in (judgement.not_tried if judgement else ())],
+        "notes": list(judgement.notes if judgement else ()),
+    }
+
+
+def _place_json(span: Span) -> dict[str, Any]:
+    return {"path": relative(span.path), "cell": span.cell, "line": span.line}
+
+
+def _costs_json(costs: Costs | None) -> dict[str, Any]:
+    def figures(cost: Cost) -> dict[str, Any]:
+        return {name: value for name, value in cost._asdict().items() if name != "tracing_steps"}
+
+    return {"before": costs and figures(costs.old), "after": costs and figures(costs.new)}
