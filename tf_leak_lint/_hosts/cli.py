@@ -18,6 +18,7 @@ _COMMANDS = {
     "explain": "show one rule's page, with its measurements",
     "verify": "run the rules' fixtures under TensorFlow and judge them",
     "run": "run a program and name the lines that grow",
+    "trial": "show by running that a change trains the same, and what it gains",
     "lsp": "start the language server on standard input and output",
 }
 _INTERRUPTED = 130

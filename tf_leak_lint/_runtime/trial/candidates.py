@@ -67,7 +67,9 @@ class Draft:
                 is_correcting = finding.fix is not None and finding.fix.changes_results
                 if finding.consequence != "wrong" and not is_correcting and finding.code > "TFL1":
                     by_cause.setdefault(finding.cause, finding)
-        return sorted(by_cause.values(), key=lambda each: (each.cause[0], each.cause[1] or 0, each.cause[2:]))
+        return sorted(
+            by_cause.values(), key=lambda each: (each.cause[0], each.cause[1] or 0, each.cause[2:])
+        )
 
     def candidate(self, finding: Diagnosis) -> Candidate | RuledOut:
         if (obstacle := obstacle_of(finding)) or finding.fix is None:

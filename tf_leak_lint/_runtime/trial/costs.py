@@ -34,8 +34,14 @@ class Costs(NamedTuple):
         old, new = self
         if new.tracing_steps > max(old.tracing_steps, _MOST_TRACING_STEPS):
             return f"it keeps tracing: {new.traces} traces for {old.traces}"
-        if old.peak_kib and new.peak_kib and new.peak_kib > _MOST_PEAK * old.peak_kib + _PEAK_SLACK_KIB:
-            return f"its memory peaks at {new.peak_kib / 1024:,.0f} MiB for {old.peak_kib / 1024:,.0f}"
+        if (
+            old.peak_kib
+            and new.peak_kib
+            and new.peak_kib > _MOST_PEAK * old.peak_kib + _PEAK_SLACK_KIB
+        ):
+            return (
+                f"its memory peaks at {new.peak_kib / 1024:,.0f} MiB for {old.peak_kib / 1024:,.0f}"
+            )
         if new.seconds > _LEAST_SPEEDUP * old.seconds > 0:
             return "it is slower"
         return None
@@ -47,7 +53,11 @@ class Costs(NamedTuple):
     @property
     def gains_memory(self) -> bool:
         old, new = self.old.growth_kib, self.new.growth_kib
-        return old is not None and new is not None and max(2 * new, new + _LEAST_SAVED_KIB, _LEAST_SAVED_KIB) < old
+        return (
+            old is not None
+            and new is not None
+            and max(2 * new, new + _LEAST_SAVED_KIB, _LEAST_SAVED_KIB) < old
+        )
 
 
 def costs_of(

@@ -121,7 +121,12 @@ class _Round:
     """Tries all the candidates in one run, and halves a group that does not pass."""
 
     def __init__(
-        self, runner: Runner, draft: Draft, candidates: list[Candidate], steps: int, may_extend: bool
+        self,
+        runner: Runner,
+        draft: Draft,
+        candidates: list[Candidate],
+        steps: int,
+        may_extend: bool,
     ) -> None:
         self._runner, self._draft = runner, draft
         self.results: dict[int, FixResult] = {}  # by the candidate's `id`
@@ -165,7 +170,9 @@ class _Round:
         if missed := [each for each in never_ran(changed, run, judgement) if not each.only_reports]:
             doubts = (self._unreached(each, judgement) for each in group)
             own = not_tried([group[0].finding.cause], counted(judgement.steps, judgement.unit))
-            own = own._replace(reason=f"not tried: {counted(len(missed), 'line')} of the fix never ran")
+            own = own._replace(
+                reason=f"not tried: {counted(len(missed), 'line')} of the fix never ran"
+            )
             return self._split(group, NOT_TRIED, next(filter(None, doubts), own))
         whole = costs_of(self.best, run)
         results = [self._weigh(each, run, judgement, whole, changed, len(group)) for each in group]

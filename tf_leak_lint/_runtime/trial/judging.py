@@ -50,7 +50,9 @@ class Original:
         self.recording = runner.run("the original", version, steps)
         moments = [at for marker in version.awaited for at in self.recording.ran.get(marker, ())]
         later = (self.recording.step_at(moment) + 1 for moment in moments)
-        self.steps = max([steps, *later]) if self.recording.end.updates or not runner.may_train else steps
+        self.steps = (
+            max([steps, *later]) if self.recording.end.updates or not runner.may_train else steps
+        )
         self._nudged: list[Recording] = []
         self.flaw = _flaw(self.recording, self.steps, "the original")
 
@@ -138,7 +140,9 @@ def _compare(old: Recording, new: Recording, nudged: Sequence[Recording]) -> Jud
     if outputs.unmatched:
         notes.append(f"{counted(len(outputs.unmatched), 'output')} had no counterpart")
     if is_cut_short:
-        notes.append("after that the original is too sensitive to rounding, or too random, to judge by")
+        notes.append(
+            "after that the original is too sensitive to rounding, or too random, to judge by"
+        )
     within = weights.largest if trains else outputs.largest
     closeness = f"within {amount(within).removeprefix('by ')}" if within else "exactly"
     subject = "weights after" if trains else "outputs in"
@@ -172,7 +176,8 @@ def _other_count(old: Recording, new: Recording, nudged: Sequence[Recording]) ->
     if fewer.end.updates == more.end.updates or not has_run_out or not is_repeatable:
         return None
     ours, theirs = (
-        f"{run.end.updates}{' or more' * (run is more and not run.is_finished)}" for run in (old, new)
+        f"{run.end.updates}{' or more' * (run is more and not run.is_finished)}"
+        for run in (old, new)
     )
     reason = f"differs: it makes {theirs} updates for {ours}"
     return Judgement(DIFFERS, reason, update=fewer.end.updates + 1)

@@ -55,7 +55,9 @@ class _Matcher:
                 key = output.shapes, index
                 self._sizes[key] = max(self._sizes[key], size(value))
         self._moments = [output.moment for output in old.outputs]
-        noise = [self._noise_of(index, old.outputs[index], nudged) for index in range(len(old.outputs))]
+        noise = [
+            self._noise_of(index, old.outputs[index], nudged) for index in range(len(old.outputs))
+        ]
         self._noise = [NOISE_MARGIN * each for each in itertools.accumulate(noise, max)]
         noisy = zip(self._moments, self._noise, strict=True)
         self.unsteady = next((at for at, each in noisy if each > _MOST_NOISE), None)
@@ -86,7 +88,9 @@ class _Matcher:
             within = self._tolerance(output)
             found = next(((at, gap) for at, gap in enumerate(gaps) if gap <= within), None)
             like = [other for other in rest if _is_like(output, other)][:1]
-            if like and (found is None or (len(fewer) == len(more) and rest[found[0]] is not like[0])):
+            if like and (
+                found is None or (len(fewer) == len(more) and rest[found[0]] is not like[0])
+            ):
                 gap = self._gap(output, like[0])
                 return OutputGap(output, amount(gap), gap), [], []
             if found is None:
@@ -101,7 +105,9 @@ class _Matcher:
 
 
 def _is_like(one: Output, other: Output) -> bool:
-    return one.kind == other.kind and (one.kind not in ("function", "step") or one.name == other.name)
+    return one.kind == other.kind and (
+        one.kind not in ("function", "step") or one.name == other.name
+    )
 
 
 def compare_outputs(
@@ -117,7 +123,8 @@ def compare_outputs(
             at = output.moment
             if (at.updates < last_update or is_whole or not at.updates) and at.calls < last_call:
                 stretches[at.updates].setdefault(output.shapes, ([], []))[side].append(output)
-    gaps, unmatched, is_doubtful = [], [], False
+    gaps: list[OutputGap] = []
+    unmatched, is_doubtful = [], False
     for _, by_shapes in sorted(stretches.items()):
         left: tuple[list[Output], list[Output]] = [], []
         for sides in by_shapes.values():
@@ -181,6 +188,9 @@ def _agree(old: str, new: str, twins: list[str]) -> bool:
         value, last_digit = float(ours), int(Decimal(ours).as_tuple().exponent)
         noise = max((abs(value - float(other)) for other in others), default=0)
         rounding = 1.01 * 10.0**last_digit if last_digit < 0 else 0
-        if abs(value - float(theirs)) > _PRINTED_FLOOR * abs(value) + rounding + NOISE_MARGIN * noise:
+        if (
+            abs(value - float(theirs))
+            > _PRINTED_FLOOR * abs(value) + rounding + NOISE_MARGIN * noise
+        ):
             return False
     return True

@@ -5,13 +5,14 @@ from __future__ import annotations
 import contextlib
 import pickle
 from array import array
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from tf_leak_lint._source.span import Span
 
-Sketch = array  # type: ignore[type-arg]  # of doubles; see the probe's `sketch`
+Sketch = Sequence[float]  # see the probe's `sketch`
 Shape = tuple[int, ...]
 Frame = tuple[str, int]  # a file, or a notebook's cell, and a line
 
@@ -21,6 +22,9 @@ _MOST_STATES = 4  # between two updates
 class Moment(NamedTuple):
     updates: int
     calls: int  # of models and compiled functions, that did not train
+
+
+_START = Moment(0, 0)
 
 
 class Variable(NamedTuple):
@@ -63,7 +67,7 @@ class Recording:
     ran: dict[Span, list[Moment]] = field(default_factory=dict)  # first, and then often enough
     skipped_commands: list[str] = field(default_factory=list)
     draws_under_xla: bool = False
-    end: Moment = Moment(0, 0)
+    end: Moment = _START
     # Or "enough" (updates), "idle" (enough calls with none), "finished", "unsupported", or
     # "refuses determinism".
     ending: str = "failed"
@@ -135,7 +139,9 @@ class _Reader:
 
     def time(self, site: int, moment: Any, seconds: float) -> None:
         segments, self.recording.end = self.recording.segments, Moment(*moment)
-        segments.append(Segment(segments[-1].end if segments else site, site, self.recording.end, seconds))
+        segments.append(
+            Segment(segments[-1].end if segments else site, site, self.recording.end, seconds)
+        )
 
     def trace(self, moment: Any) -> None:
         self.recording.traces.append(Moment(*moment))

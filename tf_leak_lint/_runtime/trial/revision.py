@@ -38,7 +38,7 @@ class RevisionTrial(NamedTuple):
 
 
 def files_at(revision: str, script: Path) -> Contents:
-    """The tracked files that were otherwise then. Untracked ones, such as data, stay as they are."""
+    """The tracked files that were different then. Untracked ones, such as data, stay."""
     root = repository_root(script.parent)
     if root is None:
         raise UsageError(f"--against needs a git repository, and {relative(script)} is in none")
@@ -86,7 +86,9 @@ def _current(path: Path) -> bytes | None:
 def try_against(runner: Runner, contents: Contents, steps: int) -> RevisionTrial:
     changes = Changes([], [])
     for path, content in contents.items():
-        old, new = changes_between(*(statements_of(path, each) for each in (content, _current(path))))
+        old, new = changes_between(
+            *(statements_of(path, each) for each in (content, _current(path)))
+        )
         changes.old.extend(old)
         changes.new.extend(new)
     original = Original(runner, Version(contents, markers_of(changes.old)), steps)
@@ -112,13 +114,13 @@ def _with_coverage(
         for each in missed
         if not each.only_reports and (each.span.path in used or not has_run_any)
     ]
+    rest = (f"what did run gave the {judgement.reason}",)
     if doubts:
         doubt = not_tried(doubts, counted(judgement.steps, judgement.unit))
-        return doubt._replace(notes=(f"what did run gave the {judgement.reason}",))
+        return doubt._replace(notes=rest)
     if runner.may_train and not before.end.updates and not before.is_finished:
         reason = f"training had not begun after {counted(judgement.steps, judgement.unit)}"
-        notes = (f"what did run gave the {judgement.reason}",)
-        return Judgement(INCONCLUSIVE, reason, "raise --steps, or shorten its warm-up", notes=notes)
+        return Judgement(INCONCLUSIVE, reason, "raise --steps, or shorten its warm-up", notes=rest)
     spans = tuple(each.span for each in missed)
     notes = (
         *judgement.notes,

@@ -53,6 +53,8 @@ class Runner:
         self._show = show
         located = locate(python, program, Outline())
         self.files = located.files  # the script, and the user's files that it imports
+        if not self.files:
+            raise UsageError(f"{' '.join(program.command[:2])} names no source file of your own")
         self._root, self._is_notebook = located.installed_root, located.cells is not None
         # This only decides how long to wait for a first update.
         self.may_train = any(_TRAINS.search(path.read_bytes()) for path in self.files)
@@ -61,7 +63,9 @@ class Runner:
 
     def run(self, label: str, version: Version, steps: int, nudge: float = 0) -> Recording:
         self.runs += 1
-        with tempfile.TemporaryDirectory(prefix="tf-leak-lint-", ignore_cleanup_errors=True) as name:
+        with tempfile.TemporaryDirectory(
+            prefix="tf-leak-lint-", ignore_cleanup_errors=True
+        ) as name:
             folder = Path(name).resolve()
             job = {
                 **self._program._asdict(),
@@ -109,6 +113,7 @@ class Runner:
 
     def _supervise(self, label: str, command: list[str], folder: Path) -> str:
         """Says how the program ended, for when the probe could not."""
+        self._show(label)
         with (folder / "output").open("w+b") as output:
             try:
                 process = subprocess.Popen(
@@ -140,7 +145,6 @@ class Runner:
     ) -> str | None:
         started = looked = busy = time.monotonic()
         used = 0.0
-        self._show(label)
         while process.poll() is None:
             time.sleep(_POLL_SECONDS)
             now = time.monotonic()

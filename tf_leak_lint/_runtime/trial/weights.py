@@ -128,7 +128,9 @@ class _History(NamedTuple):
 
 def _history(run: Recording, last_update: int) -> _History:
     history = _History({}, set())
-    for state in (each for at, states in run.states.items() if at <= last_update for each in states):
+    for state in (
+        each for at, states in run.states.items() if at <= last_update for each in states
+    ):
         for number, value in state.items():
             if history.first.setdefault(number, value) is not value:
                 history.changing.add(number)
@@ -162,8 +164,8 @@ def _paired(old: Recording, new: Recording) -> tuple[dict[int, int], list[Variab
             pairs[number] = min(
                 free,
                 key=lambda other: (
-                    distance(ours.first[number], theirs.first[other]),  # noqa: B023
-                    new.variables[other].name != name,  # noqa: B023
+                    distance(ours.first[number], theirs.first[other]),
+                    new.variables[other].name != name,
                 ),
             )
             free.remove(pairs[number])

@@ -10,6 +10,7 @@ from typing import Any, Iterator, List, Optional
 
 from .. import graphs
 from ..frames import Line
+from ..hooks import past_wrappers
 from ..patching import Function, guarded, loaded, observe, wrap
 from .recorder import Recorder
 
@@ -42,11 +43,12 @@ class Hooks:
 
     def attach_to_tensorflow(self, tf: Any) -> None:
         self._tf, recorder = tf, self._recorder
-        graphs.listen(recorder.on_trace, bool, bool)
+        graphs.listen(recorder.on_trace, lambda _: None, lambda _: None)
         functions = sys.modules.get(_TF + "eager.polymorphic_function.polymorphic_function")
         functions = functions or sys.modules[_TF + "eager.def_function"]
         wrap(vars(functions)["Function"], "__call__", self._function)
         wrap(loaded(_TF + "eager.function", "ConcreteFunction"), "__call__", self._concrete)
+        wrap(loaded(_TF + "autograph.impl.api"), "_convert_actual", past_wrappers)
         wrap(tf.GradientTape, "__enter__", self._tape)
         wrap(tf.GradientTape, "gradient", self._gradient)
         variables = vars(sys.modules[_TF + "ops.resource_variable_ops"])
@@ -60,10 +62,7 @@ class Hooks:
             self._recorder.stop("unsupported", f"runs Keras on {backend()}")
         self._models.append(model)
         for name, kind in _ANSWERS.items():
-            # On the class itself, since every layer shares Keras 3's `__call__`.
-            if name == "__call__":
-                setattr(model, name, getattr(model, name))
-            wrap(model, name, functools.partial(self._model_method, name, kind))
+            wrap(model, name, functools.partial(self._model_method, model, name, kind))
         for optimizer in _optimizer_classes(keras.__name__):
             for name in {"apply", "apply_gradients"}.intersection(vars(optimizer)):
                 wrap(optimizer, name, self._update)
@@ -101,9 +100,12 @@ class Hooks:
             or (type(leaf).__name__ == "EagerTensor" and leaf.dtype.is_numpy_compatible)
         ]
 
-    def _model_method(self, name: str, kind: Optional[str], original: Function) -> Function:
+    def _model_method(
+        self, model: type, name: str, kind: Optional[str], original: Function
+    ) -> Function:
         def called(*args: Any, **kwargs: Any) -> Any:
-            if self._thread.is_in_call or not self._is_eager():
+            # Every layer shares Keras 3's `__call__`.
+            if self._thread.is_in_call or not isinstance(args[0], model) or not self._is_eager():
                 return original(*args, **kwargs)
             with self._recording("begin " + name):
                 pass
@@ -209,5 +211,5 @@ def _optimizer_classes(package: str) -> List[type]:
     }
     classes = [each for each in found if isinstance(each, type)]
     for each in classes:  # which grows as it goes
-        classes += [heir for heir in each.__subclasses__() if heir not in classes]
+        classes += set(type.__subclasses__(each)).difference(classes)
     return classes

@@ -71,7 +71,9 @@ class Overlay:
         text = os.fsdecode(name)
         if _URL.match(text) and not text.startswith("file://"):
             copy = copy_of(self._folder, text)
-            return None if text.startswith("ram://") else Resolved(text, copy, _mode(copy), 0, False)
+            return (
+                None if text.startswith("ram://") else Resolved(text, copy, _mode(copy), 0, False)
+            )
         text = text[len("file://") :] if text.startswith("file://") else text
         absolute = text if os.path.isabs(text) else os.path.join(getcwd(), text)
         known = self.as_known(absolute)
@@ -85,7 +87,9 @@ class Overlay:
     def _walk(self, absolute: str, follow: bool, is_diverted: bool) -> Resolved:
         for _ in range(_MOST_LINKS):
             drive, rest = os.path.splitdrive(absolute)
-            parts = [part for part in rest.replace("/", os.sep).split(os.sep) if part not in ("", ".")]
+            parts = [
+                part for part in rest.replace("/", os.sep).split(os.sep) if part not in ("", ".")
+            ]
             root = drive + os.sep
             copy = copy_of(self._folder, root)
             chain = [Resolved(root, copy, _mode(copy), stat.S_IFDIR, is_diverted)]

@@ -63,7 +63,7 @@ def _overrule(module: str, function: str, **settings: Any) -> None:
 
 
 def forbid_other_writes(folder: str) -> bool:
-    """Have the kernel refuse each change outside `folder`, by any descendant. False if it cannot."""
+    """Have the kernel refuse each change outside `folder`, in any process. False if it cannot."""
     if sys.platform != "linux":
         return False
     libc = ctypes.CDLL(None)
