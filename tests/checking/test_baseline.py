@@ -126,3 +126,14 @@ def test_a_forgotten_file_name_does_not_cost_a_source_file(project, flag):
     path = project.write("train.py", LEAK)
     assert project.run(flag, "train.py").status == 2
     assert path.read_text() == LEAK
+
+
+def test_writing_a_baseline_says_how_to_make_it_count(project, monkeypatch):
+    project.write("lab/train.py", LEAK)
+    monkeypatch.chdir("lab")
+    said = project.run("--write-baseline", "known.json").err
+    project.write("pyproject.toml", said.partition("../pyproject.toml:")[2])
+    assert project.run().status == 0
+    assert (
+        project.run("--write-baseline", "known.json").err == "Recorded 1 finding in known.json.\n"
+    )

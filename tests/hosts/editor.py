@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import os
 
 import pytest_lsp
 from lsprotocol import types
@@ -51,10 +52,10 @@ class Editor:
             await asyncio.sleep(0.005)
         raise TimeoutError(name)
 
-    async def actions(self, name, line, only=None):
+    async def actions(self, name, line, only=None, trigger=None):
         cursor = types.Range(types.Position(line, 0), types.Position(line, 0))
         params = types.CodeActionParams(
-            self.document(name), cursor, types.CodeActionContext([], only)
+            self.document(name), cursor, types.CodeActionContext([], only, trigger)
         )
         return list(await self.client.text_document_code_action_async(params))
 
@@ -65,7 +66,8 @@ class Editor:
 
 @contextlib.asynccontextmanager
 async def editor_in(project):
-    client = await pytest_lsp.ClientServerConfig(server_command=[*COMMAND, "lsp"]).start()
+    variables = os.environ | {"XDG_CACHE_HOME": str(project.root.parent / "cache")}
+    client = await pytest_lsp.ClientServerConfig([*COMMAND, "lsp"], server_env=variables).start()
     editor = Editor(client, project.root)
 
     @client.feature(types.CLIENT_REGISTER_CAPABILITY)

@@ -97,7 +97,42 @@ async def test_code_actions_fix_or_suppress_in_utf_16_columns(editor):
     comment = "  # tf-leak-lint: ignore[predict-in-loop]\n"
     assert applied(suppress, saved(LEAK)) == saved(LEAK.rstrip() + comment)
     assert await editor.actions("train.py", 0) == []
-    assert await editor.actions("train.py", 5, only=["source.fixAll"]) == []
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+async def test_fix_all_does_what_the_command_does(project, editor, line_end):
+    text = LEAK.replace("values", "seen['😀']") + "    model(state)\n    model.predict(state)"
+    text = text.replace("\n", line_end)
+    await editor.open("train.py", text)
+    (action,) = await editor.actions("train.py", 0, only=["source.fixAll.tf-leak-lint"])
+    fixed = project.run("--fix", "--unsafe-fixes", "-", stdin=text.encode()).raw.decode()
+    assert applied(action, text) == fixed
+    assert fixed.count("predict_on_batch") == 2
+
+
+async def test_a_fix_all_that_was_set_up_for_other_tools_gets_no_unsafe_fix(editor):
+    await editor.open("train.py", LEAK)
+    kinds = types.CodeActionTriggerKind
+    for trigger in (kinds.Automatic, None):
+        assert await editor.actions("train.py", 5, ["source.fixAll"], trigger) == []
+    assert await editor.actions("train.py", 5, ["source.fixAll.ruff"], kinds.Invoked) == []
+    (action,) = await editor.actions("train.py", 5, ["source.fixAll"], kinds.Invoked)
+    assert applied(action, LEAK) == CLEAN
+
+
+async def test_fix_all_leaves_other_files_alone(project, editor):
+    project.write("agent.py", AGENT)
+    assert codes(await editor.open("train.py", TRAIN)) == ["TFL203"]
+    assert await editor.actions("train.py", 5, only=["source.fixAll.tf-leak-lint"]) == []
+
+
+async def test_a_rules_link_outlasts_the_server_and_is_kept_current(project):
+    project.write("../cache/tf-leak-lint/rules/TFL203.md", "of an earlier release")
+    async with editor_in(project) as editor:
+        (found,) = await editor.open("train.py", LEAK)
+    page = Path(to_fs_path(found.code_description.href))
+    assert list(project.root.parent.glob("cache/*/rules/*")) == [page]
+    assert page.read_text().startswith("# predict-in-loop")
 
 
 async def test_a_suppression_lands_neither_in_a_string_nor_after_a_backslash(editor):
@@ -144,8 +179,7 @@ async def test_a_buffer_that_would_crash_the_parser_does_not_end_the_server(edit
     assert codes(await editor.open("train.py", LEAK)) == ["TFL203"]
 
 
-async def test_the_server_leaves_quietly_and_takes_its_pages_along(tmp_path, monkeypatch):
-    monkeypatch.setenv("TMPDIR", str(tmp_path))
+async def test_the_server_leaves_quietly():
     messages = [
         {"id": 1, "method": "initialize", "params": {"capabilities": {}}},
         {"id": 2, "method": "shutdown"},
@@ -154,4 +188,4 @@ async def test_the_server_leaves_quietly_and_takes_its_pages_along(tmp_path, mon
     bodies = [json.dumps({"jsonrpc": "2.0", **message}).encode() for message in messages]
     stream = b"".join(b"Content-Length: %d\r\n\r\n%s" % (len(body), body) for body in bodies)
     done = subprocess.run([*COMMAND, "lsp"], input=stream, capture_output=True, timeout=60)
-    assert (done.returncode, done.stderr, list(tmp_path.iterdir())) == (0, b"", [])
+    assert (done.returncode, done.stderr) == (0, b"")

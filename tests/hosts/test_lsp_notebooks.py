@@ -111,3 +111,17 @@ async def test_a_notebook_sees_the_open_files_that_it_imports(notebook):
     )
     editor.client.notebook_document_did_close(closed)
     assert await notebook.codes("train") == []
+
+
+async def test_fix_all_covers_one_cell_or_the_whole_notebook(project):
+    loop = LOOP.replace("while True", "for step in range(10_000)")
+    async with editor_in(project) as editor:
+        Notebook(editor).open(title="# Study", setup=HEADER, first=loop, second=loop)
+
+        async def edited(kind):
+            (action,) = await editor.actions(cell_uri("first"), 0, only=[kind])
+            return list(action.edit.changes)
+
+        assert await edited("source.fixAll.tf-leak-lint") == [cell_uri("first")]
+        both = [cell_uri("first"), cell_uri("second")]
+        assert await edited("notebook.source.fixAll.tf-leak-lint") == both

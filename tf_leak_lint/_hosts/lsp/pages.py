@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from functools import cache
-from pathlib import Path
+
+import platformdirs
 
 from tf_leak_lint._hosts.rule_pages import rule_page
+from tf_leak_lint._project.writing import write_atomically
 from tf_leak_lint._rules.registry import all_rules
 
 
@@ -14,12 +16,14 @@ def page_of(code: str) -> str:
     return rule_page(next(rule for rule in all_rules() if rule.code == code))
 
 
-def link_to_page(folder: Path, code: str) -> str | None:
-    """Writes the page into `folder` when it is first linked to."""
-    file = folder / f"{code}.md"
+def link_to_page(code: str) -> str | None:
+    """The page as a file in the user's cache folder, where a link outlasts the server."""
+    file = platformdirs.user_cache_path("tf-leak-lint", appauthor=False) / "rules" / f"{code}.md"
+    page = page_of(code).encode()
     try:
-        if not file.exists():
-            file.write_text(page_of(code), encoding="utf-8")
+        if not file.is_file() or file.read_bytes() != page:
+            file.parent.mkdir(parents=True, exist_ok=True)
+            write_atomically(file, page)
     except OSError:
         return None
     return file.as_uri()

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import tempfile
 from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
@@ -15,8 +14,8 @@ from pygls.uris import to_fs_path
 from tf_leak_lint._checking.file_diagnoses import not_checked
 from tf_leak_lint._errors import describe_fault
 from tf_leak_lint._hosts.lsp.buffers import Buffers, Checked
+from tf_leak_lint._hosts.lsp.fix_all import KINDS, FixAll
 from tf_leak_lint._hosts.lsp.notebooks import SYNC_OPTIONS, OpenNotebook
-from tf_leak_lint._hosts.lsp.pages import link_to_page
 from tf_leak_lint._hosts.lsp.translation import SOURCE, Translation
 from tf_leak_lint._hosts.lsp.watching import watch_files
 from tf_leak_lint._project.paths import absolute
@@ -29,10 +28,9 @@ DEBOUNCE_SECONDS = 0.2
 
 
 class _Server(LanguageServer):
-    def __init__(self, pages: Path) -> None:
+    def __init__(self) -> None:
         # pygls miscounts lines after a form feed when it applies incremental changes.
         super().__init__(SOURCE, __version__, types.TextDocumentSyncKind.Full, SYNC_OPTIONS)
-        self._pages = pages
         self._buffers = Buffers()
         self._uris: dict[Path, str] = {}
         self._notebooks: dict[Path, OpenNotebook] = {}
@@ -86,16 +84,30 @@ class _Server(LanguageServer):
     def current(self, uri: str) -> Translation | None:
         """None while the text does not parse: positions from before would point elsewhere."""
         self._catch_up()
-        path, cell = _path_of(uri), None
-        for at, notebook in self._notebooks.items():
-            if uri in notebook.cell_uris:
-                path, cell = at, notebook.cell_uris.index(uri) + 1
+        path, cell = self._place_of(uri)
         if not self._buffers.is_current(path):
             return None
         return self._translation(self._buffers.last_good[path], cell)
 
+    def fix_all(self, uri: str, request: FixAll) -> list[types.CodeAction]:
+        current = self.current(uri)
+        path, cell = self._place_of(uri)
+        if current is None or not self._buffers.last_good[path].findings:
+            return []
+        texts = {at: checked.text for at, checked in self._buffers.last_good.items()}
+        if not (edits := request.edits(texts, path, cell)):
+            return []
+        return [types.CodeAction(request.title, request.kind, edit=current.workspace_edit(edits))]
+
     def half_typed(self) -> set[Path]:
         return {path for path in self._buffers.texts if not self._buffers.is_current(path)}
+
+    def _place_of(self, uri: str) -> tuple[Path, int | None]:
+        """The buffer and the cell that a document shows."""
+        for path, notebook in self._notebooks.items():
+            if uri in notebook.cell_uris:
+                return path, notebook.cell_uris.index(uri) + 1
+        return _path_of(uri), None
 
     def _take_text(self, uri: str) -> Path | None:
         path = _path_of(uri)
@@ -159,7 +171,6 @@ class _Server(LanguageServer):
             checked._replace(findings=shown),
             self.workspace.position_codec,
             uri_of=self._uri_of,
-            link_to=partial(link_to_page, self._pages),
             offers=partial(self._buffers.offers, checked),
         )
 
@@ -223,10 +234,12 @@ def _register(server: _Server) -> None:
         server.notebook_closed(params.notebook_document.uri)
 
     @server.feature(
-        types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions([types.CodeActionKind.QuickFix])
+        types.TEXT_DOCUMENT_CODE_ACTION,
+        types.CodeActionOptions([types.CodeActionKind.QuickFix, *KINDS]),
     )
     def code_action(params: types.CodeActionParams) -> list[types.CodeAction]:
-        # An editor that asks for `source.fixAll` on save must not get suppressions.
+        if request := FixAll.asked_for(params.context):
+            return server.fix_all(params.text_document.uri, request)
         if params.context.only and types.CodeActionKind.QuickFix not in params.context.only:
             return []
         current = server.current(params.text_document.uri)
@@ -239,7 +252,6 @@ def _register(server: _Server) -> None:
 
 
 def serve() -> None:
-    with tempfile.TemporaryDirectory(prefix="tf-leak-lint-") as pages:
-        server = _Server(Path(pages))
-        _register(server)
-        server.start_io()
+    server = _Server()
+    _register(server)
+    server.start_io()

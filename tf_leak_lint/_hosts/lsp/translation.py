@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -14,7 +14,7 @@ from tf_leak_lint._checking.suppression import suppression_comment
 from tf_leak_lint._fixes.applying.offers import Offers
 from tf_leak_lint._fixes.edits import Edit
 from tf_leak_lint._hosts.lsp.buffers import Checked
-from tf_leak_lint._hosts.lsp.pages import page_of
+from tf_leak_lint._hosts.lsp.pages import link_to_page, page_of
 from tf_leak_lint._output.wording import path_to_cause
 from tf_leak_lint._settings.selectors import UNREADABLE_FILE, UNUSED_SUPPRESSION
 from tf_leak_lint._source.comments import comments
@@ -37,13 +37,11 @@ class Translation:
         checked: Checked,
         codec: PositionCodec,
         uri_of: Callable[[Span], str],
-        link_to: Callable[[str], str | None],
         offers: Callable[[], Offers],
     ) -> None:
         self._checked = checked
         self._codec = codec
         self._uri_of = uri_of
-        self._link_to = link_to
         self._offers = offers
         self._lines = cache(self._read_lines)
 
@@ -74,9 +72,19 @@ class Translation:
                 return types.Hover(page, extent)
         return None
 
+    def workspace_edit(self, edits: Sequence[Edit]) -> types.WorkspaceEdit:
+        content = self._checked.sources.content(edits[0].span.path)
+        stored = content if isinstance(content, str) else content.decode("latin-1")
+        line_end = "\r\n" if "\r\n" in stored else "\n"
+        changes: dict[str, list[types.TextEdit]] = {}
+        for span, text in edits:
+            change = types.TextEdit(self._range(span), text.replace("\n", line_end))
+            changes.setdefault(self._uri_of(span), []).append(change)
+        return types.WorkspaceEdit(changes=changes)
+
     def _diagnostic(self, finding: Diagnosis) -> types.Diagnostic:
         measured = f"\nmeasured: {finding.measured}" if finding.measured else ""
-        link = self._link_to(finding.code)
+        link = link_to_page(finding.code)
         return types.Diagnostic(
             range=self._range(finding.span),
             message=f"{finding.message}{measured}\nhelp: {finding.help}",
@@ -95,19 +103,12 @@ class Translation:
     def _action(
         self, title: str, finding: Diagnosis, edits: tuple[Edit, ...], is_preferred: bool = False
     ) -> types.CodeAction:
-        content = self._checked.sources.content(edits[0].span.path)
-        stored = content if isinstance(content, str) else content.decode("latin-1")
-        line_end = "\r\n" if "\r\n" in stored else "\n"
-        changes: dict[str, list[types.TextEdit]] = {}
-        for span, text in edits:
-            change = types.TextEdit(self._range(span), text.replace("\n", line_end))
-            changes.setdefault(self._uri_of(span), []).append(change)
         return types.CodeAction(
             title=title,
             kind=types.CodeActionKind.QuickFix,
             diagnostics=[self._diagnostic(finding)],
             is_preferred=is_preferred,
-            edit=types.WorkspaceEdit(changes=changes),
+            edit=self.workspace_edit(edits),
         )
 
     def _suppression(self, finding: Diagnosis) -> Edit | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import io
+import json
 import os
 import sys
 from collections.abc import Iterable, Mapping
@@ -19,9 +20,10 @@ from tf_leak_lint._output.formats import FOR_PEOPLE, render
 from tf_leak_lint._output.results import Results
 from tf_leak_lint._output.text import statistics
 from tf_leak_lint._output.wording import counted
-from tf_leak_lint._project.paths import relative
+from tf_leak_lint._project.paths import project_root, relative
 from tf_leak_lint._project.writing import write_atomically
 from tf_leak_lint._settings.model import Settings
+from tf_leak_lint._settings.resolver import SettingsResolver
 
 
 def report(results: Results, flags: argparse.Namespace) -> None:
@@ -49,6 +51,15 @@ def write_baseline(results: Results, flags: argparse.Namespace, *, is_complete: 
         return
     _write(file, baseline_text(results.findings, file))
     tell(f"Recorded {counted(len(results.findings), 'finding')} in {relative(file)}.")
+    settings = SettingsResolver().for_path(Path.cwd() / "pyproject.toml")
+    if settings.baseline != file:
+        home = settings.file or project_root(Path.cwd()) / "pyproject.toml"
+        name = json.dumps(relative(file, home.parent), ensure_ascii=False)
+        tell(
+            f"They still count until you pass --baseline, or put this in {relative(home)}:"
+        )
+        tell("    [tool.tf-leak-lint]")
+        tell(f"    baseline = {name}")
 
 
 def warn(sentences: Iterable[str]) -> None:
