@@ -21,6 +21,8 @@ def test_an_installed_copy_works_with_no_extras(project, release, tmp_path, orig
     if origin == "wheel":  # by way of the source distribution
         built = run(sys.executable, "-m", "build", "--outdir", tmp_path, release)
         assert built.returncode == 0, built.stdout + built.stderr
+        judged = run(sys.executable, "-m", "twine", "check", "--strict", *tmp_path.glob("tf_*"))
+        assert judged.stdout.count("PASSED") == 2, judged.stdout + judged.stderr
         (requirement,) = tmp_path.glob("*.whl")
     else:
         requirement = f"git+{release.as_uri()}"
@@ -36,6 +38,9 @@ def test_an_installed_copy_works_with_no_extras(project, release, tmp_path, orig
     assert run(command, "explain", "TFL203").stdout == project.run("explain", "TFL203").out
     refused = run(command, "lsp")
     assert (refused.returncode, "`lsp` extra" in refused.stderr) == (2, True)
+    assert run(command, "init").returncode == run(command).returncode == 0
+    (hook,) = yaml.safe_load((project.root / ".pre-commit-config.yaml").read_text())["repos"]
+    assert (release.as_uri() if origin == "git" else requirement.as_uri()) in str(hook)
     assert len(list(tmp_path.glob("env/**/tf_leak_lint/py.typed"))) > 0
 
 

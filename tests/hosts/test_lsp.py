@@ -53,7 +53,8 @@ async def test_a_diagnostic_has_the_path_from_the_loop_and_a_link(project, edito
     assert path[-1] == (editor.uri("my 模型/agent.py"), 8)
     page = Path(to_fs_path(found.code_description.href)).read_text()
     assert page.rstrip() == project.run("explain", "TFL203").out.rstrip()
-    assert (await editor.hover("my 模型/train.py", 5, 6)).contents.value == page
+    hover = (await editor.hover("my 模型/train.py", 5, 6)).contents.value
+    assert hover.startswith("**predict-in-loop**") and "predict_on_batch" in hover
     assert await editor.hover("my 模型/train.py", 4, 6) is None
 
 

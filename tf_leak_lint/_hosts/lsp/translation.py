@@ -14,7 +14,7 @@ from tf_leak_lint._checking.suppression import suppression_comment
 from tf_leak_lint._fixes.applying.offers import Offers
 from tf_leak_lint._fixes.edits import Edit
 from tf_leak_lint._hosts.lsp.buffers import Checked
-from tf_leak_lint._hosts.lsp.pages import link_to_page, page_of
+from tf_leak_lint._hosts.lsp.pages import link_to_page, summary_of
 from tf_leak_lint._output.wording import path_to_cause
 from tf_leak_lint._settings.selectors import UNREADABLE_FILE, UNUSED_SUPPRESSION
 from tf_leak_lint._source.comments import comments
@@ -68,7 +68,7 @@ class Translation:
         for finding in self._checked.findings:
             extent = self._range(finding.span)
             if extent.start <= position < extent.end:
-                page = types.MarkupContent(types.MarkupKind.Markdown, page_of(finding.code))
+                page = types.MarkupContent(types.MarkupKind.Markdown, summary_of(finding.code))
                 return types.Hover(page, extent)
         return None
 

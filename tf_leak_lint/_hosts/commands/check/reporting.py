@@ -55,9 +55,7 @@ def write_baseline(results: Results, flags: argparse.Namespace, *, is_complete: 
     if settings.baseline != file:
         home = settings.file or project_root(Path.cwd()) / "pyproject.toml"
         name = json.dumps(relative(file, home.parent), ensure_ascii=False)
-        tell(
-            f"They still count until you pass --baseline, or put this in {relative(home)}:"
-        )
+        tell(f"They still count until you pass --baseline, or put this in {relative(home)}:")
         tell("    [tool.tf-leak-lint]")
         tell(f"    baseline = {name}")
 
