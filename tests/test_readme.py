@@ -15,7 +15,7 @@ def test_the_readme_shows_a_finding_as_the_examples_give_it():
 
 
 def test_every_link_between_the_pages_leads_somewhere():
-    pages = [ROOT / "README.md", *(ROOT / "docs").rglob("*.md")]
+    pages = [*ROOT.glob("*.md"), *(ROOT / "docs").rglob("*.md")]
     links = [
         page.parent / target
         for page in pages

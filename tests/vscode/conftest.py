@@ -31,13 +31,13 @@ def program(name):
     return shutil.which(name) or pytest.skip(f"the tests in VS Code need {name} on the PATH")
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def vsix():
     path = os.environ.get("TF_LEAK_LINT_VSIX")
     return path or pytest.skip("the tests in VS Code need TF_LEAK_LINT_VSIX: see CONTRIBUTING.md")
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def browser(vsix):
     playwright = pytest.importorskip("playwright.sync_api")
     with playwright.sync_playwright() as driver:
@@ -45,7 +45,7 @@ def browser(vsix):
         yield driver.chromium.launch(executable_path=program("chromium"), args=flags)
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def address(vsix, tmp_path_factory):
     home = tmp_path_factory.mktemp("vscode")
     (home / "data/User").mkdir(parents=True)
@@ -53,7 +53,8 @@ def address(vsix, tmp_path_factory):
     command = [program("code-server"), "--config", home / "config.yaml"]
     command += ["--user-data-dir", home / "data", "--extensions-dir", home / "extensions"]
     folders = [at for at in os.get_exec_path() if not shutil.which("tf-leak-lint", path=at)]
-    variables = os.environ | {
+    # In a terminal of VS Code, its variables would make code-server talk to that window.
+    variables = {name: value for name, value in os.environ.items() if "VSCODE" not in name} | {
         "PATH": os.pathsep.join(folders),
         "EXTENSIONS_GALLERY": "{}",
         "XDG_DATA_HOME": str(home),
