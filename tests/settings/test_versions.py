@@ -1,5 +1,6 @@
 import pytest
 
+from tests.scratch import notebook
 from tf_leak_lint._settings.resolver import SettingsResolver
 
 LOCK = '[[package]]\nname = "tensorflow-io"\nversion = "0.3.0"\n\n'
@@ -45,14 +46,14 @@ def version(project, name="train.py"):
         ("tensorflow==0.12.1", "0.12"),
         ("tensorflow~=1.15", "1.15"),
         ("tensorflow<2", "1"),
-        ("tensorflow>=1.12,<2.0.0", "1"),
-        ("tensorflow~=2.12", "2"),
-        ("tensorflow>=2.12", "2"),
-        ("tensorflow>=2.12,<2.13.1", "2"),
+        ("tensorflow>=1.12,<2.0.0", "1.12-1.15"),
+        ("tensorflow~=2.12", "2.12+"),
+        ("tensorflow>=2.12", "2.12+"),
+        ("tensorflow>=2.12,<2.13.1", "2.12-2.13"),
         ("tensorflow==2.*", "2"),
-        ("tensorflow==2.10.0\ntensorflow-macos==2.12.0", "2"),
-        ("tensorflow==2.10.0; os_name == 'nt'\ntensorflow>=2.16; os_name != 'nt'", "2"),
-        ("tensorflow>=1.15", None),
+        ("tensorflow==2.10.0\ntensorflow-macos==2.12.0", "2.10-2.12"),
+        ("tensorflow==2.10.0; os_name == 'nt'\ntensorflow>=2.16; os_name != 'nt'", "2.10+"),
+        ("tensorflow>=1.15", "1.15+"),
         ("tensorflow=>2.0", None),
         ("tensorflow===latest", None),
         ("tensorflow", None),
@@ -94,6 +95,11 @@ def test_a_requirement_gives_as_much_of_the_version_as_it_fixes(project, require
             '[project]\nkeywords = ["tensorflow"]\ndependencies = ["tensorflow (>=2.12,<2.13)"]',
         ),
         ("pyproject.toml", '[tool.poetry.dependencies]\ntensorflow = {version = "~2.12"}'),
+        ("Dockerfile", "FROM --platform=linux/amd64 tensorflow/tensorflow:2.12.0-gpu AS base"),
+        ("docker/Dockerfile", "FROM python\nRUN pip3 install -U \\\n  'tensorflow==2.12.0' && ls"),
+        ("Dockerfile", "FROM tensorflow/tensorflow:2.9.0\nRUN pip install tensorflow~=2.12.0"),
+        (".venv/lib/python3.11/site-packages/tensorflow_cpu-2.12.1.dist-info/METADATA", ""),
+        ("venv/Lib/site-packages/tensorflow-2.12.1.dist-info/METADATA", ""),
         ("Pipfile", '[packages]\ntensorflow = "==2.12.0"'),
     ],
 )
@@ -116,7 +122,7 @@ def test_each_kind_of_project_file_is_read(project, name, content):
         ('"tensorflow >=2.12,<2.13.0a0"', "2.12"),
         ("tensorflow=2.1", "2.1"),
         ("tensorflow-gpu=1", "1"),
-        ("tensorflow 1.14|1.15", "1"),
+        ("tensorflow 1.14|1.15", "1.14-1.15"),
         ("tensorflow=*=gpu_py311", None),
     ],
 )
@@ -129,13 +135,13 @@ def test_condas_spellings(project, spelling, expected):
     ("spelling", "expected"),
     [
         ('"2.12.0"', "2.12"),
-        ('"^2.12"', "2"),
+        ('"^2.12"', "2.12+"),
         ('"^1.15"', "1.15"),
         ('">=2.12 <2.13"', "2.12"),
-        ('"~1.14 || ~1.15"', "1"),
+        ('"~1.14 || ~1.15"', "1.14-1.15"),
         (
             '[{version = "2.10.0", platform = "win32"}, {version = "^2.16", platform = "linux"}]',
-            "2",
+            "2.10+",
         ),
         ('"*"', None),
     ],
@@ -166,7 +172,7 @@ PIN = "tensorflow==2.12.0"
         ({"requirements.txt": PIN, "requirements-tf1.txt": "tensorflow==1.15.5"}, "2.12"),
         ({"requirements.txt": PIN, "requirements-dev.txt": "tensorflow==2.21.0"}, "2.12"),
         ({"requirements.txt": "tensorflow", "requirements-tf1.txt": "tensorflow<2"}, None),
-        ({"requirements-tf2.txt": PIN, "requirements-tf1.txt": "tensorflow<2"}, None),
+        ({"requirements-tf2.txt": PIN, "requirements-tf1.txt": "tensorflow<2"}, "0.0-2.12"),
         (
             {
                 "requirements.txt": "-r requirements/tf2.txt",
@@ -175,7 +181,7 @@ PIN = "tensorflow==2.12.0"
             },
             "2.12",
         ),
-        ({"pyproject.toml": LOOSE + EXTRA}, None),
+        ({"pyproject.toml": LOOSE + EXTRA}, "1.15+"),
         ({"pyproject.toml": EXTRA, "requirements.txt": PIN}, "2.12"),
         (
             {
@@ -203,11 +209,8 @@ def test_several_files_narrow_each_other_but_an_option_overrules_nothing(project
         ({"requirements.txt": "keras>=3\ntorch\ntensorflow"}, "3", None),
         ({"requirements.txt": "keras>=3\ntorch\njax"}, "3", None),
         ({"requirements.txt": "keras\ntorch"}, None, None),
-        ({"requirements.txt": "keras\ntensorflow>=2.16"}, "3", None),
-        ({"requirements.txt": "tensorflow>=2.4,<2.16"}, "2", None),
         ({"requirements.txt": "tensorflow>=2.4\nkeras-tuner==1.4.7"}, None, None),
         ({"requirements.txt": "tensorflow", "requirements-tf1.txt": "keras==2.2.4"}, None, None),
-        ({"requirements.txt": "keras==3.4.1", ".env": "TF_USE_LEGACY_KERAS=1"}, "2", None),
         ({".env": "# KERAS_BACKEND=torch\nKERAS_BACKEND='jax'\r\n"}, None, "jax"),
         ({".envrc": 'export KERAS_BACKEND="${KERAS_BACKEND:-torch}"'}, None, "torch"),
         ({"Dockerfile": "FROM python\nENV KERAS_BACKEND jax"}, None, "jax"),
@@ -265,3 +268,112 @@ def test_the_nearest_folder_that_names_tensorflow_decides(project):
 def test_nothing_outside_the_repository_counts(project):
     project.write("../requirements.txt", "tensorflow==2.12.0")
     assert version(project) is None
+
+
+INSTALLED = ".venv/lib/python3.11/site-packages/{}.dist-info/METADATA"
+
+
+@pytest.mark.parametrize(
+    ("requirement", "expected"),
+    [
+        ("tensorflow", ("2.21", "3.12")),
+        ("tensorflow>=2.16", ("2.21", "3.12")),
+        ("tensorflow<2.16", ("0.0-2.15", None)),
+        ("keras==2.2.4", (None, "2.2")),
+    ],
+)
+def test_the_environment_decides_only_among_what_the_files_allow(project, requirement, expected):
+    files = {INSTALLED.format(name): "" for name in ("tensorflow-2.21.0", "keras-3.12.0")}
+    found = options(project, {**files, "src/requirements.txt": requirement}, "src/train.py")
+    assert (found.tensorflow, found.keras) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "expected"),
+    [
+        ("a.ipynb", notebook('!pip install -q numpy "tensorflow==2.12.0"'), "2.12"),
+        ("a.ipynb", notebook("x = 1", "%pip install tensorflow[and-cuda]~=2.12.0"), "2.12"),
+        ("a.ipynb", notebook("%tensorflow_version 1.x"), "1"),
+        ("a.ipynb", notebook("!pip install tensorflow keras_tuner==1.4"), "2.21"),
+        ("a.ipynb", notebook("# !pip install tensorflow==2.12.0"), "2.21"),
+        ("a.ipynb", notebook("print('pip install tensorflow==2.12.0')"), "2.21"),
+        (
+            "a.py",
+            '# /// script\n# dependencies = [\n#   "tensorflow==2.12.0",\n# ]\n# ///\n',
+            "2.12",
+        ),
+    ],
+    ids=range(7),
+)
+def test_a_files_own_pin_beats_its_projects(project, name, content, expected):
+    files = {"requirements.txt": "tensorflow==2.21.0", name: content}
+    assert options(project, files, name).tensorflow == expected
+    assert version(project, "other.py") == "2.21"
+
+
+def test_a_project_file_that_cannot_be_parsed_is_named(project):
+    project.write("Pipfile", '[packages\ntensorflow = "==2.12.0"')
+    project.write("train.py", "# /// script\n# dependencies = [\n# ///\n")
+    outcome = project.run()
+    assert outcome.status == 0
+    assert "warning: no version was taken from Pipfile, which cannot be read: " in outcome.err
+    assert "warning: no version was taken from train.py, which cannot be read: " in outcome.err
+
+
+GAN = """\
+model = keras.Sequential()
+model.compile("sgd", "mse")
+model.trainable = False
+model.train_on_batch(x, y)
+"""
+PACKAGE, THROUGH = "import keras\n", "from tensorflow import keras\n"
+LEGACY = "import os\nos.environ['TF_USE_LEGACY_KERAS'] = '1'\n"
+
+
+def severities(project, *flags):
+    return [found["severity"] for found in project.findings("--no-cache", *flags)]
+
+
+def test_with_no_version_a_fault_of_a_fresh_install_is_a_warning_that_names_it(project):
+    project.write("train.py", PACKAGE + GAN)
+    outcome = project.run()
+    assert outcome.status == 1
+    assert "warning[TFL603]" in outcome.out
+    assert "with Keras 3, which a fresh install gives)" in outcome.out
+
+
+@pytest.mark.parametrize(
+    ("requirement", "header", "expected"),
+    [
+        ("tensorflow>=2.16", THROUGH, ["error"]),
+        ("tensorflow>=2.12", THROUGH, ["warning"]),
+        ("tensorflow>=2.4,<2.16", THROUGH, []),
+        ("", THROUGH + "keras.ops.ones(1)\n", ["error"]),
+        ("", PACKAGE + "from keras.layers.core import Dense\nDense(1)\n", []),
+        ("", THROUGH + "keras.optimizers.Adam(lr=0.001)\n", []),
+        ("tensorflow==2.21.0", LEGACY + THROUGH, []),
+        ("tensorflow==2.21.0", LEGACY + PACKAGE, ["error"]),
+    ],
+)
+def test_the_pins_and_the_code_decide_which_keras_it_is(project, requirement, header, expected):
+    project.write("requirements.txt", requirement)
+    project.write("train.py", header + GAN)
+    assert severities(project) == expected
+
+
+@pytest.mark.parametrize(("header", "expected"), [(THROUGH, []), (PACKAGE, ["error"])])
+def test_the_legacy_variable_of_a_project_changes_only_tf_keras(project, header, expected):
+    project.write(".env", "TF_USE_LEGACY_KERAS=1")
+    project.write("requirements.txt", "tensorflow==2.21.0")
+    project.write("train.py", header + GAN)
+    assert severities(project) == expected
+
+
+def test_the_flag_beats_the_setting_in_every_process(project):
+    project.configure('tensorflow = "2.12"')
+    project.write("a.py", PACKAGE + GAN)
+    project.write("b.py", PACKAGE + GAN)
+    assert severities(project) == []
+    assert severities(project, "--tensorflow", "2.21", "-j2") == ["error", "error"]
+    refused = project.run("--tensorflow", "latest")
+    assert (refused.status, "such as 2.15, not `latest`" in refused.err) == (2, True)

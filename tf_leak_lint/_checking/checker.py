@@ -103,7 +103,12 @@ class Checker:
     def _analyse(self, unit: Unit) -> _Candidates:
         options = self._options
         runtime = Runtime(options.tensorflow, options.keras, options.backend)
-        program = Program(self._workspace.check(unit), runtime, shows_low=options.shows_low)
+        program = Program(
+            self._workspace.check(unit),
+            runtime,
+            shows_low=options.shows_low,
+            legacy_keras=options.legacy_keras,
+        )
         by_cause: dict[Cause, dict[str, _Candidate]] = {}
         for rule, problem in _problems(program):
             site = (problem.part_of or problem.cause).site

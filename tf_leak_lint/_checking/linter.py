@@ -45,6 +45,7 @@ class Linter:
     def refresh(self, sources: Sources) -> None:
         """Look at another state of the project, keeping the work done on unchanged files."""
         self.sources = sources
+        self.settings.read_from(sources)
         self._suppressions = Suppressions(sources)
         self._baselines: dict[Path, Baseline] = {}
         self._files_by_root: dict[Path, list[Path]] = {}

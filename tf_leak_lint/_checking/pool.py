@@ -24,6 +24,7 @@ from tf_leak_lint._project.cache_folder import CacheFolder
 from tf_leak_lint._project.sources import Sources
 from tf_leak_lint._settings.model import Overrides
 from tf_leak_lint._settings.resolver import SettingsResolver
+from tf_leak_lint._settings.selectors import Selection
 
 _FORKS = sys.platform == "linux"
 
@@ -138,7 +139,7 @@ class _Worker:
 
 
 def _for_the_engine(overrides: Overrides) -> Overrides:
-    return Overrides(confidence=overrides.confidence, verbose=overrides.verbose)
+    return overrides._replace(selection=Selection(), exclude=None)
 
 
 def _serve(

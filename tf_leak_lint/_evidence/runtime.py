@@ -45,7 +45,7 @@ class Runtime(NamedTuple):
         text, keras = self.tensorflow or "", series_of(self.keras)
         low = high = series_of(text)
         if is_range := _RANGE.fullmatch(text):
-            high = series_of(is_range["last"]) or (low[0] + (low[0] < 2), _ANY)
+            high = series_of(is_range["last"]) or (low[:1] if low >= (2,) else ())
         if (len(low) < 2 or is_range) and _NUMBERED_LIKE_TENSORFLOW <= keras < (3,):
             low = high = keras
         return (*low, 0, 0)[:2], (*high, _ANY, _ANY)[:2]

@@ -8,7 +8,13 @@ FRAMEWORK_ROOTS = frozenset({"tensorflow", "keras", "tf_keras", "keras_core", "t
 # Names that mean the library even where a project has a file of that name.
 NEVER_LOCAL = FRAMEWORK_ROOTS | {"numpy", "torch", "jax", "sklearn", "scipy", "pandas", "tqdm"}
 
-_SWITCHES = ("able_eager_execution", "able_v2_behavior", "run_functions_eagerly", "KERAS_BACKEND")
+_SWITCHES = (
+    "able_eager_execution",
+    "able_v2_behavior",
+    "run_functions_eagerly",
+    "KERAS_BACKEND",
+    "TF_USE_LEGACY_KERAS",
+)
 _MENTION = re.compile(r"tensorflow|keras|tf_agents|transformers")
 _USES_TF = re.compile(r"tf\.(?<![\w.]tf\.)")
 _BINDS_TF = re.compile(r"\b(?:as|for|def \w+\(.*?) *tf\b|\btf *[=,)]")

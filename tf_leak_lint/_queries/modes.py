@@ -6,13 +6,13 @@ from functools import cached_property
 from typing import TypeVar
 
 from tf_leak_lint._analysis.domain.events import Event, Mode
-from tf_leak_lint._analysis.domain.paths import can_both_run
+from tf_leak_lint._analysis.domain.paths import Guard, can_both_run, outward
 from tf_leak_lint._analysis.domain.values import Unknown
 from tf_leak_lint._analysis.interpreter.evaluation import Evaluation
 from tf_leak_lint._evidence import Runtime
 from tf_leak_lint._libraries.keras import events as keras
 from tf_leak_lint._libraries.keras import layers
-from tf_leak_lint._libraries.keras.names import BACKEND_VARIABLE
+from tf_leak_lint._libraries.keras.names import BACKEND_VARIABLE, LEGACY_VARIABLE
 from tf_leak_lint._libraries.python.environment import SetsEnvironment
 from tf_leak_lint._libraries.tensorflow import events as tf
 from tf_leak_lint._queries.timeline import Moment, Timeline
@@ -23,10 +23,11 @@ _MAX_SIGNS = 30  # one that holds is enough, and the first few nearly always do
 
 
 class Modes(Timeline):
-    def __init__(self, evaluation: Evaluation, declared: Runtime) -> None:
+    def __init__(self, evaluation: Evaluation, declared: Runtime, legacy_keras: bool) -> None:
         super().__init__(evaluation)
         self.evaluation = evaluation
         self._declared = declared
+        self._legacy_keras = legacy_keras
         self._settings: dict[type[Event], list[Event]] = {}
 
     def settings(self, kind: type[E]) -> list[E]:
@@ -46,13 +47,18 @@ class Modes(Timeline):
 
     @cached_property
     def runtime(self) -> Runtime:
-        """What the code itself says beats what the project declares of Keras."""
+        """What the code itself says beats what the project declares."""
         tensorflow, version, backend = self._declared
-        if tensorflow is None and self._majors(self.settings(tf.NamesVersion)) == {"1"}:
-            tensorflow = "1"
+        if self._needs_version_1():
+            tensorflow = tensorflow if self._declared.series[:1] == (1,) else "1"
+            version = None if self._declared.keras_major == 3 else version
         if len(majors := self._majors(self.settings(keras.PicksKeras))) == 1:
             major = majors.pop()
             version = version if (version or "").startswith(major) else major
+        elif self._switches_to_keras_2():
+            version = version if (version or "").startswith("2") else "2"
+        elif Runtime(tensorflow, version).keras_major is None and self._needs_keras_2():
+            version = "2"
         if picked := self._picked_backends:
             backend = picked[0] if len(set(picked)) == 1 and picked[0] in _BACKENDS else None
         # A tape works on no other back end.
@@ -67,13 +73,48 @@ class Modes(Timeline):
     def _majors(self, names: list[tf.NamesVersion] | list[keras.PicksKeras]) -> set[str]:
         return {name.major for name in names if self.holds_at([name], None)}
 
+    def _needs_version_1(self) -> bool:
+        """Against a declared version 2, only a name that no test guards counts."""
+        names = self.settings(tf.NamesVersion)
+        return self._majors(names) == {"1"} and (
+            self._declared.series[:1] != (2,) or any(map(self._is_unconditional, names))
+        )
+
+    def _is_unconditional(self, sign: Event) -> bool:
+        is_guarded = any(isinstance(s, Guard) and not s.decided for s in outward(sign.path))
+        return not is_guarded and sign.site.unit is self.record.unit
+
+    def _needs_keras_2(self) -> bool:
+        """Whether the program does something that raises an error on Keras 3."""
+        signs: list[Event] = [
+            *self.settings(keras.NeedsKeras2),
+            *self.events(keras.FitsGenerator, keras.PredictsGenerator),
+            *[e for e in self.events(keras.MakesOptimizer) if "lr" in e.arguments.keywords],
+        ]
+        return self.holds_at(signs, None)
+
+    def _switches_to_keras_2(self) -> bool:
+        """The variable changes `tf.keras`, and not `import keras`."""
+        values = [str(value).lower() for value in self._values_of(LEGACY_VARIABLE)]
+        is_set = values[0] in ("1", "true") if values else self._legacy_keras
+        return is_set and not self.settings(keras.NamesKerasPackage)
+
+    def _values_of(self, variable: str) -> list[object]:
+        """What the code sets it to. The checked file runs first, so it beats its imports."""
+        settings = [
+            event
+            for event in self.settings(SetsEnvironment)
+            if (name := event.arguments.get(0)) is not None and name.constant == variable
+        ]
+        own = [event for event in settings if event.site.unit is self.record.unit]
+        values = [event.arguments.get(1) for event in own or settings]
+        return [value and value.constant for value in values]
+
     @cached_property
     def _picked_backends(self) -> list[str]:
         given = [event.arguments.get(0, "backend") for event in self.settings(keras.PicksBackend)]
-        for event in self.settings(SetsEnvironment):
-            if (name := event.arguments.get(0)) is not None and name.constant == BACKEND_VARIABLE:
-                given.append(event.arguments.get(1))
-        return [str(value and value.constant) for value in given]
+        constants = [value and value.constant for value in given]
+        return list(map(str, [*constants, *self._values_of(BACKEND_VARIABLE)]))
 
     @property
     def may_leave_tensorflow(self) -> bool:

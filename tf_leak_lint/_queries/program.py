@@ -38,9 +38,14 @@ def entry_of(moment: Moment) -> Entry | None:
 
 class Program(Modes):
     def __init__(
-        self, evaluation: Evaluation, declared: Runtime, *, shows_low: bool = True
+        self,
+        evaluation: Evaluation,
+        declared: Runtime,
+        *,
+        shows_low: bool = True,
+        legacy_keras: bool = False,
     ) -> None:
-        super().__init__(evaluation, declared)
+        super().__init__(evaluation, declared, legacy_keras)
         self._shows_low = shows_low
         self.unit = evaluation.unit
         self.heat = Heat(self)

@@ -27,6 +27,7 @@ class Settings(NamedTuple):
     obeys_noqa: bool = True
     file: Path | None = None  # the `pyproject.toml` that they were read from
     origins: tuple[str, ...] = ()  # for --verbose: which versions were taken, and from where
+    warnings: tuple[str, ...] = ()  # about project files that may name a version and cannot be read
 
     def enables(self, code: str, path: Path) -> bool:
         enabled = code != UNUSED_SUPPRESSION
@@ -64,6 +65,9 @@ class Overrides(NamedTuple):
     no_baseline: bool = False
     disable_noqa: bool = False
     verbose: bool = False
+    tensorflow: str | None = None
+    keras: str | None = None  # with `backend`, what a run was seen to use
+    backend: str | None = None
 
     def apply(self, settings: Settings) -> Settings:
         confidence = self.confidence or settings.confidence

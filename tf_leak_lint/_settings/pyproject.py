@@ -71,8 +71,8 @@ def _settings(table: dict[str, Any], folder: Path) -> Settings:
         "exclude": lambda value: (_patterns(folder, value),),
         "force-exclude": _boolean,
         "src": lambda value: tuple(_folder(folder, name) for name in _strings(value)),
-        "tensorflow": lambda value: _version(value, example="2.12"),
-        "keras": lambda value: _version(value, example="3"),
+        "tensorflow": lambda value: read_version(value, example="2.12"),
+        "keras": lambda value: read_version(value, example="3"),
         "backend": lambda value: _one_of(BACKENDS, "back end", value),
         "hot-functions": _dotted_names,
         "model-types": _dotted_names,
@@ -165,7 +165,7 @@ def _folder(parent: Path, name: str) -> Path:
     return absolute(parent / name)
 
 
-def _version(value: Any, example: str) -> str:
+def read_version(value: Any, example: str) -> str:
     # Unquoted, 2.10 would be read as 2.1.
     match = re.fullmatch(r"(\d(?:\.\d+)?)(\.[\w*+]+)*", value) if isinstance(value, str) else None
     if match is None:

@@ -17,6 +17,14 @@ class PicksKeras(Setting):
     major = ""
 
 
+class NeedsKeras2(Setting):
+    """A name that Keras 3 no longer has."""
+
+
+class NamesKerasPackage(Setting):
+    """`keras` is imported by itself, and not as `tf.keras`."""
+
+
 class MakesModel(Event):
     """The result is the model."""
 

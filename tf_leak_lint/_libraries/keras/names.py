@@ -23,19 +23,11 @@ for _pattern, _name in (
     library.respell(_pattern, _name)
 
 BACKEND_VARIABLE = "KERAS_BACKEND"
-_ONLY_IN_KERAS_3 = ("keras.ops", "keras.random", "keras._tf_keras", "keras.tree", "keras.Variable")
+LEGACY_VARIABLE = "TF_USE_LEGACY_KERAS"
 
 library.fallback("keras")(ops.unlisted)
 library.function("keras.utils.set_random_seed")(recording(SetsSeed))
 library.function("keras.{backend,utils}.clear_session")(recording(events.ClearsSession))
-
-
-@library.mention("keras tf_keras keras_core")
-def _note_version(call: Call) -> None:
-    if call.name.startswith("tf_keras"):
-        call.record(events.PicksKeras).major = "2"
-    elif call.name.startswith((*_ONLY_IN_KERAS_3, "keras_core")):
-        call.record(events.PicksKeras).major = "3"
 
 
 library.function("keras.config.set_backend")(recording(events.PicksBackend))

@@ -34,8 +34,8 @@ def op_table(column: str) -> frozenset[str]:
     return frozenset(json.loads(Path(__file__).with_name("op_table.json").read_bytes())[column])
 
 
-@library.mention("tensorflow")
-def _note_version(call: Call) -> None:
+def note_version(call: Call) -> None:
+    """For a mention of any of TensorFlow's names."""
     name = call.name.partition(".")[2]
     if name.removeprefix("compat.v1.") in _BUILD_GRAPHS:
         call.record(events.HintsAtGraphMode)

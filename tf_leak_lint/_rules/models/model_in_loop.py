@@ -50,8 +50,7 @@ def model_in_loop(program: Program) -> Iterator[Problem]:
     `keras.backend.clear_session()` and `gc.collect()` on each pass.
     """
     uses = program.ask(ModelUses)
-    is_version_known = len(program.runtime.series) > 1
-    stays_if_trained = is_version_known and assess(_NAME, program.runtime, "cleared").leaks is True
+    stays_if_trained = assess(_NAME, program.runtime, "cleared").leaks
     for made in program.events(MakesModel):
         if made.context.mode is Mode.TRACED or not uses.is_whole_model(made):
             continue
@@ -64,7 +63,7 @@ def model_in_loop(program: Program) -> Iterator[Problem]:
         is_curable = not (is_trained and stays_if_trained) and not per_request
         is_cleared = any(_is_cleared(program, made, loop) for loop in loops_around(made.path))
         repeats = _pile(program, made, is_curable, is_cleared)
-        if repeats is None and is_trained and is_cleared and not is_version_known:
+        if repeats is None and is_trained and is_cleared and stays_if_trained is None:
             is_curable = False  # on some versions
             repeats = _pile(program, made, is_curable, is_cleared)
             repeats = repeats and repeats.doubted(links.VERSION)

@@ -4,11 +4,15 @@ from collections.abc import Iterator
 
 from tf_leak_lint._libraries.keras.events import MakesOptimizer, SetsOldLearningRate
 from tf_leak_lint._libraries.keras.values import Optimizer
+from tf_leak_lint._queries import links
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.repetition import ONCE
-from tf_leak_lint._queries.values import Member, optimizers
+from tf_leak_lint._queries.values import External, Member, optimizers
 from tf_leak_lint._rules.problem import Problem, called, receiver_text
 from tf_leak_lint._rules.registry import rule
+
+# Until then `keras.optimizers`, unlike `tf.keras.optimizers`, held the classes that take `lr`.
+_LAST_WITH_OLD_PACKAGE = (2, 12)
 
 
 @rule("TFL604", "ignored-learning-rate", wrong_result=True)
@@ -16,7 +20,8 @@ def ignored_learning_rate(program: Program) -> Iterator[Problem]:
     """A learning rate is given under the old name `lr`, on a version that ignores it.
 
     On Keras 3, `optimizer.lr = ...` sets an attribute that nothing reads. On late versions of Keras
-    2, `Adam(lr=...)` logs a line and trains at the default rate.
+    2, `Adam(lr=...)` logs a line and trains at the default rate. The optimizers of
+    `tf.compat.v1` honour it, and so do those of `import keras` up to 2.12.
 
     Instead: write `learning_rate`.
     """
@@ -32,10 +37,15 @@ def ignored_learning_rate(program: Program) -> Iterator[Problem]:
                 by_version=True,
             )
     for made in program.events(MakesOptimizer):
-        if optimizers.has_old_rate_that_matters(made):
+        spelling = made.subject.spelling if isinstance(made.subject, External) else ""
+        if optimizers.has_old_rate_that_matters(made) and ".v1." not in spelling:
+            first, last = program.runtime.bounds
+            is_package = spelling.startswith("keras.")
+            if is_package and last <= _LAST_WITH_OLD_PACKAGE:
+                continue
             yield Problem(
                 made,
-                ONCE,
+                ONCE.doubted(links.VERSION, is_package and first <= _LAST_WITH_OLD_PACKAGE),
                 f"{called(made)} ignores `lr=`, and trains at its default rate",
                 "write `learning_rate=`",
                 case="keyword",

@@ -1,4 +1,4 @@
-"""Reading a project's own files. One that cannot be read says nothing: it is not ours to judge."""
+"""Reading a project's own files."""
 
 from __future__ import annotations
 
@@ -18,10 +18,8 @@ def names_in(folder: Path) -> list[str]:
 
 
 def read_text(file: Path) -> str:
-    try:
-        data = file.read_bytes() if file.is_file() else b""
-    except (OSError, ValueError):
-        return ""
+    """Empty if there is no such file. Raises `OSError`."""
+    data = file.read_bytes() if os.path.isfile(file) else b""
     # `pip freeze > requirements.txt` writes UTF-16 in PowerShell, and pip reads it.
     is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     return normalise(data.decode("utf-16" if is_wide else "utf-8", "replace"))

@@ -11,6 +11,12 @@ from tf_leak_lint._settings.versions.files import uncommented
 
 _INCLUDE = re.compile(r"(?:-[rc]|--(?:requirement|constraint)[=\s])\s*['\"]?([^'\"]+)")
 _LOCKED = re.compile(r'(?m)^name = "([^"]+)"\nversion = "([^"]+)"')
+_INSTALL = re.compile(
+    r"\b(?:pip[\d.]*|conda|(?:micro)?mamba|uv)(?: +-\S+)* +(?:install|add) ([^\n;&|]*)"
+)
+_IMAGE = re.compile(r"(?im)^FROM\s+(?:--\S+\s+)*\S*tensorflow:(?:[\d.]+-tf(\d)|(\d\.\d+))")
+_COLAB_VERSION = re.compile(r"(?m)^\s*%tensorflow_version +(\d)")
+_SCRIPT_METADATA = re.compile(r"(?m)^# /// script\n((?:#(?: .*)?\n)+?)# ///$")
 _MARKER = "; on some platforms"  # what a marker says does not matter, only that there is one
 
 
@@ -95,6 +101,40 @@ def setup_script(text: str) -> Listing:
 
     script = SetupScript(text)
     return Listing(script.strings_in("install_requires"), script.strings_in("extras_require"), [])
+
+
+def dockerfile(text: str) -> Listing:
+    """What it installs, and the TensorFlow of its base image unless it installs another."""
+    listing = _installs(uncommented(text))
+    if not any(re.match(r"tensorflow(-[cg]pu)?\W*[=<>~]", line) for line in listing.required):
+        images = _IMAGE.findall(text)
+        listing.required.extend(f"tensorflow=={major or series}.*" for major, series in images)
+    return listing
+
+
+def notebook_installs(text: str) -> Listing:
+    """Its `!pip install` and `%pip install` lines, and Colab's `%tensorflow_version`."""
+    lines = re.findall(r"(?m)^[ \t]*(?:[!%]|pip3? ).*", uncommented(text).replace("\\\n", " "))
+    listing = _installs("\n".join(lines))
+    listing.required.extend(f"tensorflow=={major}.*" for major in _COLAB_VERSION.findall(text))
+    return listing
+
+
+def script_metadata(text: str) -> Listing:
+    """The `# /// script` block of PEP 723."""
+    block = _SCRIPT_METADATA.search(text)
+    metadata = parse_toml(re.sub(r"(?m)^# ?", "", block[1])) if block else {}
+    return Listing(list(_strings(_at(metadata, "dependencies"))), [], [])
+
+
+def _installs(commands: str) -> Listing:
+    listing = Listing([], [], [])
+    for arguments in _INSTALL.findall(commands.replace("\\\n", " ")):
+        words = [word.strip("'\"") for word in re.findall(r"""'[^']*'|"[^"]*"|\S+""", arguments)]
+        for before, word in zip(["", *words], words, strict=False):
+            is_file = before in ("-r", "-c", "--requirement", "--constraint")
+            (listing.included if is_file else listing.required).append(word)
+    return listing
 
 
 def _from_lines(lines: list[str]) -> Listing:

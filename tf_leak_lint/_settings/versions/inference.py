@@ -8,15 +8,15 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from tf_leak_lint._evidence import Runtime
 from tf_leak_lint._project.paths import relative
-from tf_leak_lint._settings.model import BACKENDS, Settings
+from tf_leak_lint._settings.model import BACKENDS, Overrides, Settings
 from tf_leak_lint._settings.options import Options
-from tf_leak_lint._settings.versions.declarations import declarations_in
+from tf_leak_lint._settings.versions.declarations import Declaration, declarations_in
 from tf_leak_lint._settings.versions.files import names_in
+from tf_leak_lint._settings.versions.installed import installed_in
 from tf_leak_lint._settings.versions.resolution import Resolution, packages_in, resolve
 from tf_leak_lint._settings.versions.variables import values_in
-
-_FIRST_WITH_KERAS_3 = (2, 16)
 
 
 class _Fact(NamedTuple):
@@ -29,53 +29,82 @@ class Inference:
 
     def __init__(self) -> None:
         names = cache(names_in)
-        self._declarations = cache(lambda folder: declarations_in(folder, names(folder)))
-        self._resolve = cache(lambda package, folder: resolve(package, self._declarations(folder)))
+        self._read = cache(lambda folder: declarations_in(folder, names(folder)))
+        self._installed = cache(lambda folder: installed_in(folder, names(folder)))
         self._values = cache(lambda variable, folder: values_in(folder, names(folder), variable))
 
-    def complete(self, settings: Settings, folders: Sequence[Path]) -> Settings:
-        """`folders` run from the checked file's up to the root of its repository."""
-        given = settings.options
-        stated = relative(settings.file) if settings.file else ""
-        tensorflow: _Fact | None
-        if given.tensorflow:
-            # The setting overrules the pins, and with them the Keras that they bring.
-            tensorflow, pinned_keras = _Fact(given.tensorflow, stated), None
-        else:
-            tensorflow, pinned_keras = self._pinned(folders)
-        keras = _Fact(given.keras, stated) if given.keras else self._legacy(folders) or pinned_keras
+    def complete(
+        self,
+        settings: Settings,
+        overrides: Overrides,
+        folders: Sequence[Path],
+        own: Sequence[Declaration] = (),
+    ) -> Settings:
+        """`folders` run from the checked file's up to the root of its repository.
+
+        `own` is what that file declares for itself.
+        """
+        given, stated = settings.options, relative(settings.file) if settings.file else ""
+        tensorflow = _given(overrides.tensorflow, "--tensorflow") or _given(
+            given.tensorflow, stated
+        )
+        keras = _given(overrides.keras, "the run") or _given(given.keras, stated)
+        legacy = None if keras else self._legacy(folders)
+        warnings: list[str] = []
+        if tensorflow is None:  # a stated one overrules the pins, and the Keras that they bring
+            tensorflow, pinned_keras = self._pinned(folders, own)
+            keras = keras or pinned_keras
+            warnings = [warning for folder in folders for warning in self._read(folder)[1]]
         options = given._replace(
             tensorflow=tensorflow.value if tensorflow else None,
             keras=keras.value if keras else None,
+            legacy_keras=legacy is not None,
         )
-        backend = _Fact(given.backend, stated) if given.backend else self._backend(options, folders)
-        facts = {"TensorFlow version": tensorflow, "Keras version": keras, "back end": backend}
+        backend = _given(overrides.backend, "the run") or _given(given.backend, stated)
+        backend = backend or self._backend(options, folders)
+        facts = {
+            "TensorFlow version": tensorflow,
+            "Keras version": keras,
+            "version of `tf.keras`": legacy,
+            "back end": backend,
+        }
         origins = [_sentence(subject, fact) for subject, fact in facts.items() if fact]
         if tensorflow is None:
             origins.insert(0, "the TensorFlow version is unknown: no setting or file names it")
         options = options._replace(backend=backend.value if backend else None)
-        return settings._replace(options=options, origins=tuple(origins))
+        return settings._replace(options=options, origins=tuple(origins), warnings=tuple(warnings))
 
-    def _pinned(self, folders: Sequence[Path]) -> tuple[_Fact | None, _Fact | None]:
-        """TensorFlow, and a Keras that is pinned no farther away."""
-        keras = None
-        for folder in folders:
-            keras = keras or self._resolve("keras", folder)
-            if tensorflow := self._resolve("tensorflow", folder):
-                is_open = keras is None or keras.version is None
-                return _fact(tensorflow), (is_open and _keras_of(tensorflow)) or _fact(keras)
-        return None, _fact(keras)
+    def _pinned(
+        self, folders: Sequence[Path], own: Sequence[Declaration]
+    ) -> tuple[_Fact | None, _Fact | None]:
+        """TensorFlow, and a Keras that is pinned no farther away.
+
+        The project's environment decides among the releases that its files allow.
+        """
+        tensorflow = keras = None
+        for declared in [own, *(self._read(folder)[0] for folder in folders)]:
+            keras = keras or resolve("keras", declared)
+            if tensorflow := resolve("tensorflow", declared):
+                break
+        installed = next(filter(None, map(self._installed, folders)), [])
+        found = resolve("tensorflow", installed), resolve("keras", installed)
+        if all(map(_allows, (tensorflow, keras), found)):
+            tensorflow, keras = _narrowed(tensorflow, found[0]), _narrowed(keras, found[1])
+        return (
+            tensorflow and _Fact(tensorflow.version_or_range, _files(tensorflow)),
+            keras and _Fact(keras.version, _files(keras)),
+        )
 
     def _legacy(self, folders: Sequence[Path]) -> _Fact | None:
         switch = self._variable("TF_USE_LEGACY_KERAS", folders)
         return _Fact("2", switch.origin) if switch and switch.value in ("1", "true") else None
 
     def _backend(self, options: Options, folders: Sequence[Path]) -> _Fact | None:
-        if _predates_keras_3(options):
+        if Runtime(options.tensorflow, options.keras).keras_major == 2:
             return None
         if chosen := self._variable("KERAS_BACKEND", folders):
             return chosen if chosen.value in BACKENDS else chosen._replace(value=None)
-        declared = [found for folder in folders for found in self._declarations(folder)]
+        declared = [found for folder in folders for found in self._read(folder)[0]]
         installed = packages_in(declared) & set(BACKENDS)
         if options.keras and not options.tensorflow and installed in ({"jax"}, {"torch"}):
             (backend,) = installed
@@ -93,25 +122,20 @@ class Inference:
         return None
 
 
-def _fact(resolution: Resolution | None) -> _Fact | None:
-    return resolution and _Fact(resolution.version, " and ".join(map(relative, resolution.files)))
+def _given(value: str | None, origin: str) -> _Fact | None:
+    return _Fact(value, origin) if value else None
 
 
-def _keras_of(tensorflow: Resolution) -> _Fact | None:
-    """What a range says of Keras, which its major version alone would not."""
-    majors = {"3" if series >= _FIRST_WITH_KERAS_3 else "2" for series in tensorflow.series}
-    fact = _fact(tensorflow)
-    if fact and fact.value == "2" and len(majors) == 1:
-        return fact._replace(value=majors.pop())
-    return None
+def _allows(declared: Resolution | None, installed: Resolution | None) -> bool:
+    return declared is None or installed is None or installed.series <= declared.series
 
 
-def _predates_keras_3(options: Options) -> bool:
-    if options.keras:
-        return int(options.keras.partition(".")[0]) < 3
-    if options.tensorflow is None or options.tensorflow == "2":
-        return False
-    return tuple(map(int, options.tensorflow.split("."))) < _FIRST_WITH_KERAS_3
+def _narrowed(declared: Resolution | None, installed: Resolution | None) -> Resolution | None:
+    return declared if declared and len(declared.series) == 1 else installed or declared
+
+
+def _files(resolution: Resolution) -> str:
+    return " and ".join(map(relative, resolution.files))
 
 
 def _sentence(subject: str, fact: _Fact) -> str:

@@ -23,6 +23,15 @@ class Resolution(NamedTuple):
         majors = {max(major, 1) for major, _ in self.series}
         return str(majors.pop()) if len(majors) == 1 else None
 
+    @property
+    def version_or_range(self) -> str | None:
+        """Of TensorFlow: `2.13-2.15` or `2.12+`, where that says more than `version`."""
+        every, low, high = every_series("tensorflow"), min(self.series), max(self.series)
+        starts_a_major = low == min(every) or (low[1] == 0 and self.version is not None)
+        if low == high or (starts_a_major and (high[0], high[1] + 1) not in every):
+            return self.version
+        return "{}.{}".format(*low) + ("+" if high == max(every) else "-{}.{}".format(*high))
+
 
 def resolve(package: str, declarations: Sequence[Declaration]) -> Resolution | None:
     """None when they do not name the package."""

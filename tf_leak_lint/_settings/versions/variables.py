@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
 from pathlib import Path
 
@@ -17,8 +18,9 @@ def values_in(folder: Path, names: list[str], variable: str) -> dict[str, Path]:
     # `NAME=x`, `NAME: "x"`, `ENV NAME x`, and the default of `${NAME:-x}`.
     assigned = rf"""\b{variable}["']?[ \t]*(?:=|:-?)|ENV[ \t]+{variable}[ \t]"""
     setting = re.compile(rf"""(?:{assigned})[ \t]*["']?(\w+)""")
-    return {
-        value.lower(): folder / name
-        for name in filter(_FILES.fullmatch, names)
-        for value in setting.findall(uncommented(read_text(folder / name)))
-    }
+    values = {}
+    for name in filter(_FILES.fullmatch, names):
+        with contextlib.suppress(OSError):  # a `.env` of secrets may be closed to us
+            found = setting.findall(uncommented(read_text(folder / name)))
+            values.update(dict.fromkeys(map(str.lower, found), folder / name))
+    return values

@@ -13,6 +13,7 @@ from tf_leak_lint._project.discovery import SUFFIXES
 from tf_leak_lint._project.paths import absolute
 from tf_leak_lint._project.patterns import Patterns
 from tf_leak_lint._settings.model import CONFIDENCES, SEVERITIES, Overrides
+from tf_leak_lint._settings.pyproject import read_version
 from tf_leak_lint._settings.selectors import Selection, code_prefix
 
 
@@ -53,6 +54,7 @@ def overrides_from(flags: argparse.Namespace) -> Overrides:
         force_exclude=flags.force_exclude,
         fail_on=flags.fail_on,
         confidence=flags.confidence,
+        tensorflow=flags.tensorflow,
         baseline=flags.baseline,
         no_baseline=flags.no_baseline or flags.write_baseline is not None,
     )
@@ -75,6 +77,8 @@ def _parser() -> Parser:
     listing("--ignore", "RULES", "do not report these")
     confidence = "`low` also reports findings that rest on less evidence (default: high)"
     add("--confidence", type=one_of(CONFIDENCES), metavar="LEVEL", help=confidence)
+    version = "judge by this version, such as 2.15 (default: read from the project)"
+    add("--tensorflow", type=_version, metavar="VERSION", help=version)
 
     add = parser.add_argument_group("files").add_argument
     listing("--exclude", "PATTERNS", "leave out these too, written as in .gitignore")
@@ -117,6 +121,14 @@ def _expanded(name: str) -> list[str]:
 
 def _comma_separated(text: str) -> list[str]:
     return [item.strip() for item in text.split(",") if item.strip()]
+
+
+def _version(text: str) -> str:
+    try:
+        return read_version(text, example="2.15")
+    except UsageError:
+        message = f"expected a version, such as 2.15, not `{text}`"
+        raise argparse.ArgumentTypeError(message) from None
 
 
 def _positive(text: str) -> int:

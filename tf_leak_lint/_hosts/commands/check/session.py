@@ -46,6 +46,7 @@ class Session:
         importers = linter.importers(named) if flags.with_importers else []
         if flags.verbose:
             reporting.tell_origins(linter.settings.for_path(path) for path in named)
+        reporting.warn(text for path in named for text in linter.settings.for_path(path).warnings)
         triage = self._triage(named, importers)
         fixer = Fixer(linter, self._buffers, flags, self._fail)
         if flags.fix or flags.diff:
