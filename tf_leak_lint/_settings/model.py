@@ -27,6 +27,7 @@ class Settings(NamedTuple):
     obeys_noqa: bool = True
     file: Path | None = None  # the `pyproject.toml` that they were read from
     origins: tuple[str, ...] = ()  # for --verbose: which versions were taken, and from where
+    is_version_installed: bool = False  # it comes from the environment, and from no file
     warnings: tuple[str, ...] = ()  # about project files that may name a version and cannot be read
 
     def enables(self, code: str, path: Path) -> bool:

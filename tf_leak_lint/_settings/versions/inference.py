@@ -22,6 +22,7 @@ from tf_leak_lint._settings.versions.variables import values_in
 class _Fact(NamedTuple):
     value: str | None
     origin: str
+    is_installed: bool = False
 
 
 class Inference:
@@ -72,7 +73,12 @@ class Inference:
         if tensorflow is None:
             origins.insert(0, "the TensorFlow version is unknown: no setting or file names it")
         options = options._replace(backend=backend.value if backend else None)
-        return settings._replace(options=options, origins=tuple(origins), warnings=tuple(warnings))
+        return settings._replace(
+            options=options,
+            origins=tuple(origins),
+            warnings=tuple(warnings),
+            is_version_installed=bool(tensorflow and tensorflow.is_installed),
+        )
 
     def _pinned(
         self, folders: Sequence[Path], own: Sequence[Declaration]
@@ -91,7 +97,8 @@ class Inference:
         if all(map(_allows, (tensorflow, keras), found)):
             tensorflow, keras = _narrowed(tensorflow, found[0]), _narrowed(keras, found[1])
         return (
-            tensorflow and _Fact(tensorflow.version_or_range, _files(tensorflow)),
+            tensorflow
+            and _Fact(tensorflow.version_or_range, _files(tensorflow), tensorflow is found[0]),
             keras and _Fact(keras.version, _files(keras)),
         )
 

@@ -44,9 +44,9 @@ def add(changes: Changes, root: Path) -> list[str]:
     in_force = [resolver.for_path(path) for path in paths or [file]]
     origins = dict.fromkeys(origin for settings in in_force for origin in settings.origins)
     news = [f"{origin[0].upper()}{origin[1:]}." for origin in origins][:_MOST_VERSIONS_TOLD]
-    is_unknown = not any(settings.options.tensorflow for settings in in_force)
+    is_unknown = not any(s.options.tensorflow and not s.is_version_installed for s in in_force)
     if is_unknown and is_set and (found := _installed_tensorflow(root)):
-        # The hook's environment has no TensorFlow, so only a setting can tell it.
+        # CI and other checkouts may have no such environment, so a setting has to tell it.
         _set_default(changes, file, "tensorflow", found[0])
         news = [f"No file pins TensorFlow. Set the version to {found[0]}, as in {found[1]}."]
     elif is_unknown:
