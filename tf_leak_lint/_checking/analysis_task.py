@@ -11,7 +11,7 @@ from tf_leak_lint._errors import describe_fault
 
 
 class Failure(NamedTuple):
-    """Why a path was not dealt with. The run goes on, and exits 2."""
+    """A path that could not be checked or fixed, and why. The run goes on, and exits 2."""
 
     path: Path
     reason: str

@@ -42,7 +42,7 @@ class KnownFinding(NamedTuple):
 
 
 class Baseline:
-    """Paths are relative to the baseline's own folder, so it works from any directory."""
+    """A baseline file. Its paths are relative to its own folder, so it works from anywhere."""
 
     def __init__(self, file: Path) -> None:
         self._folder = file.parent
@@ -85,7 +85,7 @@ def fingerprints(findings: Iterable[Diagnosis]) -> Iterator[str]:
 
 
 def _names(path: Path, folder: Path) -> list[str]:
-    """The ways from `folder` to `path`, which differ behind a link. The most direct is first."""
+    """The relative paths from `folder` to `path`, shortest first. Links can give several."""
     real_folder = Path(os.path.realpath(folder))
     real_path = Path(os.path.realpath(path.parent), path.name)
     ways = [relative(path, folder), relative(path, real_folder), relative(real_path, real_folder)]

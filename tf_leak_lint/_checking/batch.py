@@ -20,7 +20,7 @@ _MAX_JOBS = 60  # Windows can wait for few more
 def reports(
     linter: Linter, files: Sequence[Path], jobs: int | None
 ) -> Generator[tuple[Path, Report | Failure], None, None]:
-    """In no fixed order. With `jobs` of None, the amount of work decides how many run."""
+    """Yields each file's report, in no fixed order. With no `jobs`, the workload decides."""
     missing = []
     for path in files:
         if (known := recall(linter, path)) is None:

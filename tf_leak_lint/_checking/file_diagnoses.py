@@ -19,7 +19,7 @@ def unused_suppression(suppression: Suppression) -> Diagnosis:
 
 
 def not_checked(path: Path, reason: str) -> Diagnosis:
-    """For hosts whose only way to tell the user anything is a finding."""
+    """An error as a `TFL001` finding, for hosts that can show nothing but findings."""
     span = Span(path, None, 1, 1, 1, 1)
     message = f"the file was not checked: {reason}"
     advice = "`tf-leak-lint check --verbose` on this file shows more"

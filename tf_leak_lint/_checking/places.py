@@ -14,6 +14,6 @@ def place(span: Span) -> str:
 
 
 def far_cause(diagnosis: Diagnosis) -> str:
-    """What ends the message of a finding whose cause is in another file."""
+    """The end of a finding's message that names its cause, if that is in another file."""
     is_far = diagnosis.cause.path != diagnosis.span.path
     return f" (in {place(diagnosis.cause)})" if is_far else ""

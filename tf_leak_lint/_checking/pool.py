@@ -32,7 +32,7 @@ _FORKS = sys.platform == "linux"
 def analyse_in_pool(
     linter: Linter, shares: Sequence[Sequence[Path]]
 ) -> Iterator[tuple[Path, Report | Failure]]:
-    """One worker starts on each share. Closing the iterator ends the workers."""
+    """Yields each file's result, with one worker for each share. Closing it ends the workers."""
     queues = [deque(share) for share in shares]
     busy: dict[Connection, _Worker] = {}
     retried: set[Path] = set()
@@ -78,7 +78,7 @@ def analyse_in_pool(
 
 @contextlib.contextmanager
 def _ctrl_c_deferred() -> Iterator[None]:
-    """A worker that met Ctrl-C before it could ignore it would print a traceback."""
+    """Holds Ctrl-C back while a worker starts, or the worker would print a traceback."""
     if sys.platform == "win32":
         yield
         return
@@ -91,7 +91,10 @@ def _ctrl_c_deferred() -> Iterator[None]:
 
 @contextlib.contextmanager
 def _away_from_the_project() -> Iterator[None]:
-    """A new interpreter would import, and so run, a `signal.py` in its working directory."""
+    """Leaves the project's folder while a worker starts.
+
+    A new interpreter would import, and so run, a `signal.py` in its working directory.
+    """
     before = os.getcwd()
     os.chdir(os.path.dirname(os.__file__))
     try:
@@ -101,7 +104,7 @@ def _away_from_the_project() -> Iterator[None]:
 
 
 def _take_over(empty: deque[Path], queues: list[deque[Path]]) -> bool:
-    """Move the far half of the longest queue, which keeps neighbours together."""
+    """Steals work: the far half of the longest queue, which keeps neighbours together."""
     longest = max(queues, key=len)
     empty.extendleft([longest.pop() for _ in range((len(longest) + 1) // 2)])
     return bool(empty)

@@ -36,7 +36,7 @@ class Suppression(NamedTuple):
 
     @property
     def is_ours(self) -> bool:
-        """A bare `noqa` may be meant for another tool."""
+        """Whether the comment is meant for this tool. A bare `noqa` may be for another."""
         return self.selector is not None or not self.is_noqa
 
     def silences(self, diagnosis: Diagnosis) -> bool:
@@ -53,7 +53,7 @@ class Suppression(NamedTuple):
         )
 
     def flaw(self) -> str | None:
-        """Why it can silence nothing at all, as the rest of a sentence about it."""
+        """Why the comment can silence nothing, as a clause for the user."""
         if self.is_malformed:
             return f"is malformed, and silences nothing; write `{suppression_comment('RULE')}`"
         try:
@@ -83,7 +83,7 @@ class Suppressions:
         return self._by_path[path]
 
     def on(self, diagnosis: Diagnosis) -> list[Suppression]:
-        """Those on the statements of its path, whichever rules they name."""
+        """The suppressions on the statements of a finding's path, whichever rules they name."""
         paths = dict.fromkeys(span.path for span, _ in waypoints(diagnosis))
         return [found for path in paths for found in self.in_file(path) if found.is_on(diagnosis)]
 

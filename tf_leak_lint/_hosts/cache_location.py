@@ -10,11 +10,11 @@ from tf_leak_lint._project.paths import absolute, project_root, relative
 
 
 class LinkedCache(Exception):
-    """A cloned repository must not choose where we write."""
+    """The cache's folder is a link, by which a cloned repository could choose where we write."""
 
 
 def open_cache(chosen: Path | None = None) -> CacheFolder | None:
-    """Raises `LinkedCache`."""
+    """The cache that the flag or the environment names, or the project's. Raises `LinkedCache`."""
     if chosen is not None:
         return CacheFolder(chosen)
     if os.environ.get("TF_LEAK_LINT_NO_CACHE", "").lower() not in ("", "0", "false"):

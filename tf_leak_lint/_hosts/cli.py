@@ -80,7 +80,7 @@ def _is_closed_pipe(error: OSError) -> bool:
 
 
 def _abandon_output() -> None:
-    """Python flushes standard output again at exit, and would print a traceback if that failed."""
+    """Discards unwritable output, or Python's flush at exit would print a traceback."""
     try:
         sys.stdout.flush()
     except OSError:

@@ -17,13 +17,16 @@ _run: tuple[argparse.Namespace, PluginSession] | None = None
 def check(
     tree: object, filename: str, lines: list[str], options: argparse.Namespace
 ) -> Iterator[tuple[int, int, str, None]]:
-    """flake8 passes what the parameters name. Asking for `tree` leaves syntax errors to it."""
+    """Yields a file's findings.
+
+    flake8 passes what the parameters name. Asking for `tree` leaves syntax errors to it.
+    """
     for finding, text in _session(options).check(filename, "".join(lines)):
         yield finding.span.line, finding.span.column - 1, f"{finding.code} {text}", None
 
 
 def _session(options: argparse.Namespace) -> PluginSession:
-    """One for each run, since an editor may run flake8 many times in one process."""
+    """The session of this run of flake8. An editor may start many in one process."""
     global _run
     if _run is None or _run[0] is not options:
         # flake8 imports every plugin, even for `--version`.

@@ -62,7 +62,7 @@ class LeakChecker(BaseRawFileChecker):
                 self._disabled_here(finding, path)
 
     def _disabled_here(self, finding: Diagnosis, path: Path) -> bool:
-        """By a comment on its path in the current file. pylint is told that this was of use."""
+        """Whether a comment in the current file disables the finding. Marks it as used."""
         if not self.linter.is_message_enabled(finding.rule):
             return False  # only `# pylint: enable` on its own line counts, and pylint sees to that
         lines = [line for at, line in _lines(finding) if at == path]

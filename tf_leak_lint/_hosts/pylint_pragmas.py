@@ -17,7 +17,7 @@ from tf_leak_lint._source.document import Unreadable
 
 
 class Pragmas:
-    """A linter of its own reads each file, so scopes and spellings are exactly pylint's."""
+    """Reads other files' comments with a second pylint, so scopes and spellings are pylint's."""
 
     def __init__(self, checker: Callable[[PyLinter], BaseChecker]) -> None:
         self._checker = checker

@@ -17,7 +17,7 @@ _ENABLE_VIRTUAL_TERMINAL_PROCESSING = 4
 
 
 def prepare_streams() -> None:
-    """Neither a stream that the caller closed nor a narrow encoding may end the run."""
+    """Makes the streams safe to write to, even if they are closed or have a narrow encoding."""
     for name in ("stdout", "stderr"):
         if getattr(sys, name) is None:
             setattr(sys, name, open(os.devnull, "w", encoding="utf-8"))  # noqa: SIM115
@@ -49,7 +49,7 @@ def wants_colour() -> bool:
 
 
 def _obeys_escapes() -> bool:
-    """A Windows console prints escape sequences as text until it is asked to obey them."""
+    """Whether the terminal shows colour. On Windows, this first turns that on."""
     if sys.platform == "win32":
         import ctypes
 

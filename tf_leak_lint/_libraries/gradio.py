@@ -28,5 +28,5 @@ library.method("gradio.Timer.tick")(registers(TICK, 0, "fn"))
 
 @library.guess(_EVENTS, needs="gradio")
 def _event(call: Call) -> Value | None:
-    """Its components tell `box.submit(answer, inputs=box)` from an executor's `submit`."""
+    """Registers an event's handler. Only a call with components counts, unlike an executor's."""
     return call.argument(None, "inputs", "outputs") and _listener(0)(call)

@@ -1,4 +1,4 @@
-"""Gym and Gymnasium, and whatever is used as their environments and a replay buffer are."""
+"""Gym and Gymnasium, and unknown objects that are used like an environment or a replay buffer."""
 
 from __future__ import annotations
 

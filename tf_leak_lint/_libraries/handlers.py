@@ -87,7 +87,7 @@ def is_decorator(call: Call) -> bool:
 
 
 def decorator_guess(invocation: Invocation) -> Hook:
-    """As `decorator`, for a receiver that cannot be placed: it must stand after an `@`."""
+    """As `decorator`, for a receiver of unknown type: the call must stand after an `@`."""
     hook = decorator(invocation)
     return lambda call: hook(call) if is_decorator(call) else None
 
@@ -132,7 +132,7 @@ def schedules_once(position: int) -> Hook:
 
 
 def schedule_once(call: Call, function: Value, arguments: Arguments) -> None:
-    """A function that schedules itself again is a loop."""
+    """Runs a one-shot timer's function. One that schedules itself again counts as a loop."""
     m, defined = call.machine, definition_of(function)
     task = Partial(call.now, (), function, arguments)
     if callbacks.is_running(m, function):
@@ -175,7 +175,10 @@ def packed_arguments(call: Call, positional: Value | None, keywords: Value | Non
 
 @contextmanager
 def run_in_worker(call: Call, worker: Value) -> Iterator[None]:
-    """A loop that starts a new process on each pass repeats nothing in any one of them."""
+    """Runs a block as another process would.
+
+    A loop that starts a new process on each pass repeats nothing in any one of them.
+    """
     m = call.machine
     renewing = tuple([loop for loop in loops_around(m.path) if loop.holds(worker.base.born)])
     with m.within(Guard((Exits(renewing),), decided=True) if renewing else None):
@@ -183,5 +186,5 @@ def run_in_worker(call: Call, worker: Value) -> Iterator[None]:
 
 
 def shared_member(call: Call, holder: str, name: str) -> Value:
-    """One object for the whole program, by whichever way a handler reaches it."""
+    """A framework's global object, which is the same however a handler reaches it."""
     return attributes.unknown_member(call.machine, call.machine.external(holder), name)

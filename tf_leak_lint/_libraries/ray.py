@@ -16,7 +16,7 @@ library = Library("ray")
 
 @dataclass(eq=False, repr=False)
 class Task(Wrapper):
-    """Workers are reused, so a task repeats as it would in a plain loop."""
+    """A remote function. Workers are reused, so it repeats as it would in a plain loop."""
 
     has_own_worker: bool = False  # `max_calls`
 

@@ -1,1 +1,1 @@
-"""The files of a project: settings, discovery, imports and the cache."""
+"""A project on disk: finding its files, resolving its imports, and the cache's folder."""

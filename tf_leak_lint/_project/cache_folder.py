@@ -44,7 +44,7 @@ class CacheFolder:
             self.error = f"its key cannot be kept in {_secret_file()}: {error.strerror}"
 
     def read(self, source: Path, kind: str, key: str = "") -> bytes | None:
-        """What this user and this build of the tool wrote under the same key, if it is whole."""
+        """The record that this user and this build stored under `key`, or None if there is none."""
         if self._secret is None:
             return None
         name = self._name(source, kind)
@@ -75,7 +75,7 @@ class CacheFolder:
         return f"{self._folder}{os.sep}{_short(folder)}{os.sep}{_short(name)}.{kind}"
 
     def _prepare(self, shelf: Path, sources: Path) -> None:
-        """Make the place for one folder's records, or rid it of those of deleted files."""
+        """Creates the directory for one folder's records, and deletes those of deleted files."""
         if not self._folder.is_dir():
             self._folder.mkdir(parents=True, exist_ok=True)
             for name, content in _TAGS.items():
@@ -106,7 +106,10 @@ def _secret_file() -> Path:
 
 
 def _users_secret() -> bytes:
-    """Made on first use. If two runs make one at once, the loser's records are only missed."""
+    """Reads the signing key, and makes it on first use.
+
+    If two runs make one at once, the records of one of them are merely never used.
+    """
     file = _secret_file()
     with contextlib.suppress(FileNotFoundError):
         if len(secret := file.read_bytes()) == _SECRET_BYTES:

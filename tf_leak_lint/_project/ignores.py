@@ -26,7 +26,10 @@ class Ignores(NamedTuple):
 
     @classmethod
     def around(cls, top: Path) -> Ignores:
-        """Those of the folders above. Whoever names an ignored folder wants it checked."""
+        """The ignores that the folders above `top` pass down to it.
+
+        If `top` is itself ignored there are none: whoever names such a folder wants it checked.
+        """
         root = repository_root(top)
         if root is None or root == top or is_ignored(top, root, is_folder=True):
             return cls()
@@ -36,7 +39,7 @@ class Ignores(NamedTuple):
         return ignores
 
     def inside(self, folder: Path, *, is_root: bool) -> Ignores:
-        """From the ignores of a folder's parent, its own. A repository starts afresh."""
+        """The ignores of a folder, given those of its parent. A repository starts afresh."""
         ignores = Ignores(_listed_by_git(folder, folder)) if is_root else self
         file = folder / ".gitignore"
         if ignores.listed_by_git is None and os.path.isfile(file) and not file.is_symlink():

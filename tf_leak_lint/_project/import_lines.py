@@ -37,7 +37,7 @@ def imported_names(code: str) -> list[str]:
 
 
 def path_edits(code: str) -> Iterator[list[str]]:
-    """The written parts of each relative path that is put on `sys.path`."""
+    """The literal parts of each relative path that the code adds to `sys.path`."""
     for match in _PATH_EDIT.finditer(code):
         texts = re.findall(r"""["']([^"'\0]+)["']""", match[1])
         parts = [text for text in texts if text != "__file__"]

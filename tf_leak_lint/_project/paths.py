@@ -10,7 +10,7 @@ _TEST_FOLDERS = frozenset({"tests", "test", "testing"})
 
 
 def absolute(path: str | os.PathLike[str]) -> Path:
-    """Symbolic links stay, so that findings name the path that the user gave."""
+    """Makes a path absolute. Symbolic links stay, so findings name the path that was given."""
     given = os.path.abspath(path)
     if os.name == "nt":  # a baseline must not care whether `c:\src` or `C:\Src` was typed
         with contextlib.suppress(OSError, ValueError):
@@ -20,7 +20,7 @@ def absolute(path: str | os.PathLike[str]) -> Path:
 
 
 def relative(path: Path, start: Path | None = None) -> str:
-    """From `start` or the working directory, with forward slashes."""
+    """The path from `start` or the working directory, with forward slashes."""
     try:
         return os.path.relpath(path, start).replace(os.sep, "/")
     except ValueError:  # on another Windows drive
@@ -41,7 +41,7 @@ def project_root(folder: Path) -> Path:
 
 
 def is_in_test_folder(file: Path) -> bool:
-    """Only folders inside the project count: where it was cloned to says nothing."""
+    """Whether a folder such as `tests` holds the file. Only folders inside the project count."""
     if _TEST_FOLDERS.isdisjoint(file.parts[-4:-1]):
         return False
     return not _TEST_FOLDERS.isdisjoint(file.relative_to(project_root(file.parent)).parts[-4:-1])

@@ -23,7 +23,10 @@ class Patterns:
 
     @classmethod
     def from_user(cls, folder: Path, patterns: Iterable[str]) -> Patterns:
-        """Also takes `./name`, absolute paths and Windows's backslashes. Raises `ValueError`."""
+        """Compiles the patterns of a setting or a flag. Raises `ValueError` for a malformed one.
+
+        It also takes `./name`, absolute paths and Windows's backslashes.
+        """
         prefix = os.path.join(folder, "").replace(os.sep, "/")
         anchor = re.compile(rf"^(\./|{re.escape(prefix)})", _case_flag())
         lines = [anchor.sub("/", line.replace(os.sep, "/")) for line in patterns]
@@ -31,7 +34,7 @@ class Patterns:
 
     @classmethod
     def from_ignore_file(cls, folder: Path, data: bytes) -> Patterns:
-        """Like git, passes over lines that are malformed."""
+        """Compiles a `.gitignore`. Like git, it passes over lines that are malformed."""
         patterns = []
         for line in data.decode("utf-8-sig", "surrogateescape").splitlines():
             with contextlib.suppress(ValueError):

@@ -30,7 +30,7 @@ class _Listing(NamedTuple):
 
 
 class Surveyor:
-    """Lists each folder once. Unsaved buffers count as files."""
+    """Makes a folder's `Survey`, listing each folder once. Unsaved buffers count as files."""
 
     def __init__(self, buffers: Iterable[Path]) -> None:
         self._listings: dict[Path, _Listing] = {}
@@ -53,7 +53,10 @@ class Surveyor:
         return self._surveys[folder]
 
     def _packages_of(self, project: Path) -> Iterator[Path]:
-        """A manifest, a `src` folder or a package of the folder's own name marks a sub-project."""
+        """The packages of a folder, if it is a sub-project.
+
+        A manifest, a `src` folder or a package of the folder's own name marks it as one.
+        """
         folders = self._list(project).folders
         own_name = project.name.lower().replace("-", "_")
         for name in sorted(folders):

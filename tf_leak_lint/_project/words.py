@@ -25,7 +25,10 @@ _MAY_BE_BOUND = re.compile(r"(?<![.\w])(?:(?:def|class)[\s\\]+(\w+)|(\w+)\b(?!\(
 
 
 def mentions_framework(code: str) -> bool:
-    """A file can reach TensorFlow only if this holds for it, or for a file that it imports."""
+    """Whether the text names TensorFlow or Keras.
+
+    A file can reach them only if this holds for it, or for a file that it imports.
+    """
     return bool(_MENTION.search(code) or (_USES_TF.search(code) and not _BINDS_TF.search(code)))
 
 
@@ -35,7 +38,7 @@ def may_switch_mode(code: str) -> bool:
 
 
 def possible_globals(code: str) -> set[str]:
-    """Every name that the module binds, and more."""
+    """A superset of the names that the module binds."""
     if _BINDS_ANY_NAME.search(code):
         return {ANY_NAME}
     return {defined or word for defined, word in _MAY_BE_BOUND.findall(code)}

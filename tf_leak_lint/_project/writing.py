@@ -10,7 +10,10 @@ from pathlib import Path
 
 
 def write_atomically(path: Path, data: bytes) -> None:
-    """Keeps the permissions and, where allowed, the owner. A link at `path` is replaced."""
+    """Writes a temporary file and renames it over `path`, replacing a link there.
+
+    The file keeps its permissions and, where allowed, its owner.
+    """
     before = os.stat(path) if os.path.isfile(path) else None
     if before is not None and not (os.access(path, os.W_OK) and before.st_mode & 0o222):
         raise PermissionError(errno.EACCES, "the file is read-only", str(path))

@@ -43,5 +43,5 @@ def without_comments(code: str) -> str:
 
 
 def without_filler(code: str) -> str:
-    """Without blank lines, and without all the comments that surely are comments."""
+    """Removes blank lines, and the comments that cannot be part of a string."""
     return "\n".join(_LINE.findall(f"\n{code}\n"))

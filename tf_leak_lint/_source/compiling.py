@@ -1,4 +1,4 @@
-"""The cheapest way to ask CPython whether text is Python. Nothing is run."""
+"""Asks CPython whether text is valid Python, without running it."""
 
 from __future__ import annotations
 

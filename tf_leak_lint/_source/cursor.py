@@ -4,9 +4,10 @@ from __future__ import annotations
 
 
 class Cursor:
-    """Every word, literal and bracket must be taken, in order.
+    """A position in the text that moves forward token by token.
 
-    Between two such tokens there are then only spaces, punctuation and comments.
+    The caller must take every word, literal and bracket, in order, so that only spaces, punctuation
+    and comments lie between two of them.
     """
 
     def __init__(self, code: str, position: int) -> None:

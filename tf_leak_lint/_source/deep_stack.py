@@ -18,7 +18,10 @@ _SETTINGS_LOCK = threading.Lock()
 
 
 def on_deep_stack(job: Callable[[], _Result]) -> _Result:
-    """The collector is paused too: parsing makes many objects, and almost none are garbage."""
+    """Runs the job on a thread with a large stack, and returns its result.
+
+    The collector is paused meanwhile: parsing makes many objects, and almost none are garbage.
+    """
     results: list[_Result] = []
     errors: list[BaseException] = []
 

@@ -42,7 +42,7 @@ def read_document(path: Path, data: bytes | str) -> Document:
 
 
 def _script_code(text: str) -> str:
-    """A script that was exported from a notebook may still hold IPython's syntax."""
+    """A script's text as plain Python. One exported from a notebook may hold IPython's syntax."""
     if not _MAY_BE_IPYTHON.search(text):
         return text
     from tf_leak_lint._source.magics import plain_script

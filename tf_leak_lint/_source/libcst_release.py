@@ -10,7 +10,7 @@ from pathlib import Path
 
 @cache
 def libcst_release() -> str:
-    """Such as "1.10.0". Empty if that cannot be told."""
+    """The installed version, such as "1.10.0". Empty if it cannot be found."""
     try:
         text = (libcst_folder() / "_version.py").read_text(encoding="utf-8")
     except OSError:

@@ -67,7 +67,10 @@ def plain_script(text: str) -> str:
 
 
 def _exported_cell(text: str) -> str:
-    """Colab writes no markers, so there a cell magic's end is unknown and only its line goes."""
+    """The Python of one stretch of an exported script.
+
+    Colab writes no cell markers, so there a cell magic's end is unknown and only its own line goes.
+    """
     if _CELL_MARKER.match(text):
         text = plain_python(text)
     lines = _without_escapes(text.split("\n"), has_bare_commands=True)
@@ -105,7 +108,7 @@ def _without_escapes(lines: list[str], *, has_bare_commands: bool = False) -> li
 
 
 def _untimed(body: str) -> str:
-    """`%time` runs its statement once, in place, so the statement stays."""
+    """Blanks out `%time` and keeps its statement, which IPython runs once, in place."""
     timed = _TIMED.match(body) if "%time" in body else None
     if timed is None:
         return body

@@ -20,7 +20,7 @@ class _Value(NamedTuple):
 
 
 class NotebookLayout:
-    """The text must be one that `code_cells` accepts."""
+    """Finds cells in a notebook's JSON. The text must be one that `code_cells` accepts."""
 
     def __init__(self, text: str) -> None:
         self._text = text
@@ -32,7 +32,7 @@ class NotebookLayout:
         self._source_value = cache(self._find_source)  # finding it reads the outputs too
 
     def source(self, cell: int) -> str:
-        """With its line ends as they are."""
+        """A cell's source, with its line ends unchanged."""
         return "".join(map(self._string, self._literals(cell)))
 
     def file_line(self, cell: int, line: int) -> int:

@@ -1,7 +1,7 @@
-"""Splits a file's code into the parts that can be read apart from each other.
+"""Splits a file's code into parts, so that an edit invalidates only those that it touches.
 
-The outline is what running the top level needs: all but the bodies of functions, and but the
-functions whose `def` does nothing except bind a name.
+The outline is the part that running the top level needs. It leaves out the bodies of functions, and
+whole functions whose `def` only binds a name.
 """
 
 from __future__ import annotations
@@ -34,7 +34,7 @@ def outermost_definitions(body: list[ir.Statement]) -> Iterator[ir.Define]:
 
 
 def parts(code: str, module: ir.Module) -> Parts:
-    """Two versions of a file behave alike in each part that is equal in both."""
+    """Splits the code. Two versions of a file behave alike in each part that is equal in both."""
     found: Parts = defaultdict(list)
     inert = dict(_inert_definitions(module))
     outline, summaries, position = [], [], 0
@@ -65,7 +65,10 @@ def parts(code: str, module: ir.Module) -> Parts:
 
 
 def _inert_definitions(module: ir.Module) -> Iterator[tuple[ir.Define, int]]:
-    """Each with the number of other statements before it, which may use or rebind its name."""
+    """The functions whose `def` only binds a name.
+
+    Each comes with the number of other statements before it, which may use or rebind that name.
+    """
     others = 0
     for statement in module.body:
         if isinstance(statement, ir.Define) and _only_binds(statement):

@@ -16,7 +16,7 @@ class Parsed(NamedTuple):
 
 
 def parse(code: str) -> Parsed:
-    """Call it on a deep stack. Raises `Unreadable`."""
+    """Parses Python 3, or else Python 2. Call it on a deep stack. Raises `Unreadable`."""
     check_nesting(code)
     try:
         return Parsed(_statements(code), code)
@@ -52,7 +52,7 @@ def _libcst_statements(code: str) -> Sequence[object]:
 
 
 def _syntax_error(code: str, message: str, line: int) -> Unreadable:
-    """CPython words and places an error better than libcst does."""
+    """Describes a failed parse in CPython's words, which are clearer than libcst's."""
     import ast
     import warnings
 

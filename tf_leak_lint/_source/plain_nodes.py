@@ -45,17 +45,17 @@ _threads_are_ours = threading.Event()
 
 
 def vouch_for_threads() -> None:
-    """For a process of our own, whose other threads never import libcst."""
+    """Declares that no other thread of this process will import libcst."""
     _threads_are_ours.set()
 
 
 def is_available() -> bool:
-    """Not while a thread other than ours and the one that waits for it might import libcst."""
+    """Whether the fast path can be used. It cannot while another thread might import libcst."""
     return (threading.active_count() <= 2 or _threads_are_ours.is_set()) and _native() is not None
 
 
 def parse_module(code: str) -> Any:
-    """Raises `PlainSyntaxError`."""
+    """Parses code into plain records. Raises `PlainSyntaxError`."""
     native = _native()
     assert native is not None
     real = sys.modules.get("libcst")

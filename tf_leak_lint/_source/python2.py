@@ -33,7 +33,7 @@ _Edit = tuple[int, str]  # text to write over what is at an offset
 
 
 def as_python3(code: str) -> str:
-    """The same length, and the same line breaks."""
+    """Rewrites the code, keeping its length and its line breaks."""
     characters = list(code)
     for statement in _statements(code):
         for rewrite in (_literals, _print_or_exec, _commas, _tuple_parameters):
@@ -43,7 +43,7 @@ def as_python3(code: str) -> str:
 
 
 def with_tabs_expanded(code: str) -> str:
-    """Python 2 lets tabs and spaces mix in an indent. This moves columns, but changes no token."""
+    """Expands the tabs in indents, which Python 2 lets mix with spaces. This moves columns."""
     pieces, done = [], 0
     for first, *_ in _statements(code):
         start = code.rfind("\n", 0, first.start()) + 1
@@ -101,7 +101,7 @@ def _print_or_exec(tokens: list[_Token]) -> Iterator[_Edit]:
 
 
 def _commas(tokens: list[_Token]) -> Iterator[_Edit]:
-    """`raise Error, message` and `except Error, name`."""
+    """Rewrites the commas of `raise Error, message` and `except Error, name`."""
     if tokens[0][0] in ("raise", "except"):
         depth = 0
         for token in tokens:

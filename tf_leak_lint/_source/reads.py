@@ -32,7 +32,7 @@ class ReadLog:
         self.add = self._reads.own.add
 
     def include(self, reads: Reads) -> None:
-        """A result is being used that was worked out from these."""
+        """Adds the reads of a stored result, since the current evaluation now uses that result."""
         if reads.module is not None:
             self._reads.top_levels.add(reads)
         else:
@@ -41,7 +41,7 @@ class ReadLog:
 
     @contextmanager
     def apart(self) -> Iterator[Reads]:
-        """Collects the reads of a result that will be kept, for each of its users to include."""
+        """Logs a block's reads separately, so that each user of its result can include them."""
         outer, self._reads = self._reads, Reads()
         self.add = self._reads.own.add
         try:

@@ -14,9 +14,10 @@ from tf_leak_lint._source.reads import BODY, CODE, GLOBAL, MATCHES, TEXT, ReadLo
 
 
 class Unit:
-    """Build it on a deep stack. A cell that does not parse is left out, and named in `errors`.
+    """A lowered file. Build it on a deep stack.
 
-    Whatever is read of it beyond its outline goes into the log.
+    A cell that does not parse is left out, and named in `errors`. Whatever is read of the file
+    beyond its outline goes into the log.
     """
 
     def __init__(
@@ -62,12 +63,12 @@ class Unit:
             function.statements = ir_codec.decode(self._encoded_bodies.pop(function))
 
     def note_global(self, name: str | None) -> None:
-        """The analysis has looked for this global, or with None for all of them."""
+        """Logs that the analysis looked for this global, or with None for all of them."""
         self.log.add((self._name, CODE) if name is None else (self._name, GLOBAL, name))
 
     @cached_property
     def parts(self) -> outline.Parts | None:
-        """None where the text does not split as the tree does."""
+        """The file's outline and function bodies, or None if its text cannot be split."""
         if self.errors or self.module.is_python2:
             return None
         return outline.parts(self._code, self.module)

@@ -1,4 +1,4 @@
-"""What each read of the project gives now, to be compared with what it gave an earlier run."""
+"""Repeats the reads of an earlier run, so that the cache can see whether their results changed."""
 
 from __future__ import annotations
 
@@ -45,7 +45,10 @@ class Answers:
         return digest(" ".join([self._of_import(name, *question) for question in questions]))
 
     def of_content(self, name: str, questions: Sequence[Question]) -> str:
-        """Call it on a deep stack, unless the only question is of the whole text or code."""
+        """A digest of the parts of a file that the questions name.
+
+        Call it on a deep stack, unless the only question is of the whole text or code.
+        """
         return digest(" ".join([self._of_part(name, *question) for question in questions]))
 
     def _ask_graph(self, name: str, query: str, *arguments: str) -> str:

@@ -1,4 +1,4 @@
-"""Reports of earlier runs, each valid while all that its evaluation read gives the same answers.
+"""Stored reports, each valid while everything that its evaluation read is unchanged.
 
 What an imported top level read is a record of its own, which the reports only name. So the cache
 grows with the number of files, even where each of them imports all the others.
@@ -66,11 +66,11 @@ class Reports:
         return None
 
     def put(self, path: Path, report: Report, reads: Reads) -> None:
-        """Call it on a deep stack."""
+        """Stores a report with the reads that it depends on. Call it on a deep stack."""
         self._write(path, "report", self._record(reads)._replace(result=to_data(report)))
 
     def _read(self, path: Path, kind: str) -> _Record | None:
-        """The record, if its own reads give the same answers."""
+        """Loads a record, or returns None if one of its own reads now gives another result."""
         data = self._folder.read(path, kind, self._key)
         if data is None:
             return None
@@ -132,7 +132,7 @@ class Reports:
         )
 
     def _store_top_level(self, reads: Reads) -> tuple[str, str]:
-        """Its file and its version, which tells of the questions and answers alone."""
+        """Stores what a module's top level read. Returns its file and a digest of those reads."""
         if reads not in self._stored:
             name, record = str(reads.module), self._record(reads)
             answered = [content[:3] for content in record.contents]

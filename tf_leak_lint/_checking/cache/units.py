@@ -26,7 +26,7 @@ class Units:
         self._unstored: dict[Path, str] = {}  # each with its key
 
     def get(self, path: Path) -> Unit | None:
-        """None if the file cannot be read. Call it on a deep stack."""
+        """The file's tree, or None if it cannot be read. Call it on a deep stack."""
         self.log.add((str(path), OUTLINE))
         try:
             document = self.sources.document(path)
@@ -43,7 +43,7 @@ class Units:
         return unit
 
     def store(self, unit: Unit) -> None:
-        """Keep its tree, for when an edit to another file has this one evaluated again."""
+        """Caches a file's tree, for when an edit to another file has this one evaluated again."""
         key = self._unstored.pop(unit.path, None)
         if key is not None and self._cache is not None:
             from tf_leak_lint._source import ir_codec

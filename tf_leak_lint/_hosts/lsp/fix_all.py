@@ -30,7 +30,10 @@ class FixAll(NamedTuple):
 
     @classmethod
     def asked_for(cls, context: types.CodeActionContext) -> FixAll | None:
-        """A `source.fixAll` on save was set up for other tools, so it gets only safe fixes."""
+        """The action that a request asks for, if any.
+
+        A plain `source.fixAll` on save was set up for other tools, so it gets only safe fixes.
+        """
         only = context.only or ()
         for kind in KINDS:
             if any(f"{kind}.".startswith(f"{asked}.") for asked in only):
@@ -64,7 +67,7 @@ class FixAll(NamedTuple):
 
 
 def _changes(path: Path, before: Cell, after: Cell) -> Iterator[Edit]:
-    """Only the lines that differ, so that the cursor and the breakpoints stay where they are."""
+    """Edits for the lines that differ, so that the cursor and breakpoints stay in place."""
     old, new = (re.split(r"(?<=\n)", cell.text) for cell in (before, after))
 
     def start_of(index: int) -> tuple[int, int]:

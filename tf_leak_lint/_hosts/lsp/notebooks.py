@@ -21,7 +21,7 @@ _LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|\Z)")
 
 
 class OpenNotebook:
-    """Editors send a cell's changes as ranges even under full sync, and pygls then loses text."""
+    """The cells' texts, kept here because pygls loses text when it applies their changes."""
 
     def __init__(self, opened: types.DidOpenNotebookDocumentParams, codec: PositionCodec) -> None:
         self._codec = codec
@@ -36,7 +36,7 @@ class OpenNotebook:
         return self._documents[cell_uri].version if cell_uri in self._documents else None
 
     def text(self) -> str:
-        """As an `.ipynb` file."""
+        """The notebook as the JSON of an `.ipynb` file."""
         return json.dumps({"cells": list(map(self._saved, self._cells)), "nbformat": 4}, indent=1)
 
     def apply(self, change: types.NotebookDocumentCellChanges) -> None:

@@ -73,7 +73,7 @@ class _Server(LanguageServer):
         self._forget(path, self._notebooks.pop(path).cell_uris)
 
     def saved(self, path: Path) -> None:
-        """Any file may be an import or hold settings, so every buffer is checked again."""
+        """Checks every buffer again, since the saved file may be an import or hold settings."""
         self._catch_up()
         for other in self._buffers.texts:
             self._publish(other, is_typing=other != path)
@@ -82,7 +82,7 @@ class _Server(LanguageServer):
         self._check_soon(set(self._buffers.texts))
 
     def current(self, uri: str) -> Translation | None:
-        """None while the text does not parse: positions from before would point elsewhere."""
+        """A document's findings, or None while it does not parse and their places are stale."""
         self._catch_up()
         path, cell = self._place_of(uri)
         if not self._buffers.is_current(path):
@@ -181,7 +181,7 @@ class _Server(LanguageServer):
 
 
 def _path_of(uri: str) -> Path:
-    """A buffer that is no file counts as one in the working directory."""
+    """A document's path. One that is no file is given a name in the working directory."""
     name = to_fs_path(uri) if uri.startswith("file:") else None
     return absolute(name or f"untitled-{digest(uri)}.py")
 

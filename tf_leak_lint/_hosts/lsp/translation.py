@@ -30,7 +30,7 @@ _SEVERITIES = {
 
 
 class Translation:
-    """Of one check of one buffer."""
+    """Turns the findings of one check of one buffer into the protocol's types."""
 
     def __init__(
         self,
@@ -51,7 +51,7 @@ class Translation:
     def actions(
         self, wanted: types.Range, half_typed: Collection[Path] = ()
     ) -> Iterator[types.CodeAction]:
-        """No fix edits a `half_typed` buffer: its positions are those of an earlier text."""
+        """The quick fixes for a range. None edits a `half_typed` buffer, whose places are stale."""
         fixes = self._offers()
         for finding in self._checked.findings:
             span = finding.span
@@ -112,7 +112,10 @@ class Translation:
         )
 
     def _suppression(self, finding: Diagnosis) -> Edit | None:
-        """On the first line of the statement that ends neither in a string nor in a backslash."""
+        """The edit that silences a finding with a comment.
+
+        It goes on the first line of the statement that ends neither in a string nor in a backslash.
+        """
         if finding.code in (UNREADABLE_FILE, UNUSED_SUPPRESSION):
             return None
         path, cell, statement = finding.span.path, finding.span.cell, finding.statement

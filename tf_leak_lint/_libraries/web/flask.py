@@ -46,6 +46,6 @@ def _configuration(call: Call) -> Value:
 
 @library.setter("flask.Flask.*")
 def _set_on_app(call: Call) -> None:
-    """A handler finds it on `current_app`."""
+    """Stores an attribute of the application where a handler's `current_app` finds it."""
     m = call.machine
     m.heap.set(m.heap.cell(m.external("flask.current_app"), call.name), call.argument(0))

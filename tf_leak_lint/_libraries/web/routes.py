@@ -1,4 +1,4 @@
-"""Routes of an application that cannot be placed, such as a function's parameter."""
+"""Routes of an application of unknown type, such as a function's parameter."""
 
 from __future__ import annotations
 

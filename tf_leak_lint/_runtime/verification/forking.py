@@ -28,7 +28,7 @@ class _Server:
         return bool(select.select([self._answers], [], [], 0)[0])
 
     def answer(self) -> int | None:
-        """None if the server has ended."""
+        """The server's next reply, or None if it has ended."""
         line = self._answers.readline()
         return int(line) if line else None
 
@@ -54,7 +54,7 @@ class _Forked:
 
 
 class ForkingSandbox(Sandbox):
-    """For one thread. It starts fresh processes after all where the server will not fork."""
+    """Runs programs as forks of one server, or afresh if it will not fork. Use one a thread."""
 
     _server: _Server | None = None
 

@@ -1,4 +1,4 @@
-"""Hold what a pair of programs showed against what its fixture claims. No timing is judged."""
+"""Compares what a pair of programs showed with what its fixture claims. No timing is judged."""
 
 from __future__ import annotations
 
@@ -105,7 +105,7 @@ def _numbers(output: str) -> list[float]:
 
 
 def _agree(fixture: Fixture, output: str, expected: list[float]) -> bool:
-    """A program that prints no number shows no work, and so agrees with nothing."""
+    """Whether two programs print the same numbers. One that prints none agrees with nothing."""
     numbers = _numbers(output)
     return 0 < len(numbers) == len(expected) and all(
         math.isclose(a, b, rel_tol=fixture.tolerance)

@@ -113,7 +113,7 @@ def _parser() -> Parser:
 
 
 def _expanded(name: str) -> list[str]:
-    """No name on Windows holds `*` or `?`, but one may hold brackets."""
+    """Expands `*` and `?`, which no name on Windows holds. Brackets are taken literally."""
     import glob
 
     return glob.glob(name.replace("[", "[[]"), recursive=True) or [name]

@@ -27,9 +27,10 @@ class Changes:
             self._undo.close()
 
     def edit(self, path: Path, change: Callable[[str], str]) -> bool:
-        """Whether the text changed. A missing file is empty, and `change` may raise `ValueError`.
+        """Applies `change` to a file's text, and returns whether that changed it.
 
-        The file keeps its byte order mark and its line ends; `change` sees neither.
+        A missing file is empty, and `change` may raise `ValueError`. The file keeps its byte order
+        mark and its line ends; `change` sees neither.
         """
         target = Path(os.path.realpath(path))
         try:

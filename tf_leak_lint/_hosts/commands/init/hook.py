@@ -41,7 +41,7 @@ def add(changes: Changes, root: Path, source: Origin) -> str:
 
 
 def install(root: Path) -> list[str]:
-    """Lets pre-commit put its script into `.git`, unless a script is there. Returns the news."""
+    """Runs `pre-commit install`, unless git has a hook already. Returns what to tell the user."""
     name = os.fsdecode(ask_git(root, "rev-parse", "--git-path", "hooks/pre-commit") or b"").strip()
     if name and (script := root / name).is_file():
         if b"pre-commit.com" in script.read_bytes():

@@ -29,7 +29,7 @@ class Origin(NamedTuple):
 
     @property
     def requirement(self) -> str:
-        """As pip takes it."""
+        """The argument for `pip install`."""
         if self.url is None:
             return f"{_NAME}=={__version__}"
         if self.revision is None:
@@ -41,7 +41,7 @@ class Origin(NamedTuple):
 
 
 def installed() -> Origin:
-    """From the record that installers keep of a direct address (PEP 610)."""
+    """This copy's origin, from the record that its installer kept (PEP 610)."""
     try:
         record = json.loads(metadata.distribution(_NAME).read_text("direct_url.json") or "{}")
     except metadata.PackageNotFoundError:
@@ -54,7 +54,7 @@ def installed() -> Origin:
 
 
 def chosen(url: str | None, revision: str | None) -> Origin:
-    """What the flags leave out is as installed."""
+    """The origin that the flags give, completed from this copy's."""
     own = installed()
     if own.revision is None and not (url and revision):
         raise UsageError("this copy did not come from git, so give both --repo and --rev")
@@ -64,7 +64,7 @@ def chosen(url: str | None, revision: str | None) -> Origin:
 
 
 def _clone(folder: Path) -> Origin | None:
-    """By its remote if that has the commit, since others can reach a remote."""
+    """A clone's commit, with the address of its remote if that has it, or else with its path."""
 
     def ask(*arguments: str) -> str:
         return os.fsdecode(ask_git(folder, *arguments) or b"").strip()

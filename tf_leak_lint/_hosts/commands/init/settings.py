@@ -34,7 +34,10 @@ _MOST_VERSIONS_TOLD = 6
 
 
 def add(changes: Changes, root: Path) -> list[str]:
-    """Returns the news. A baseline that exists is kept, or a second run would hide new findings."""
+    """Writes the settings and the baseline. Returns what to tell the user.
+
+    A baseline that exists is kept, or a second run would hide new findings.
+    """
     file = root / "pyproject.toml"
     is_set = _set_default(changes, file, "baseline", _BASELINE)
     resolver = SettingsResolver()
@@ -96,7 +99,7 @@ def _cannot_list(folder: Path, error: OSError) -> None:
 
 
 def _set_default(changes: Changes, file: Path, key: str, value: str) -> bool:
-    """Whether the setting was missing, and so has been added."""
+    """Adds a setting unless the file has it. Returns whether it was added."""
 
     def with_setting(text: str) -> str:
         try:
@@ -120,7 +123,7 @@ def _set_default(changes: Changes, file: Path, key: str, value: str) -> bool:
 
 
 def _appended(text: str, key: str, value: str) -> str:
-    """With a new table at the end, where it parts no comment from what that is about."""
+    """Adds a new table at the end, where it separates no comment from its subject."""
     while text and not text.endswith("\n\n"):
         text += "\n"
     return text + tomlkit.dumps({"tool": {_TABLE: {key: value}}})
@@ -133,7 +136,7 @@ def _inserted(text: str, key: str, value: str) -> str:
 
 
 def _installed_tensorflow(root: Path) -> tuple[str, str] | None:
-    """Its version and its folder: in an environment in the project, or else in ours."""
+    """The version and folder of TensorFlow in a project's environment, or else in ours."""
     in_project = sorted(str(at) for pattern in _PACKAGE_FOLDERS for at in root.glob(pattern))
     for folder in (*in_project, *sys.path):
         for name in _DISTRIBUTIONS:

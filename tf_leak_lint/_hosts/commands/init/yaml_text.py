@@ -50,13 +50,13 @@ def load(text: str) -> dict[Any, Any]:
 
 
 def with_key(text: str, key: str, value: object) -> str:
-    """With a new entry at the end of the top level."""
+    """Adds an entry at the end of the top level."""
     edited = (_ended(text) + "\n" if text.strip() else text) + dump({key: value})
     return _checked(edited, {**load(text), key: value}, key)
 
 
 def with_item(text: str, key: str, item: object) -> str:
-    """With one more item in the list under a key of the top level."""
+    """Adds an item to the list under a key of the top level."""
     before = load(text)
     if key not in before:
         return with_key(text, key, [item])
