@@ -92,7 +92,7 @@ def test_an_unpinned_version_comes_from_the_projects_environment(lab):
         ".venv/lib/python3.9/site-packages/tensorflow-2.10.1.dist-info/METADATA",
         "Name: tensorflow\nVersion: 2.10.1\n",
     )
-    assert "Set the version to 2.10, as in .venv/" in init(lab).err
+    assert "TensorFlow 2.10 is installed in .venv/" in init(lab).err
     assert 'tensorflow = "2.10"' in Path("pyproject.toml").read_text()
 
 
@@ -188,6 +188,7 @@ def test_another_tools_git_hook_is_left_alone(project):
 
 def test_the_gitlab_job_fits_the_pipeline_and_fails_on_a_new_finding(lab):
     text = "stages: [build, ship]\nbuild:\n  script: !reference [.setup, script]\n"
+    text += ".a: &job {stage: build}\n.b: &job {stage: ship}\nship: *job\n"
     file = lab.write(".gitlab-ci.yml", text)
     init(lab, "--ci", "gitlab")
     job = yaml.safe_load(file.read_text().removeprefix(text))["tf-leak-lint"]

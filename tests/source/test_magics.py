@@ -97,7 +97,9 @@ tf.function?
 """
 
 
-@pytest.mark.parametrize("start", [COLAB, PERCENT, PERCENT.replace("\n", "\r\n")])
+@pytest.mark.parametrize(
+    "start", [COLAB, "# %%\n%ls\n# %%\n size = 3\n# %%\n", PERCENT, PERCENT.replace("\n", "\r\n")]
+)
 def test_a_script_exported_from_a_notebook_is_checked_and_fixed(project, start):
     path = project.write("train.py", start + LEAK)
     assert project.sites() == [("train.py", start.count("\n") + 6, "TFL203")]

@@ -11,10 +11,9 @@ from tf_leak_lint._source.decoding import Unreadable, decode_source, decode_utf8
 __all__ = ["MAX_BYTES", "Cell", "Document", "Unreadable", "is_notebook", "read_document"]
 
 MAX_BYTES = 5 * 1024 * 1024
-_MAY_BE_IPYTHON = re.compile(
-    r"^[ \t]*(?:[!%?]|(?:pip3?|conda|cd|ls|mkdir) [^=]|[\w.]+\?\??$|[\w, ]+=[ \t]*[!%])",
-    re.MULTILINE,
-)
+# Every file is searched, so each pattern starts with a literal, which `re` finds fastest.
+_IPYTHON_LINE = re.compile(r"\n(?:[ \t]*[!%?]|(?:pip3?|conda|cd|ls|mkdir) [^=]|[\w.]+\?\??\n)")
+_ASSIGNED_MAGIC = re.compile(r"= ?(?:!|%[a-z]{2})")
 
 
 class Cell(NamedTuple):
@@ -43,7 +42,7 @@ def read_document(path: Path, data: bytes | str) -> Document:
 
 def _script_code(text: str) -> str:
     """A script's text as plain Python. One exported from a notebook may hold IPython's syntax."""
-    if not _MAY_BE_IPYTHON.search(text):
+    if not (_IPYTHON_LINE.search(f"\n{text}\n") or _ASSIGNED_MAGIC.search(text)):
         return text
     from tf_leak_lint._source.magics import plain_script
 

@@ -21,8 +21,9 @@ _FOREIGN_CELL_MAGICS = frozenset(
 # Databricks names a cell's language with one percent sign.
 _OTHER_LANGUAGE = re.compile(r"\s*%(?:(?:md|md-sandbox|sh|scala|r|fs|skip)(?:\s|$)|sql\s*$)")
 _CELL_MAGIC = re.compile(r"\s*%%(\w*)")
-# `# %%` or `# In[3]:`, unless the code after it is indented and so goes on with a block.
-_CELL_MARKER = re.compile(r"^(?=# ?(?:%%(?!\w)|In\[).*\n(?![\n]*[ \t]+[^\s#]))", re.MULTILINE)
+# Before `# %%` or `# In[3]:`. The second pattern leaves out a marker inside an indented block.
+_CELL_MARKER = re.compile(r"^(?=# ?(?:%%(?!\w)|In\[))", re.MULTILINE)
+_TOP_LEVEL_MARKER = re.compile(rf"{_CELL_MARKER.pattern}(?!.*\n+[ \t]+[^\s#])", re.MULTILINE)
 _AUTOMAGIC = re.compile(
     r"(?:pip3?|conda|cd|ls|ll|cat|cp|mv|rm|rmdir|mkdir|env|run|load|load_ext|matplotlib|reset)"
     r"[ \t]+(?!(?:if|in|is|not|and|or)\b)(?:[\w/~$\"']|-[-\w]|\.[./]).*"
@@ -63,7 +64,12 @@ def plain_script(text: str) -> str:
     """The Python of a script that Colab, jupytext or VS Code made of a notebook."""
     if compiles(text):
         return text
-    return "".join(map(_exported_cell, _CELL_MARKER.split(text)))
+    # Indented code after a marker goes on with a block, or is a cell that IPython would dedent.
+    as_blocks, as_cells = (
+        "".join(map(_exported_cell, marker.split(text)))
+        for marker in (_TOP_LEVEL_MARKER, _CELL_MARKER)
+    )
+    return as_cells if not compiles(as_blocks) and compiles(as_cells) else as_blocks
 
 
 def _exported_cell(text: str) -> str:

@@ -51,7 +51,7 @@ def add(changes: Changes, root: Path) -> list[str]:
     if is_unknown and is_set and (found := _installed_tensorflow(root)):
         # CI and other checkouts may have no such environment, so a setting has to tell it.
         _set_default(changes, file, "tensorflow", found[0])
-        news = [f"No file pins TensorFlow. Set the version to {found[0]}, as in {found[1]}."]
+        news = [f"TensorFlow {found[0]} is installed in {found[1]}, and is now in the settings."]
     elif is_unknown:
         news.append('If you know it, set it: tensorflow = "2.21", for example.')
     if baseline.exists():

@@ -17,7 +17,12 @@ _TRAILING_COMMENTS = re.compile(r"(?:^(?:#.*|[ \t]*)\n)*\Z", re.MULTILINE)
 
 
 class _Loader(yaml.SafeLoader):
-    """Reads past tags such as GitLab's `!reference`."""
+    """Also takes what GitLab does: tags such as `!reference`, and an anchor's name used again."""
+
+    def compose_node(self, parent: yaml.Node | None, index: yaml.Node | int | None) -> yaml.Node:
+        if not self.check_event(yaml.AliasEvent):
+            self.anchors.pop(self.peek_event().anchor, None)  # type: ignore[no-untyped-call]
+        return super().compose_node(parent, index)
 
 
 _Loader.add_multi_constructor("!", lambda loader, tag, node: tag)
