@@ -97,9 +97,7 @@ tf.function?
 """
 
 
-@pytest.mark.parametrize(
-    "start", [COLAB, "# %%\n%ls\n# %%\n size = 3\n# %%\n", PERCENT, PERCENT.replace("\n", "\r\n")]
-)
+@pytest.mark.parametrize("start", [COLAB, PERCENT, PERCENT.replace("\n", "\r\n")])
 def test_a_script_exported_from_a_notebook_is_checked_and_fixed(project, start):
     path = project.write("train.py", start + LEAK)
     assert project.sites() == [("train.py", start.count("\n") + 6, "TFL203")]
@@ -110,3 +108,9 @@ def test_a_script_exported_from_a_notebook_is_checked_and_fixed(project, start):
 def test_an_error_in_an_exported_script_is_placed_past_its_magics(project):
     project.write("train.py", "!pip install gym\n" + LEAK + "def (:\n")
     assert project.sites() == [("train.py", 8, "TFL001")]
+
+
+def test_an_exported_cell_may_start_indented(project):
+    """As in a notebook, code that had to be dedented is checked but not fixed."""
+    project.write("train.py", "# %%\n%ls\n# %%\n size = 3\n# %%\n" + LEAK)
+    assert project.sites() == [("train.py", 11, "TFL203")]
