@@ -23,6 +23,6 @@ def environment(job: Dict[str, Any], entry: str = "watch") -> Dict[str, str]:
     job_file = os.path.join(job["folder"], "worker-job.json")
     with open(job_file, "w", encoding="utf-8") as stream:
         shared = {name: job[name] for name in ("folder", "root", "lines", "started") if name in job}
-        json.dump(dict(shared, entry=entry), stream)
+        json.dump({"entry": entry, **shared}, stream)
     paths = filter(None, [_STARTUP_FOLDER, os.environ.get("PYTHONPATH")])
     return {JOB_VARIABLE: job_file, "PYTHONPATH": os.pathsep.join(paths)}
