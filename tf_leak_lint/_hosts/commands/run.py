@@ -1,4 +1,4 @@
-"""`tf-leak-lint run`: run the user's program and name the lines that grow."""
+"""`tf-leak-lint run`: run the user's program and say where its time and its memory go."""
 
 from __future__ import annotations
 
@@ -42,7 +42,7 @@ _FLAGS_WITH_A_VALUE = (
 def _parser() -> Parser:
     parser = Parser(
         "run",
-        "Run a program unchanged, and report on standard error which of its lines keep growing. "
+        "Run a program unchanged, and report on standard error where its time and memory go. "
         "Everything after SCRIPT or `-m MODULE` goes to the program.",
     )
     parser.usage = "%(prog)s [FLAG...] (SCRIPT | NOTEBOOK | -m MODULE) [ARG...]"

@@ -70,6 +70,7 @@ class FunctionUse:
     """What is known of one `tf.function`."""
 
     def __init__(self, made_at: Optional[Stack]) -> None:
+        self.made_by = ""  # the library's function that the user's line called
         self.untraced_from = made_at  # until its first trace
         self.calls = [0]  # a cell, which a site can read after the function dies
         self.shapes: Set[int] = set()  # under XLA
@@ -161,7 +162,7 @@ class Accountant:
         use = self.use_of(function)
         made_at, use.untraced_from = use.untraced_from, None
         if made_at:
-            self._event(call, "function", made_at)
+            self._event(call, "function", made_at, use.made_by)
             return
         site = self.ledger.site("retrace", line_of(call.frame))
         if site is not None:
@@ -206,10 +207,13 @@ class Accountant:
         if site is not None:
             site.chances += 1
 
-    def _event(self, call: Call, kind: str, stack: Stack) -> Optional[SiteCounts]:
+    def _event(
+        self, call: Call, kind: str, stack: Stack, callee: Optional[str] = None
+    ) -> Optional[SiteCounts]:
         site = self.ledger.site(kind, stack[0])
         if site is not None:
             site.stack, site.subject = stack, call.subject
+            site.callee = self.user.callee(sys._getframe()) if callee is None else callee
             site.chances += 1
             site.traces += call.traces
             site.nodes += call.nodes
@@ -246,7 +250,8 @@ class Accountant:
             origins[key] = (weakref.ref(model, lambda _: origins.pop(key, None)), _Origin(site))
 
     def on_function_made(self, function: Any) -> None:
-        self.use_of(function, self.user.stack(sys._getframe()))
+        frame = sys._getframe(1)
+        self.use_of(function, self.user.stack(frame)).made_by = self.user.callee(frame)
 
     def on_xla_call(self, function: Any, shapes: List[Any], start: float, traced: bool) -> None:
         """XLA compiles a function for each set of shapes, also where one trace serves them all."""
@@ -284,6 +289,7 @@ class Accountant:
             return
         site = self.thread.last_trace = self._site_here("trace")
         if site is not None:
+            site.callee = self.user.callee(sys._getframe())
             site.chances += 1
             site.traces += 1
             site.add_event(now(), now())

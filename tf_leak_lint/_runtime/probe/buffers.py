@@ -4,14 +4,11 @@ import sys
 import weakref
 from typing import Any, Callable, Dict, List, Optional, Tuple
 
-from .arrays import elements
 from .clock import now
+from .datasets import OPS, cardinality, constant, element_bytes
 from .frames import Line, UserCode
 from .patching import Patches, loaded
 
-_DATA = "tensorflow.python.data.ops"
-_ENDLESS = -1
-_BYTES_PER_TENSOR = 100  # besides its data
 _MOST_LINES = 200
 _STEPS_IN_A_PASS = 10  # Keras also makes iterators only to look at the first batch
 
@@ -23,22 +20,22 @@ class Buffers:
         self._datasets: Dict[int, Tuple[Any, Dict[str, Any]]] = {}
 
     def attach(self, patches: Patches) -> bool:
-        dataset = loaded(f"{_DATA}.dataset_ops", "DatasetV2")
-        iterator = loaded(f"{_DATA}.iterator_ops", "OwnedIterator")
+        dataset = loaded(f"{OPS}.dataset_ops", "DatasetV2")
+        iterator = loaded(f"{OPS}.iterator_ops", "OwnedIterator")
         patches.follow(iterator, "_create_iterator", lambda args, _: self._on_pass(args[1]))
         has_cache = patches.follow(dataset, "cache", self._on_cache)
         return patches.follow(dataset, "shuffle", self._on_shuffle) and has_cache
 
     def _on_cache(self, args: Any, made: Any) -> None:
-        if self._is_the_users_call() and not _constant(getattr(made, "_filename", None)):
-            self._record("cache", made, _element_bytes(args[0]), _cardinality(args[0]))
+        if self._is_the_users_call() and not constant(getattr(made, "_filename", None)):
+            self._record("cache", made, element_bytes(args[0]), cardinality(args[0]))
 
     def _on_shuffle(self, args: Any, made: Any) -> None:
         # Straight after `cache` it holds the same tensors.
         if self._is_the_users_call() and id(args[0]) not in self._datasets:
-            counts = (_cardinality(args[0]), _constant(getattr(made, "_buffer_size", None)))
+            counts = (cardinality(args[0]), constant(getattr(made, "_buffer_size", None)))
             known = [int(count) for count in counts if count is not None and count > 0]
-            self._record("shuffle", made, _element_bytes(args[0]), min(known, default=None))
+            self._record("shuffle", made, element_bytes(args[0]), min(known, default=None))
 
     def _is_the_users_call(self) -> bool:
         """Keras makes small pipelines of its own for every call of `fit`."""
@@ -87,41 +84,3 @@ class Buffers:
             dict(line, parts=[dict(part) for part in line["parts"]])
             for line in list(self._lines.values())
         ]
-
-
-def _constant(tensor: Any) -> Any:
-    if tensor is None:
-        return None
-    return loaded("tensorflow.python.framework.tensor_util", "constant_value")(tensor)
-
-
-def _cardinality(dataset: Any) -> Optional[int]:
-    if not loaded("tensorflow", "executing_eagerly")() or not hasattr(dataset, "cardinality"):
-        return None
-    count = int(dataset.cardinality())
-    return count if count >= _ENDLESS else None
-
-
-def _batch_size(dataset: Any) -> Optional[int]:
-    while dataset is not None:
-        size = _constant(vars(dataset).get("_batch_size"))
-        if size is not None:
-            return int(size)
-        dataset = next(iter(dataset._inputs()), None)
-    return None
-
-
-def _element_bytes(dataset: Any) -> Optional[int]:
-    """None for strings and for open dimensions, other than that of a batch."""
-    total = 0
-    specs = getattr(dataset, "element_spec", None)
-    for spec in loaded("tensorflow.python.util.nest", "flatten")(specs):
-        if type(spec).__name__ != "TensorSpec" or spec.shape.dims is None:
-            return None
-        shape = spec.shape.as_list()
-        if shape and shape[0] is None:
-            shape[0] = _batch_size(dataset)
-        if None in shape or spec.dtype.name in ("string", "variant"):
-            return None
-        total += elements(shape) * spec.dtype.size + _BYTES_PER_TENSOR
-    return total

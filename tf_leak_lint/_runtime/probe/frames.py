@@ -18,6 +18,7 @@ Calls = List[Tuple[types.CodeType, int]]  # all of a thread's frames with their 
 
 _DEPTH = 12
 _MOST_FILES = 20000
+_DECORATORS = ("error_handler", "wrapper", "new_func", "_method_wrapper", "inner")
 _PACKAGE_FOLDERS = {"site-packages", "dist-packages"}
 _STANDARD_LIBRARY = os.path.join(os.path.normcase(sysconfig.get_path("stdlib")), "")
 _COMMANDS = sysconfig.get_path("scripts")
@@ -68,6 +69,15 @@ class UserCode:
             lines.append(line_of(frame))
             frame = self.nearest(frame.f_back) if len(lines) < _DEPTH else None
         return tuple(lines)
+
+    def callee(self, frame: Optional[types.FrameType]) -> str:
+        """The name of the library's function that the nearest of the user's lines has called."""
+        name = ""
+        while frame is not None and not self.owns(frame.f_code.co_filename):
+            code, frame = frame.f_code, frame.f_back
+            if code.co_name not in _DECORATORS and not code.co_filename.startswith(PROBE_FOLDER):
+                name = code.co_name
+        return name
 
     def among(self, calls: Calls) -> Stack:
         lines = [(code.co_filename, line or 0) for code, line in calls]

@@ -23,6 +23,7 @@ class SiteCounts:
         self._current_test = current_test
         self.stack: Stack = ()
         self.subject = ""  # the name of what was called
+        self.callee = ""  # the library's function that the line itself called
         self.events = self.chances = self.last_chance = self.traces = self.nodes = 0
         self.seconds = self.last_time = 0.0
         self.warm_up: List[Tuple[float, float]] = []  # when the first events ran
@@ -76,7 +77,7 @@ class SiteCounts:
 
     def snapshot(self) -> Dict[str, Any]:
         since = sum(calls[0] - seen for calls, seen in list(self._counters.values()))
-        plain = "kind stack subject events last_chance traces nodes seconds last_time"
+        plain = "kind stack subject callee events last_chance traces nodes seconds last_time"
         plain += " weighed weighed_kib most_in_one_test"
         return dict(
             {name: getattr(self, name) for name in plain.split()},

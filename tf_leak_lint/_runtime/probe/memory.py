@@ -9,7 +9,7 @@ _FIELDS = "arena ordblks smblks hblks hblkhd usmblks fsmblks uordblks fordblks k
 _TRIAL_KIB = 1024
 
 
-def _heap_reader() -> Optional[Callable[[], float]]:
+def _heap_reader() -> Optional[Callable[[], Tuple[float, float]]]:
     try:
         # PyDLL keeps the GIL, so that no Python code allocates between the trial's readings.
         libc = ctypes.PyDLL(None)
@@ -24,14 +24,14 @@ def _heap_reader() -> Optional[Callable[[], float]]:
     else:
         return None
 
-    def read() -> float:
+    def read() -> Tuple[float, float]:
         info = mallinfo()
-        return float(info.uordblks + info.hblkhd) / 1024
+        return (info.uordblks + info.hblkhd) / 1024, info.fordblks / 1024
 
     # Under a preloaded allocator the C library answers, but about a heap that nobody uses.
-    before = read()
+    before = read()[0]
     trial = bytearray(_TRIAL_KIB * 1024)
-    sees_allocations = read() - before > _TRIAL_KIB / 2
+    sees_allocations = read()[0] - before > _TRIAL_KIB / 2
     del trial
     return read if sees_allocations else None
 
@@ -40,7 +40,12 @@ _read_heap = _heap_reader()
 
 
 def heap_kib() -> Optional[float]:
-    return _read_heap() if _read_heap else None
+    return heap_and_gaps_kib()[0]
+
+
+def heap_and_gaps_kib() -> Tuple[Optional[float], Optional[float]]:
+    """The heap in use, and the freed blocks between, which the allocator has not given back."""
+    return _read_heap() if _read_heap else (None, None)
 
 
 class _WindowsCounters(ctypes.Structure):

@@ -22,7 +22,9 @@ from .figures import Figures
 from .frames import UserCode, running_calls
 from .holdings import Holdings
 from .hooks import KERAS_PACKAGES, Hooks
+from .input_profile import InputProfile
 from .patching import guarded, loaded
+from .pipelines import Pipelines
 from .reach import Reach
 from .roots import Roots
 from .sampler import Sampler
@@ -52,11 +54,13 @@ class Recorder:
         self._steps = Steps(self._user)
         self._hooks = Hooks(self._accountant, self._steps, self._patches)
         self._buffers = Buffers(self._user, self._steps.activity)
+        self._pipelines = Pipelines(self._user)
+        self._profile = InputProfile(job["folder"], self._steps, self._pipelines)
         self._figures = Figures(self._user)
         self._roots = Roots(self._user)
         self._turns = Turns()
         self.reach = Reach(job["lines"], self._patches)
-        self._finished = False
+        self._finished = self._has_history = False
         self._first_tensor = 0
         self._versions = graphs.versions()
         self._reset()
@@ -67,7 +71,7 @@ class Recorder:
         self._file = os.path.join(self._job["folder"], f"process-{self._pid}-{self._began:.3f}")
         self._main_thread = _thread.get_ident()
         self._lock = _thread.RLock()  # a signal handler may exit while a snapshot is written
-        self._sampler, self._times = Sampler(), StackTimes(self._user)
+        self._sampler, self._times = Sampler(), StackTimes(self._user, self._steps)
         self._holdings = Holdings()
         self._load = Load()
         self._counting, self._searching = Allowance(0.0015, savings=0.4), Allowance(0.002)
@@ -81,7 +85,7 @@ class Recorder:
 
     def start(self, has_history: bool = False) -> None:
         """With `has_history` the process holds data already, which must not count as growth."""
-        patches = self._patches
+        patches, self._has_history = self._patches, has_history
         self.reach.install()
         self._turns.attach(patches)
         patches.after_import("tensorflow", self._attach_to_tensorflow)
@@ -109,13 +113,16 @@ class Recorder:
             self.on_snapshot = None
             self._turns.restore()
             self._reset()
-            for part in (self._accountant, self._steps, self._buffers, self._figures, self.reach):
+            parts = (self._accountant, self._steps, self._buffers, self._figures, self.reach)
+            for part in (*parts, self._pipelines, self._profile):
                 part.start_afresh()
             self._begin()
 
     def _attach_to_tensorflow(self, tensorflow: Any) -> None:
         self._hooks.attach_to_tensorflow()
         self._hooks.available["buffers"] = self._buffers.attach(self._patches)
+        self._pipelines.attach(self._patches)
+        self._profile.attach(self._patches)
         self.reach.attach_to_autograph()
         self._first_tensor = _tensors_made()
         self._note_attachment(tensorflow)
@@ -144,6 +151,7 @@ class Recorder:
                 if self._finished:
                     return
                 is_higher = guarded(self._observe)
+                guarded(self._profile.consider, self._times)
                 if self._is_snapshot_due(bool(is_higher), age):
                     self.save()
                     if self.on_snapshot is not None:
@@ -229,6 +237,7 @@ class Recorder:
         with self._lock:
             self._finished = True
             guarded(self._observe, True)
+            guarded(self._profile.give_up)
             self._tensors = _tensors_made() - self._first_tensor
             self.save()
             samples = self._sampler.samples
@@ -257,12 +266,18 @@ class Recorder:
             command=[str(word) for word in getattr(sys, "argv", [])[:8]],
             versions=self._versions,
             available=dict(self._hooks.available),
+            arena_max=os.environ.get("MALLOC_ARENA_MAX"),
+            has_history=self._has_history,
             began=self._began,
             attached=self._attached,
             seconds=now(),
             samples=list(self._sampler.samples),
             holdings=self._holdings.snapshot(),
             buffers=self._buffers.snapshot(),
+            pipelines=self._pipelines.snapshot(),
+            passes=self._pipelines.passes,
+            is_read_in_a_graph=self._pipelines.is_read_in_a_graph,
+            windows=list(self._profile.windows),
             figures=self._figures.snapshot(),
             files=sorted(filter(None, self._roots.modules().values())),
             eager_tensors=self._tensors,

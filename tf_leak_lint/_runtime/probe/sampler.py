@@ -7,8 +7,10 @@ from . import memory
 from .clock import Allowance, now
 from .frames import Stack
 
-# Time, heap, resident memory, modules imported, stack, address space, steps, activity, test.
-Sample = Tuple[float, Optional[float], Optional[float], int, Stack, Optional[float], int, int, int]
+# Time, heap, resident memory, modules imported, stack, address space, steps, activity, test, and
+# the gaps in the heap.
+_Kib = Optional[float]
+Sample = Tuple[float, _Kib, _Kib, int, Stack, _Kib, int, int, int, _Kib]
 
 _MOST_SAMPLES = 256
 _SPIKE = 1.1
@@ -23,9 +25,9 @@ class Sampler:
     def sample(self, stack: Stack, steps: int, activity: int, test: int) -> float:
         """Gives the memory in use."""
         with self.allowance:
-            heap, (resident, mapped) = memory.heap_kib(), memory.private_kib()
+            (heap, gaps), (resident, mapped) = memory.heap_and_gaps_kib(), memory.private_kib()
         time, modules = round(now(), 3), len(sys.modules)
-        self.add((time, heap, resident, modules, stack, mapped, steps, activity, test))
+        self.add((time, heap, resident, modules, stack, mapped, steps, activity, test, gaps))
         return (heap or 0) + (resident or 0)
 
     def add(self, sample: Sample) -> None:

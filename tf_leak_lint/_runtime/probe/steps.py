@@ -3,9 +3,10 @@
 import collections
 import threading
 import types
-from typing import Any, DefaultDict, Hashable, Optional
+from typing import Any, Callable, DefaultDict, Hashable, Optional
 
 from .frames import UserCode
+from .patching import guarded
 from .program import PROBE_FOLDER
 
 _MOST_LINES = 1000
@@ -19,14 +20,15 @@ class Steps:
     def start_afresh(self) -> None:
         self._lock = threading.RLock()
         self._counts: DefaultDict[Any, int] = collections.defaultdict(int)
+        self.thread = 0  # that made the last step
+        self.listener: Optional[Callable[[Hashable], None]] = None
 
     def on_call(self, caller: Optional[types.FrameType]) -> None:
         while caller is not None:
             code = caller.f_code
             source = code.co_filename, code.co_firstlineno, caller.f_lasti
             if source in self._counts:  # as on every step but the first, so it comes first
-                with self._lock:
-                    self._counts[source] += 1
+                self.on_step(source)
                 return
             if not code.co_filename.startswith(PROBE_FOLDER):
                 if self._owns(code.co_filename):
@@ -38,6 +40,10 @@ class Steps:
         with self._lock:
             if source in self._counts or len(self._counts) < _MOST_LINES:
                 self._counts[source] += 1
+        self.thread = threading.get_ident()
+        listener = self.listener
+        if listener is not None:
+            guarded(listener, source)
 
     def count(self) -> int:
         return max(list(self._counts.values()), default=0)

@@ -6,6 +6,7 @@ harmless in any program, or says when it holds.
 
 from __future__ import annotations
 
+from tf_leak_lint._runtime.probe.activities import STARTS_A_PIPELINE
 from tf_leak_lint._runtime.profiling.report import GrowthEntry
 from tf_leak_lint._runtime.profiling.sites import RecordedSite
 
@@ -35,6 +36,41 @@ _FOR_XLA = (
     "Each new shape keeps a compiled program. Pad the inputs to a few fixed shapes, if the padding "
     "is masked out of the result."
 )
+_FOR_JAX = " If `jax.jit` gets a new function on each pass, make that function once."
+_FOR_BATCH_CALLBACKS = (
+    "It runs after every batch. If training does not depend on it, run it only every hundredth "
+    "batch, or once an epoch."
+)
+_FOR_EPOCH_CALLBACKS = (
+    "If training does not depend on it, run it only every few epochs, or on less data."
+)
+_FOR_TIME = {
+    ("own", ""): (
+        "Make this line cheaper. If its result is the same on every pass, compute it once, before "
+        "the loop; if it is only reported, run it less often."
+    ),
+    ("eager", ""): (
+        "Move the calls into a `tf.function` that is made once, if all that changes between them "
+        "is passed as tensors, and no Python effect or test of a value lies between them."
+    ),
+    ("eager", "keras"): (
+        "Keras is running eagerly. Take out `run_eagerly=True` or `run_functions_eagerly(True)`, "
+        "unless the model or its loss needs Python on every step."
+    ),
+    ("keras", ""): (
+        "Keras's work for each step outweighs the step. If no callback needs every batch, compile "
+        "with `steps_per_execution=32`."
+    ),
+    ("input", ""): "Prepare as much of the input as possible once, before training.",
+    ("input", STARTS_A_PIPELINE): (
+        "Each pass over the data is so short that starting it outweighs it. If nothing depends on "
+        "where one ends, make fewer and longer ones, with `repeat(n)`."
+    ),
+    ("input", "own"): (
+        "If this gives the same result in every epoch and that fits in memory, compute it once, "
+        "before training. Otherwise make it cheaper, or spread it over more workers."
+    ),
+}
 _FOR_RULES = {
     "python-arg-retrace": (
         "If the function only computes with that argument, pass it as a tensor of the dtype that "
@@ -102,8 +138,33 @@ _FOR_TYPES = {
 }
 
 
-def for_repeated_work(nearest_rule: str | None) -> str:
-    return _FOR_RULES[nearest_rule] if nearest_rule else _FOR_XLA
+def for_site(site: RecordedSite) -> str:
+    if site.nearest_rule:
+        return _FOR_RULES[site.nearest_rule]
+    if site.library_call:
+        return (
+            f"`{site.library_call}` builds graphs of its own on each call. Call it only where its "
+            "result is needed, such as after the loop, or in a process of its own."
+        )
+    return _FOR_XLA + (_FOR_JAX if site.raw["kind"] == "jax" else "")
+
+
+def for_fragmentation(arena_max: str | None) -> str:
+    if arena_max == "1":
+        return "Run it with `MALLOC_MMAP_THRESHOLD_=32768`, or preload jemalloc or tcmalloc."
+    return (
+        "Nothing leaks: the allocator keeps freed blocks. Run it with `MALLOC_ARENA_MAX=1`, which "
+        "may slow down many busy threads, or preload jemalloc or tcmalloc."
+    )
+
+
+def for_time(kind: str, subject: str, source: str) -> str:
+    """The kinds and the subjects are those of the probe's activities. `source` is the file's."""
+    if kind == "keras" and "steps_per_execution" in source:
+        return "Keras's work for each step outweighs the step. Only larger batches lessen that."
+    if kind == "callbacks":
+        return _FOR_BATCH_CALLBACKS if "batch" in subject else _FOR_EPOCH_CALLBACKS
+    return _FOR_TIME.get((kind, subject)) or _FOR_TIME.get((kind, ""), "")
 
 
 def for_holder(type_name: str, verb: str) -> str:

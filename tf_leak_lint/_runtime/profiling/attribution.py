@@ -18,6 +18,7 @@ from tf_leak_lint._runtime.profiling.memory_trend import (
     Growth,
     between,
     growing_phase,
+    is_fragmentation,
     is_loading,
     rise_kib,
     steady_growth,
@@ -198,7 +199,10 @@ class Attribution:
         return None
 
     def _add_rest(self, rest: Growth, has_ended: bool, reached: list[int]) -> None:
-        entry = self._maker.memory_entry(rest, reached)
+        if is_fragmentation(rest, self._recording.all_samples):
+            entry = self._maker.fragmentation_entry(rest, self._snapshot["arena_max"])
+        else:
+            entry = self._maker.memory_entry(rest, reached)
         if entry is None:
             return
         if has_ended and entry.finding is None:

@@ -6,8 +6,15 @@ from typing import NamedTuple
 
 from tf_leak_lint._evidence.figures import rounded, size
 from tf_leak_lint._runtime.profiling import wording
-from tf_leak_lint._runtime.profiling.report import CheckedFinding, GrowthEntry, Report, where
+from tf_leak_lint._runtime.profiling.report import (
+    CheckedFinding,
+    GrowthEntry,
+    Memory,
+    Report,
+    where,
+)
 
+_NOTABLE_SHARE = 0.1
 _LIKENESS = (("source", "kind", "line"), ("source", "kind"), ("holder",), ("line", "kind"))
 
 
@@ -23,9 +30,8 @@ def compare(old: Report, new: Report) -> list[Row]:
         times = (wording.duration(each) for each in (old.seconds_per_step, new.seconds_per_step))
         rows.append(Row("time for a step", *times))
     rows.append(Row("the run", _run(old), _run(new)))
-    if old.memory and new.memory and old.memory.kib_by_time and new.memory.kib_by_time:
-        peaks = (f"{size(wording.peak(each))} ({each.signal})" for each in (old.memory, new.memory))
-        rows.append(Row("peak memory", *peaks))
+    rows += _peaks(old.memory, new.memory) if old.memory and new.memory else []
+    rows += _time_by_kind(old, new)
     for before, after in _paired(old.entries, new.entries):
         if entry := after or before:
             subject = f"{where(entry.path, entry.cell, entry.line)} `{entry.source}`"
@@ -37,6 +43,37 @@ def compare(old: Report, new: Report) -> list[Row]:
             subject = f"{where(finding.path, finding.cell, finding.line)} {finding.rule}"
             rows.append(Row(subject, _time(checked), _time(later) if later else "gone"))
     return rows
+
+
+def _peaks(old: Memory, new: Memory) -> list[Row]:
+    """The heap is set only against the heap, and resident memory against resident memory."""
+    rows = []
+    for signal, subject in (("heap", "peak heap"), ("resident", "peak resident memory")):
+        before, after = (_peak(each, signal) for each in (old, new))
+        rows += [Row(subject, size(before), size(after))] if before and after else []
+    return rows
+
+
+def _peak(memory: Memory, signal: str) -> int | None:
+    plotted = wording.peak(memory) if memory.signal == signal and memory.kib_by_time else None
+    return (memory.peak_heap_kib if signal == "heap" else memory.peak_resident_kib) or plotted
+
+
+def _time_by_kind(old: Report, new: Report) -> list[Row]:
+    if not (
+        old.time_by_kind and new.time_by_kind and old.seconds_per_step and new.seconds_per_step
+    ):
+        return []
+    before, after = ({at.kind: at.share for at in each.time_by_kind} for each in (old, new))
+    return [
+        Row(
+            f"{wording.KINDS.get(kind, kind)}, in a step",
+            wording.duration(before.get(kind, 0) * old.seconds_per_step),
+            wording.duration(after.get(kind, 0) * new.seconds_per_step),
+        )
+        for kind in before | after
+        if max(before.get(kind, 0), after.get(kind, 0)) >= _NOTABLE_SHARE
+    ]
 
 
 def _paired(

@@ -60,7 +60,9 @@ class EntryMaker:
         entry.seconds_lost = round(site.raw["seconds"], 2)
         entry.arguments = site.arguments
         entry.events_by_time = [(time, events) for time, events in site.raw["points"]]
-        self._join(entry, self._finding_for(site), site.nearest_rule)
+        entry.rule, entry.help = site.nearest_rule, advice.for_site(site)
+        if (index := self._finding_for(site)) is not None:
+            self._join(entry, index)
         return entry
 
     def _finding_for(self, site: RecordedSite) -> int | None:
@@ -93,7 +95,7 @@ class EntryMaker:
                 and cause == statement
                 and {_HEAP, entry.kind} & {*self._kinds[finding.rule]}
             ):
-                self._join(entry, index, None)
+                self._join(entry, index)
 
     def memory_entry(self, growth: Growth, reached: list[int]) -> GrowthEntry | None:
         """Growth that no site explains goes on the loop that was running."""
@@ -117,10 +119,22 @@ class EntryMaker:
                 if running[statement[0]] or place in path:
                     presence[index] = (running[statement[0]], reached[index])
         if presence:
-            self._join(entry, max(presence, key=presence.__getitem__), None)
+            self._join(entry, max(presence, key=presence.__getitem__))
             entry.message = f"{what} grew by {size(growth.kib)} while this ran"
         else:
             entry.help = _NO_CAUSE
+        return entry
+
+    def fragmentation_entry(self, growth: Growth, arena_max: str | None) -> GrowthEntry | None:
+        place = self.running_loop(growth.stacks)
+        if place is None:
+            return None
+        message = (
+            f"fragmentation: resident memory grew by {size(growth.kib)} while this ran, but not "
+            "the heap in use"
+        )
+        entry = new_entry(self._outline, [place], "fragmentation", message)
+        entry.help = advice.for_fragmentation(arena_max)
         return entry
 
     def running_loop(self, stacks: list[list[Place]]) -> Place | None:
@@ -137,10 +151,6 @@ class EntryMaker:
         lines = Counter(stack[0] for stack in stacks if stack).most_common(1)
         return lines[0][0] if lines else None
 
-    def _join(self, entry: GrowthEntry, index: int | None, nearest_rule: str | None) -> None:
-        if index is not None:
-            finding = self._findings[index]
-            entry.finding, entry.rule, entry.help = index, finding.rule, finding.help
-            return
-        entry.rule = nearest_rule
-        entry.help = advice.for_repeated_work(nearest_rule)
+    def _join(self, entry: GrowthEntry, index: int) -> None:
+        finding = self._findings[index]
+        entry.finding, entry.rule, entry.help = index, finding.rule, finding.help

@@ -24,11 +24,11 @@ def judge(
     report: Report, recordings: list[Recording], budget_kib: float | None, room_kib: float | None
 ) -> None:
     """`room_kib` is the memory that was still free. Sets the verdict, and which entries fail."""
-    counted = [entry for entry in report.entries if not entry.suppressed]
+    counted = [entry for entry in report.entries if not _is_excused(entry)]
     total_kib = sum(_final_kib(entry) for entry in counted)
     for entry in report.entries:
         still_to_come = _final_kib(entry) - (entry.mib or 0) * 1024
-        if entry.suppressed:
+        if _is_excused(entry):
             entry.fails = False
         elif room_kib is not None and still_to_come > room_kib:
             entry.fails = True
@@ -40,6 +40,11 @@ def judge(
         report.verdict = "clean"
     else:
         report.verdict = "inconclusive"
+
+
+def _is_excused(entry: GrowthEntry) -> bool:
+    """Fragmentation is the allocator's doing, and no line of the program can mend it."""
+    return entry.suppressed or entry.kind == "fragmentation"
 
 
 def _final_kib(entry: GrowthEntry) -> float:

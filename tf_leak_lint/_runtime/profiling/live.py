@@ -14,13 +14,13 @@ from pathlib import Path
 from tf_leak_lint._runtime.probe import clock, workers
 from tf_leak_lint._runtime.probe.recorder import Recorder
 from tf_leak_lint._runtime.profiling.descendants import Descendants
+from tf_leak_lint._runtime.profiling.free_memory import free_bytes
 from tf_leak_lint._runtime.profiling.kernel_cells import add_kernel_cells
 from tf_leak_lint._runtime.profiling.outline import Outline
 from tf_leak_lint._runtime.profiling.recordings import read_recordings
 from tf_leak_lint._runtime.profiling.report import Place, Report
 from tf_leak_lint._runtime.profiling.reporting import Circumstances, make_report
 from tf_leak_lint._runtime.profiling.static_check import StaticCheck
-from tf_leak_lint._runtime.profiling.supervisor import free_bytes
 from tf_leak_lint._runtime.profiling.timing import watched_lines
 
 _one_at_a_time = threading.Lock()

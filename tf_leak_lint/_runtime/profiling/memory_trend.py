@@ -32,6 +32,7 @@ class Sample(NamedTuple):
     steps: int = 0
     activity: int = 0  # the steps of all lines together
     test: int = 0
+    gaps: float | None = None  # freed blocks that the allocator keeps
 
 
 class Growth(NamedTuple):
@@ -137,6 +138,14 @@ def interpolated(curve: list[tuple[float, float]], time: float) -> float:
 def steps_between(samples: list[Sample], start: float, end: float, field: str = "steps") -> float:
     counts = [(sample.time, float(getattr(sample, field))) for sample in samples]
     return interpolated(counts, end) - interpolated(counts, start)
+
+
+def is_fragmentation(growth: Growth, samples: list[Sample]) -> bool:
+    """Resident memory grew, and so did the gaps in the heap. Else it lies outside the heap."""
+    gaps = [sample.gaps or 0 for sample in between(samples, growth.start, growth.end)]
+    ends = max(len(gaps) // _SEGMENTS, 1)
+    widened = median(gaps[-ends:]) - median(gaps[:ends])
+    return growth.signal == "resident" and widened >= growth.kib / 3
 
 
 def is_loading(samples: list[Sample], start: float, end: float) -> bool:

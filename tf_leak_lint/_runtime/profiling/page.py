@@ -12,7 +12,7 @@ from tf_leak_lint._runtime.profiling import wording
 from tf_leak_lint._runtime.profiling.chart import Band, chart
 from tf_leak_lint._runtime.profiling.comparison import Row
 from tf_leak_lint._runtime.profiling.outline import Outline
-from tf_leak_lint._runtime.profiling.report import GrowthEntry, Memory, Report, where
+from tf_leak_lint._runtime.profiling.report import GrowthEntry, Memory, Report, Summary, where
 
 _CONTEXT_LINES = 25
 _COLOURS = 5
@@ -66,6 +66,10 @@ def _share_over_time(entry: GrowthEntry) -> list[tuple[float, float]]:
     return [(time, events * each) for time, events in entry.events_by_time]
 
 
+def _bar(kind: str, share: float) -> str:
+    return f'<div class="bar {escape(kind)}" style="width: {share:.1%}"></div>'
+
+
 def _comparison(rows: Sequence[Row]) -> str:
     cells = ("".join(f"<td>{_prose(text)}</td>" for text in row) for row in rows)
     body = "".join(f"<tr>{each}</tr>" for each in cells)
@@ -82,14 +86,17 @@ class _Page:
 
     def render(self, comparison: Sequence[Row]) -> str:
         report = self._report
+        summary = report.summary or Summary("memory", wording.conclusion(report), None)
+        sections = [self._memory_section, self._time_section]
         parts = [
-            f"<h1>{_text(wording.conclusion(report))}</h1>",
+            f"<h1>{_prose(summary.text)}</h1>",
+            f'<p class="next"><b>Next:</b> {_prose(summary.next_step)}</p>'
+            if summary.next_step
+            else "",
             f'<p class="faint">{_text(wording.ending(report))}.</p>',
             *(f"<p>{_prose(note)}</p>" for note in report.notes),
             _comparison(comparison),
-            *(self._memory(*plotted) for plotted in wording.plotted_processes(report)),
-            *(self._entry(rank, entry) for rank, entry in enumerate(report.entries, 1)),
-            f"<p>{_prose(wording.input_wait(report.input_wait))}</p>" if report.input_wait else "",
+            *(each() for each in (reversed(sections) if summary.topic == "time" else sections)),
             self._findings(),
         ]
         parts += [self._source(number, file) for number, file in enumerate(self._marks)]
@@ -102,6 +109,45 @@ class _Page:
         self._marks.setdefault(file, {}).setdefault(line, []).append((style, remark))
         anchor = f"f{list(self._marks).index(file)}-{line}"
         return f'<a href="#{anchor}">{_text(where(*file, line))}</a>'
+
+    def _time_section(self) -> str:
+        report = self._report
+        if not report.time:
+            return ""
+        kinds = [each for each in report.time_by_kind if each.share >= 0.005]
+        names = [_text(wording.KINDS.get(each.kind, each.kind)) for each in kinds]
+        split = "".join(_bar(each.kind, each.share) for each in kinds)
+        legend = "".join(
+            f'<li class="{escape(each.kind)}"><b>{each.share:.0%}</b> {name}</li>'
+            for each, name in zip(kinds, names, strict=True)
+        )
+        (lines, others), helps = wording.costliest_lines(report), wording.time_help(report)
+        rows = []
+        for rank, entry in enumerate(lines, 1):
+            remark = f"{entry.share:.0%}: {entry.message}"
+            link = self._link((entry.path, entry.cell), entry.line, "found", remark)
+            rows.append(
+                f"<tr><th>{entry.share:.0%}</th><td>{_bar(entry.kind, entry.share)}</td>"
+                f"<td>{link}: {_prose(entry.message)}<pre>{_text(entry.source)}</pre>"
+                f"{_prose(helps.get(rank, ''))}</td></tr>"
+            )
+        if others >= 0.005:
+            bar = _bar("others", others)
+            rows.append(f"<tr><th>{others:.0%}</th><td>{bar}</td><td>all other lines</td></tr>")
+        return (
+            f"<h2>Time</h2><p>{_text(wording.pace(report))} "
+            f'{_text(wording.outside_steps(report) or "")}</p><div class="split">{split}</div>'
+            f'<ul class="legend">{legend}</ul><table class="time">{"".join(rows)}</table>'
+        )
+
+    def _memory_section(self) -> str:
+        report = self._report
+        parts = [
+            f"<h2>Memory</h2><p>{_text(wording.conclusion(report))}</p>",
+            *(self._memory(*plotted) for plotted in wording.plotted_processes(report)),
+            *(self._entry(rank, entry) for rank, entry in enumerate(report.entries, 1)),
+        ]
+        return "\n".join(parts)
 
     def _entry(self, rank: int, entry: GrowthEntry) -> str:
         style = "grows" if entry.fails else "found"
@@ -137,15 +183,15 @@ class _Page:
             f"{_text(entry.holder or entry.kind)}</li>"
             for rank, entry in own
         )
-        sentence = wording.memory(memory, bool(report.entries))
+        sentence = (name and f"{name}: ") + wording.memory(memory, bool(report.entries))
         return (
-            f"<h2>Memory{name and ', ' + name}</h2><p>{_text(sentence[0].upper() + sentence[1:])}."
+            f"<p>{_text(sentence[0].upper() + sentence[1:])}."
             f'</p>{plot}<ul class="legend">{legend}</ul>'
         )
 
     def _findings(self) -> str:
-        rows = []
-        for checked in self._report.findings:
+        (ran, others), rows = wording.findings_that_ran(self._report), []
+        for checked in ran:
             finding, status = checked.finding, wording.status(checked)
             name = f"{finding.code} {finding.rule}"
             link = self._link(
@@ -156,7 +202,8 @@ class _Page:
                 f"<td>{link} {_text(name)}<br>{_prose(finding.message)}</td></tr>"
             )
         table = f'<table class="findings">{"".join(rows)}</table>'
-        return f"<h2>Static findings</h2>{table}" if rows else ""
+        rest = f'<p class="faint">{_prose(others)}</p>' if others else ""
+        return (f"<h2>Static findings</h2>{table}" if rows else "") + rest
 
     def _source(self, number: int, file: _File) -> str:
         marks, rows, skipping = self._marks[file], [], False

@@ -42,6 +42,7 @@ class Recording:
     def warm_up(self) -> Periods:
         periods = [(start, end) for site in self.sites for start, end in site.raw["warm_up"]]
         periods += [(start, end) for start, end in self.snapshot["predictions"]]
+        periods += [tuple(each["period"]) for each in self.snapshot["windows"]]  # our profiles
         return periods + [
             (site.raw["warm_up"][0][0], site.raw["last_time"])  # a cache that filled up
             for site in self.sites

@@ -68,6 +68,8 @@ class Memory:
     kib_per_second: float | None  # when steady
     seconds_left: float | None  # when steady
     kib_per_step: float | None = None  # when steady
+    peak_heap_kib: int | None = None
+    peak_resident_kib: int | None = None
 
 
 @dataclass
@@ -101,6 +103,36 @@ class InputWait:
 
 
 @dataclass
+class TimeEntry:
+    """The time of one kind of work on one line."""
+
+    path: str
+    cell: int | None
+    line: int
+    source: str
+    kind: str
+    message: str
+    help: str
+    seconds: float = 0
+    share: float = 0
+    finding: int | None = None  # an index into the report's findings
+
+
+@dataclass
+class TimeShare:
+    kind: str
+    seconds: float
+    share: float
+
+
+@dataclass
+class Summary:
+    topic: str  # "memory" or "time"
+    text: str
+    next_step: str | None
+
+
+@dataclass
 class Report:
     command: list[str]
     python: str | None
@@ -119,6 +151,10 @@ class Report:
     processes: list[Process] = field(default_factory=list)
     verdict: str | None = None  # "clean", "grows" or "inconclusive"
     interpreter: str | None = None  # its path, and why it was chosen
+    summary: Summary | None = None
+    time: list[TimeEntry] = field(default_factory=list)
+    time_by_kind: list[TimeShare] = field(default_factory=list)
+    outside_steps: TimeEntry | None = None  # the costliest line before and after them
 
     @property
     def has_framework(self) -> bool:

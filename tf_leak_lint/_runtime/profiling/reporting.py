@@ -17,6 +17,8 @@ from tf_leak_lint._runtime.profiling.outline import Outline
 from tf_leak_lint._runtime.profiling.recordings import Recording
 from tf_leak_lint._runtime.profiling.report import Memory, Place, Process, Report
 from tf_leak_lint._runtime.profiling.static_check import StaticCheck
+from tf_leak_lint._runtime.profiling.summary import summarize
+from tf_leak_lint._runtime.profiling.time_split import TimeSplit
 from tf_leak_lint._runtime.profiling.writers import Writers
 
 _SIGNAL_NAMES = {
@@ -90,8 +92,6 @@ def make_report(
         ending=run.ending,
         seconds=round(run.seconds, 1),
         steps=sum(each.steps for each in recordings) or None,
-        seconds_per_step=timing.seconds_per_step(recordings),
-        input_wait=timing.input_wait(recordings, outline),
         entries=entries,
         memory=next((each for each in processes if each.pid == worst), processes[0]).memory,
         processes=processes[:_MOST_PROCESSES] + missed[:_MOST_PROCESSES],
@@ -99,6 +99,9 @@ def make_report(
         notes=[*_notes(recordings, missed), *check.notes],
     )
     gate.judge(report, recordings, run.budget_kib, run.free_kib)
+    TimeSplit(report, outline, run.free_kib).fill(recordings)
+    fixable = [n for n, each in enumerate(findings) if each.finding in check.fixable]
+    report.summary = summarize(report, fixable, not run.is_part)
     return report
 
 
@@ -119,12 +122,16 @@ def _memory(recording: Recording, growth: Growth | None, free_kib: float | None)
         return None
     signal = growth.signal if growth else "resident" if samples[0].heap is None else "heap"
     series = [(sample.time, round(getattr(sample, signal))) for sample in samples]
+    memory = Memory(signal, series, growth is not None, None, None)
+    memory.peak_heap_kib = round(max(sample.heap or 0 for sample in samples)) or None
+    memory.peak_resident_kib = round(max(sample.resident or 0 for sample in samples))
     if growth is None:
-        return Memory(signal, series, False, None, None)
-    left = None if free_kib is None else round(free_kib / growth.kib_per_second)
+        return memory
+    memory.kib_per_second = round(growth.kib_per_second, 1)
+    memory.seconds_left = None if free_kib is None else round(free_kib / growth.kib_per_second)
     steps = steps_between(samples, growth.start, growth.end)
-    per_step = round(growth.kib / steps, 2) if steps > 1 else None
-    return Memory(signal, series, True, round(growth.kib_per_second, 1), left, per_step)
+    memory.kib_per_step = round(growth.kib / steps, 2) if steps > 1 else None
+    return memory
 
 
 def _notes(recordings: list[Recording], missed: list[Process]) -> list[str]:

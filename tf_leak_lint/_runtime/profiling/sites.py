@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from typing import Any, NamedTuple
 
 from tf_leak_lint._runtime.profiling.report import Argument, Place
@@ -74,10 +75,18 @@ _KINDS = {
         "clear-session-in-loop",
     ),
 }
+# What a line calls when the function that is traced is the program's own.
+_DIRECT_CALLS = {
+    "function": r"function|decorated|__get__|__init__",
+    "retrace": r"__call__|run|\w+_on_batch|apply_gradients|minimize",
+    "trace": r"(flat_)?map|filter|interleave|reduce|scan|from_\w+|\w*dataset\w*|__init__",
+}
+_HIDING_A_FUNCTION = ("jacobian", "batch_jacobian", "vectorized_map", "pfor")
 # The last event must fall this late among its chances, or the growth has ended.
 _STILL_GOING = 0.75
 # A burst at one moment, such as an ensemble being built, is set-up unless it is this long.
 _BURST_SHARE, _LONGEST_BURST = 0.2, 40
+_FEW_COMPILATIONS, _LONGEST_START_SECONDS = 5, 15
 # What one new model may do between two calls of `clear_session`.
 _EVENTS_PER_RESET = 10
 
@@ -88,7 +97,16 @@ class RecordedSite(NamedTuple):
     raw: dict[str, Any]
 
     @property
+    def library_call(self) -> str | None:
+        """The library's function that traces for its own ends, as `export` does."""
+        direct = _DIRECT_CALLS.get(self.raw["kind"])
+        callee: str = self.raw["callee"]
+        return callee if direct and callee and not re.fullmatch(direct, callee) else None
+
+    @property
     def message(self) -> str:
+        if self.library_call:
+            return f"`{self.library_call}` traced new functions {self.raw['events']:,} times"
         return self.kind.message.format(**self.raw)
 
     @property
@@ -99,6 +117,8 @@ class RecordedSite(NamedTuple):
 
     @property
     def nearest_rule(self) -> str | None:
+        if self.library_call:
+            return "hidden-function" if self.library_call in _HIDING_A_FUNCTION else None
         if self.raw["subject"] == "fit" and self.kind.name == "pipelines":
             return "fit-in-loop"
         if self.kind.name == "retraces":
@@ -124,15 +144,17 @@ def all_sites(snapshot: dict[str, Any]) -> list[RecordedSite]:
 
 def keeps_growing(site: RecordedSite, active_seconds: float) -> bool:
     raw = site.raw
-    if raw["most_in_one_test"] < site.kind.least:  # each test of a suite has its own set-up
+    span = raw["last_time"] - raw["warm_up"][0][0]
+    is_slow = raw["kind"] == "jax" and span >= _LONGEST_START_SECONDS  # each may take seconds
+    # Each test of a suite has its own set-up.
+    if raw["most_in_one_test"] < (_FEW_COMPILATIONS if is_slow else site.kind.least):
         return False
     if raw["kind"] == "jax":  # it has no chances to count, and a first step compiles much
-        return bool(raw["last_time"] - raw["warm_up"][0][0] >= active_seconds * _STILL_GOING)
+        return bool(span >= active_seconds * _STILL_GOING)
     if raw["kind"] == "nodes" and raw["events"] >= _LONGEST_BURST:
         return True  # later session runs may belong to another phase of the program
     if raw["last_chance"] < _STILL_GOING * raw["chances"]:
         return False
-    span = raw["last_time"] - raw["warm_up"][0][0]
     return bool(raw["events"] >= _LONGEST_BURST or span >= _BURST_SHARE * active_seconds)
 
 

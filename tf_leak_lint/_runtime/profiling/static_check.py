@@ -34,6 +34,7 @@ class StaticCheck:
         self._checked: set[Path] = set()
         self._in_baseline: set[tuple[str, Path, int | None, int]] = set()
         self.findings: list[Finding] = []
+        self.fixable: set[Finding] = set()
         self.notes: list[str] = []
 
     def add(self, files: Iterable[Path]) -> None:
@@ -56,10 +57,12 @@ class StaticCheck:
         triage = self._linter.triage(path, self._linter.report(path))
         for known in triage.known:
             self._in_baseline.add((known.rule, *known.cause[:3]))
-        for finding in map(public_finding, triage.shown):
+        for diagnosis in triage.shown:
+            finding = public_finding(diagnosis)
             if finding.code == "TFL001":
                 self._note(f"{finding.path}: {finding.message}")
             elif not finding.code.startswith(_FILE_RULES):
+                self.fixable.update([finding] if diagnosis.fix else [])
                 self.findings.append(finding)
 
     def silences(self, entry: GrowthEntry) -> bool:

@@ -5,14 +5,12 @@ from __future__ import annotations
 import contextlib
 import subprocess
 import time
-from pathlib import Path
 from typing import NamedTuple
-
-import psutil
 
 from tf_leak_lint._errors import UsageError
 from tf_leak_lint._runtime import processes
 from tf_leak_lint._runtime.profiling.descendants import Descendants
+from tf_leak_lint._runtime.profiling.free_memory import free_bytes
 from tf_leak_lint._runtime.signals import SignalRelay, relayed_signals
 
 _CONTROL_C_EXIT = 0xC000013A  # on Windows
@@ -85,14 +83,3 @@ def _wait(
         process.wait()
         return limit, min(free_kib)
     return None, min(free_kib, default=None)
-
-
-def free_bytes() -> int:
-    """What the machine has left, or the container if that is less."""
-    free = psutil.virtual_memory().available
-    with contextlib.suppress(OSError, ValueError):
-        limit, used = (
-            int(Path(f"/sys/fs/cgroup/memory.{name}").read_text()) for name in ("max", "current")
-        )
-        free = min(free, limit - used)
-    return free

@@ -3,22 +3,35 @@
 from __future__ import annotations
 
 import shlex
+from collections import Counter
 from typing import Any
 
-from tf_leak_lint._evidence import assess
 from tf_leak_lint._evidence.figures import rounded, size
 from tf_leak_lint._runtime.probe.arguments import MOST_VALUES
 from tf_leak_lint._runtime.profiling.report import (
     Argument,
     CheckedFinding,
     GrowthEntry,
-    InputWait,
     Memory,
     Report,
+    TimeEntry,
     where,
 )
+from tf_leak_lint._runtime.profiling.timing import is_wrong_result
 
+KINDS = {
+    "compiled": "compiled compute",
+    "eager": "eager model calls",
+    "input": "waiting for input",
+    "callbacks": "callbacks",
+    "own": "the program's own lines",
+    "tracing": "tracing again",
+    "keras": "the rest, inside Keras",
+}
+_DID_NOT_RUN = {"not-reached": "did not run", "not-seen": "could not be seen to run"}
 _NOTABLE_PEAK = 1.2
+_NOTABLE_SECONDS = 3
+_MOST_LINES, _LEAST_SHARE, _SHARE_WORTH_HELP = 5, 0.03, 0.2
 
 
 def duration(seconds: float) -> str:
@@ -51,6 +64,8 @@ def conclusion(report: Report) -> str:
         return "The program never imported TensorFlow or Keras, so it cannot be judged."
     if report.verdict == "inconclusive":
         return "Inconclusive: the run was too short to tell growth from warm-up."
+    if growing and all(entry.kind == "fragmentation" for entry in growing):
+        return "Nothing leaks, but the heap fragments."
     if growing:
         return "All that grows is suppressed, or within the budget."
     if report.entries:
@@ -90,17 +105,48 @@ def plotted_processes(report: Report) -> list[tuple[str, Memory]]:
     return plotted if len(plotted) > 1 else [("", each) for each in [report.memory] if each]
 
 
-def input_wait(wait: InputWait) -> str:
-    place, share = where(wait.path, wait.cell, wait.line), f"{wait.share:.0%} of its time"
-    if wait.is_producer:
-        return (
-            f"Training waits for its input: Python code at {place} is making it for {share}. "
-            "Make it with TensorFlow's ops in a parallel `map`, or `cache` the result."
-        )
-    return (
-        f"Training waits for its input for {share}, at {place}. Give `map` "
-        "`num_parallel_calls`, end the pipeline with `prefetch`, or make the batches ahead."
+def pace(report: Report) -> str:
+    if report.seconds_per_step is None:
+        return "Too few steps were counted, so this is the time of the whole run, without imports."
+    return f"A step takes {duration(report.seconds_per_step)} after warm-up."
+
+
+def costliest_lines(report: Report) -> tuple[list[TimeEntry], float]:
+    """With the share of all the others."""
+    shown = [entry for entry in report.time[:_MOST_LINES] if entry.share >= _LEAST_SHARE]
+    return shown, max(1 - sum(entry.share for entry in shown), 0)
+
+
+def time_help(report: Report) -> dict[int, str]:
+    """By rank. Each remedy is given once, and only where there is something to gain."""
+    said = [report.summary.next_step or "" if report.summary else ""]
+    helps = {}
+    for rank, entry in enumerate(costliest_lines(report)[0], 1):
+        is_new = not any(entry.help[1:].rstrip(".") in text for text in said)
+        if entry.share >= _SHARE_WORTH_HELP * (2 if entry.kind == "keras" else 1) and is_new:
+            helps[rank] = entry.help
+            said.append(entry.help)
+    return helps
+
+
+def outside_steps(report: Report) -> str | None:
+    """Only where one line takes longer than all the steps."""
+    entry, stepping = report.outside_steps, sum(each.seconds for each in report.time_by_kind)
+    if entry is None or entry.seconds < max(stepping, _NOTABLE_SECONDS):
+        return None
+    place = where(entry.path, entry.cell, entry.line)
+    return f"Before and after the steps, {place} took {duration(entry.seconds)}."
+
+
+def findings_that_ran(report: Report) -> tuple[list[CheckedFinding], str | None]:
+    """The costliest first, and a sentence for the others."""
+    ran = [each for each in report.findings if each.status in ("confirmed", "reached")]
+    counts = Counter(each.status for each in report.findings)
+    parts = [f"{counts[status]} {text}" for status, text in _DID_NOT_RUN.items() if counts[status]]
+    others = (
+        f"Of the static findings, {' and '.join(parts)}; `check` lists them." if parts else None
     )
+    return sorted(ran, key=lambda each: -(each.share or 0)), others
 
 
 def argument(changed: Argument) -> str:
@@ -146,6 +192,8 @@ def details(entry: GrowthEntry, report: Report) -> list[tuple[str, str]]:
         lines.append(("in", f"worker {entry.pids[0]}"))
     if entry.suppressed:
         lines.append(("gate", "passes: it is suppressed"))
+    elif entry.kind == "fragmentation":
+        lines.append(("gate", "passes: it is no leak"))
     elif entry.is_bounded:
         lines.append(("gate", "fails: it will not fit" if entry.fails else "passes: it is bounded"))
     if entry.finding is not None:
@@ -154,7 +202,8 @@ def details(entry: GrowthEntry, report: Report) -> list[tuple[str, str]]:
         lines.append(("confirms", f"{finding.code} {finding.rule} at {place}"))
     elif entry.rule:
         lines.append(("nearest rule", f"{entry.rule} (no static finding)"))
-    if entry.help:
+    next_step = (report.summary.next_step if report.summary else None) or ""
+    if entry.help[1:].rstrip(".") not in next_step:
         lines.append(("help", entry.help))
     return lines
 
@@ -174,7 +223,6 @@ def status(checked: CheckedFinding) -> str:
         parts.append(f"{duration(checked.seconds)} ({checked.share:.0%} of the run)")
     if checked.finding.confidence == "low":
         parts.append("low confidence in the source")
-    is_wrong = assess(checked.finding.rule, None).consequence == "wrong"
-    if checked.status == "reached":
-        parts.append("a wrong result does not show as growth" if is_wrong else "no growth seen")
+    if checked.status == "reached" and is_wrong_result(checked.finding):
+        parts.append("a wrong result does not show in time or memory")
     return ", ".join(parts)

@@ -1,0 +1,123 @@
+"""What to do about a slow stage of a pipeline: what fits it, and is not being done already."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from itertools import takewhile
+
+from tf_leak_lint._evidence.figures import size
+from tf_leak_lint._runtime.profiling.report import Place
+from tf_leak_lint._runtime.profiling.stages import Stage, StageCost
+
+_ENDLESS = -1
+_IDLE_CORE = 0.7
+
+
+def advise(cost: StageCost, free_kib: float | None, name: Callable[[Place], str]) -> str:
+    """The likeliest gain first."""
+    stage = cost.stage
+    if any(each.family == "cache" for each in stage.downstream()):
+        return "Its result is cached, so only the first epoch pays for it."
+    caching, is_sure = _caching(stage, free_kib, name)
+    others = [_parallel_calls(cost), _batching(cost), _prefetching(cost)]
+    ordered = [caching, *others] if is_sure else [*others, caching]
+    return " ".join(filter(None, ordered)) or (
+        "Do as much of its work as possible once, before training, and read the result."
+    )
+
+
+def _caching(
+    stage: Stage, free_kib: float | None, name: Callable[[Place], str]
+) -> tuple[str, bool]:
+    """With whether all its conditions are known to hold."""
+    if stage.family in ("shuffle", "repeat", "cache", "source"):
+        return "", False
+    upstream = list(stage.upstream())
+    if any(_is_random(each) for each in upstream):
+        return (
+            "Its result differs from epoch to epoch, so a `cache()` after it would change what is "
+            "learned. If the costly part is not the random one, make it a `map` of its own ahead "
+            "of the random one, and cache between them."
+        ), False
+    # A later `map` may shrink the elements, and a library's call ends where its last stage does.
+    later = takewhile(
+        lambda each: (
+            each.place == stage.place
+            or (each.family == "map" and not _is_random(each) and not each.runs_python)
+        ),
+        stage.downstream(),
+    )
+    ends = [each for each in (stage, *later) if each.place]
+    ends = [each for each in ends if each is ends[-1] or _ends_its_call(each)]
+    end = min(ends, key=lambda each: _kib(each) or float("inf"))
+    kib = _kib(end)
+    if kib is not None and free_kib is not None and kib > free_kib / 2:
+        return (
+            f"A `cache()` would take {size(kib)}, which is too much. Store the result in files "
+            "once, before training, and read those."
+        ), False
+    conditions = [
+        "it gives the same result in every epoch" * any(each.runs_python for each in upstream),
+        "its result fits in memory" * (kib is None),
+        "each epoch reads all of it" * any(each.family == "take" for each in end.downstream()),
+    ]
+    unknown = " and ".join(filter(None, conditions))
+    assert end.place is not None
+    text = f"add `.cache()` after the `{end.call}` at {name(end.place)}"
+    text = f"If {unknown}, {text}" if unknown else f"Its result is the same in every epoch: {text}"
+    text += f", which takes {size(kib)}." if kib else "."
+    upstream = list(end.upstream())
+    if any(each.family == "repeat" and each.facts["elements"] == _ENDLESS for each in upstream):
+        text += " Move `repeat()` behind it, or the cache never fills."
+    if any(each.family == "shuffle" and each.facts["reshuffles"] is not False for each in upstream):
+        text += " Shuffle behind it, or every epoch has the order of the first."
+    return text, not unknown
+
+
+def _ends_its_call(stage: Stage) -> bool:
+    consumer = stage.consumer
+    return consumer is None or (consumer.place, consumer.call) != (stage.place, stage.call)
+
+
+def _is_random(stage: Stage) -> bool:
+    """Of Python code nothing is known. A seed from `Dataset.random` may be new in each epoch."""
+    is_drawn = any(word in stage.facts["type"] for word in ("Random", "DirectedInterleave"))
+    # After a shuffle, other elements would reach the cache in each epoch.
+    is_a_sample = stage.family == "take" and any(at.family == "shuffle" for at in stage.upstream())
+    return is_drawn or is_a_sample or bool(stage.facts["has_state"])
+
+
+def _kib(stage: Stage) -> float | None:
+    count, each = stage.facts["elements"], stage.facts["element_bytes"]
+    return count * each / 1024 if count and count > 0 and each else None
+
+
+def _parallel_calls(cost: StageCost) -> str:
+    stage = cost.stage
+    if cost.is_parallel or cost.idle_cores < _IDLE_CORE or stage.call not in ("map", "interleave"):
+        return ""
+    advice = f"give the `{stage.call}` `num_parallel_calls=tf.data.AUTOTUNE`"
+    if stage.runs_python:
+        return f"Cores are idle: if its Python code may run in several threads at once, {advice}."
+    if stage.facts["has_state"]:
+        return f"Cores are idle: {advice}, if its random draws may come in another order."
+    return f"Cores are idle: {advice}."
+
+
+def _batching(cost: StageCost) -> str:
+    stage = cost.stage
+    is_tiny = cost.work < cost.seconds / 2  # calling its function costs more than running it
+    is_batched_later = any(each.family == "batch" for each in stage.downstream())
+    is_batched = any(each.family == "batch" for each in stage.upstream())
+    if stage.call != "map" or not is_tiny or not is_batched_later or is_batched:
+        return ""
+    return "If its function works on each row of a batch separately, call `batch` before it."
+
+
+def _prefetching(cost: StageCost) -> str:
+    if cost.is_overlapped or cost.idle_cores < _IDLE_CORE:
+        return ""
+    return (
+        "End the pipeline with `prefetch(2)`, so that it runs during the steps, unless it reads "
+        "something that they change."
+    )

@@ -1,0 +1,62 @@
+"""The verdict that a report opens with: the largest thing, and the next step."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Collection
+
+from tf_leak_lint._runtime.probe.activities import COMPILED, KERAS
+from tf_leak_lint._runtime.profiling import wording
+from tf_leak_lint._runtime.profiling.report import GrowthEntry, Report, Summary, TimeEntry, where
+
+_WORTH_A_CHANGE = 0.2  # of the time
+_MUCH_MIB = 64
+_SOON_SECONDS = 6 * 3600
+
+
+def summarize(report: Report, fixable: Collection[int], is_a_command: bool) -> Summary:
+    """`fixable` has the findings with a fix. `trial` can repeat only a command."""
+    growing = next((entry for entry in report.entries if entry.fails), None)
+    growing = growing or next((at for at in report.entries if at.kind == "fragmentation"), None)
+    slow, share = _largest_avoidable(report.time)
+    whole = "a step" if report.seconds_per_step else "the run"
+    cause: GrowthEntry | TimeEntry
+    if growing and (not slow or _is_pressing(growing, report) or slow.help == growing.help):
+        cause, topic, text = growing, "memory", growing.message
+    elif slow:
+        cause, topic = slow, "time"
+        others = ", here and elsewhere" if share - slow.share >= 0.1 else ""
+        text = f"{share if others else slow.share:.0%} of {whole} goes to {slow.message}{others}"
+    elif report.time and report.time[0].kind == COMPILED:
+        compiled = next(each.share for each in report.time_by_kind if each.kind == COMPILED)
+        text = f"{compiled:.0%} of {whole} is compiled compute, and nothing else takes much."
+        return Summary("time", f"{text} {wording.conclusion(report)}", None)
+    else:
+        return Summary("memory", wording.conclusion(report), None)
+    step = cause.help[:1].upper() + cause.help[1:].rstrip(".") + "."
+    command = shlex.join(report.command)
+    if is_a_command and cause.finding in fixable:
+        step += f" `tf-leak-lint trial {command}` tries the fix, and compares the training."
+    elif is_a_command and report.steps and cause.kind != "fragmentation":
+        step += f" Then `tf-leak-lint trial --against HEAD {command}` shows what the edit changed."
+    return Summary(topic, f"{where(cause.path, cause.cell, cause.line)}: {text}.", step)
+
+
+def _largest_avoidable(time: list[TimeEntry]) -> tuple[TimeEntry | None, float]:
+    """Lines with one remedy count together, as the parts of an eager step do."""
+    groups: dict[str, list[TimeEntry]] = {}
+    for entry in time:
+        if entry.kind != COMPILED:
+            groups.setdefault(entry.help, []).append(entry)
+    shares = [(alike[0], min(sum(each.share for each in alike), 1)) for alike in groups.values()]
+    # Some of Keras's work is in every `fit`.
+    worth = [
+        (at, share) for at, share in shares if share >= _WORTH_A_CHANGE * (1 + (at.kind == KERAS))
+    ]
+    return max(worth, key=lambda pair: pair[1], default=(None, 0))
+
+
+def _is_pressing(entry: GrowthEntry, report: Report) -> bool:
+    left = report.memory.seconds_left if report.memory else None
+    is_much = entry.is_bounded or (entry.mib or 0) >= _MUCH_MIB
+    return is_much or (left is not None and left < _SOON_SECONDS)
