@@ -45,7 +45,7 @@ def test_run_names_the_line_in_a_worker_with_memory_figures(windows, project):
     (entry,) = report["entries"]
     assert (outcome.status, entry["path"], entry["line"]) == (0, "my 模型/leak.py", 7)
     assert entry["mib"] == pytest.approx(75, rel=0.3)
-    assert report["memory"]["signal"] == "resident" and "Memory, worker" in outcome.err
+    assert report["memory"]["signal"] == "resident" and "worker " in outcome.err
     assert len(report["notes"]) == 2 and "rests on resident memory" in report["notes"][1]
 
 

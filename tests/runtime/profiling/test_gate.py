@@ -81,3 +81,34 @@ def test_a_bad_report_is_refused_before_the_program_starts(workspace, damage, ca
     process = workspace.call("run", "--compare", "old.json", "main.py")
     assert (process.returncode, process.stdout) == (2, "")
     assert cause in process.stderr and "old.json" in process.stderr
+
+
+GAPS = """
+    import ctypes, mmap, time, keras
+    libc, model, kept = ctypes.CDLL(None), keras.Model(), []
+    libc.malloc.restype, libc.free.argtypes = ctypes.c_void_p, [ctypes.c_void_p]
+    libc.mmap.restype = ctypes.c_void_p
+    for step in range(300):
+        model()
+        size = 40_000 + 256 * step
+        {allocate}
+        time.sleep(0.005)
+"""
+# Each block is a little too large for the gaps so far, and what is left of it pins the next gap.
+PINNED = """for block in [libc.malloc(size) for _ in range(8)]:
+            ctypes.memset(block, 1, size)
+            libc.realloc(ctypes.c_void_p(block), 16)"""
+MAPPED = """flags = mmap.MAP_PRIVATE | mmap.MAP_ANON
+        ctypes.memset(libc.mmap(None, 2**19, 3, flags, -1, ctypes.c_long(0)), 1, 2**19)"""
+
+
+@pytest.mark.parametrize(
+    ("allocate", "kind", "status"), [(PINNED, "fragmentation", 0), (MAPPED, "memory", 1)]
+)
+def test_fragmentation_is_told_from_a_leak_outside_the_heap(workspace, allocate, kind, status):
+    workspace.write("keras.py", KERAS)
+    workspace.write("main.py", GAPS.format(allocate=allocate))
+    process, report = workspace.run("--fail-on-growth", "main.py")
+    assert [entry["kind"] for entry in report["entries"]] == [kind], process.stderr
+    assert process.returncode == status
+    assert ("MALLOC_ARENA_MAX=1" in process.stderr) == (kind == "fragmentation")

@@ -8,6 +8,13 @@ from tests.scratch import notebook
 
 SET_UP = "import time\nkept = []\n\ndef keep(step):\n    kept.append(b'x' * (2**18 + step))\n"
 LOOP = "for step in range(200):\n    keep(step)\n    time.sleep(0.004)\n"
+SPLIT_AFTER_SHUFFLE = """
+import tensorflow as tf
+data = tf.data.Dataset.from_tensor_slices((tf.ones((64, 4)), tf.ones((64, 1)))).shuffle(64)
+train, held_out = data.take(48).batch(8), data.skip(48).batch(8)
+model = tf.keras.Sequential([tf.keras.Input((4,)), tf.keras.layers.Dense(1)])
+model.compile("sgd", "mse")
+"""
 
 
 @pytest.mark.parametrize("has_ipython", [True, False])
@@ -88,3 +95,20 @@ def test_the_magic_checks_the_cell_and_counts_its_findings(execute):
     text, cell = shown[-1]["text/plain"], reply["execution_count"]
     assert f"1. session.ipynb:cell {cell}:3: `scale` was traced again in 45 of 45 calls" in text
     assert "TFL101 python-arg-retrace: confirmed, 45 calls" in text
+
+
+def test_the_line_magic_checks_the_cells_and_runs_nothing(execute):
+    source = "def play(state):\n    import keras\n    model = keras.Sequential()\n    while True:\n"
+    cell = execute(source + "        print('ran', model.predict(state))")[0]["execution_count"]
+    reply, shown = execute("%leaks")
+    assert reply["status"] == "ok" and not "".join(shown).startswith("ran")
+    assert "[TFL203]" in "".join(shown) and f"session.ipynb:cell {cell}:5" in "".join(shown)
+    assert "--fix" in execute("%leaks --fix")[0]["evalue"]
+
+
+@pytest.mark.tensorflow
+def test_a_fault_of_an_earlier_cell_is_reached_when_this_one_trains_on_it(execute):
+    execute(SPLIT_AFTER_SHUFFLE)
+    _, shown = execute("%%leaks\nmodel.fit(train, validation_data=held_out, epochs=3, verbose=0)")
+    (row,) = [line for line in shown[-1]["text/plain"].splitlines() if "TFL501" in line]
+    assert ": reached" in row

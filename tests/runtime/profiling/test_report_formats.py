@@ -9,7 +9,7 @@ from rich.console import Console
 
 from tf_leak_lint._runtime.profiling.outline import Outline
 from tf_leak_lint._runtime.profiling.page import html_page
-from tf_leak_lint._runtime.profiling.report import Argument
+from tf_leak_lint._runtime.profiling.report import Argument, Summary, TimeEntry, TimeShare
 from tf_leak_lint._runtime.profiling.saved import read_report
 from tf_leak_lint._runtime.profiling.terminal import print_report, sparkline
 
@@ -35,6 +35,9 @@ def hostile_report(report, tmp_path, monkeypatch):
     entry.callers = [{"path": HOSTILE, "line": 1}]
     checked.finding = dataclasses.replace(checked.finding, path=path, message=f"`{HOSTILE}`")
     report.command = report.notes = [HOSTILE]
+    report.summary, report.interpreter = Summary("time", HOSTILE, HOSTILE), HOSTILE
+    report.time = [TimeEntry(path, None, 1, HOSTILE, HOSTILE, HOSTILE, f"{HOSTILE}!", 1, 0.9)]
+    report.time_by_kind = [TimeShare(HOSTILE, 1, 0.9)]
     return report
 
 
@@ -71,7 +74,7 @@ def test_the_text_names_the_line_the_argument_the_cost_and_the_findings(report):
     assert "13 s lost" in text and "memory runs out in 70 minutes" in text
     assert "nearest rule: shape-retrace" in text
     assert "TFL101 python-arg-retrace: confirmed" in text
-    assert "TFL203 predict-in-loop: not reached" in text
+    assert "TFL203" not in text and "1 did not run" in text
 
 
 def test_the_users_text_cannot_drive_the_terminal(hostile_report):
@@ -105,7 +108,7 @@ def test_the_page_links_only_to_its_own_annotated_lines(report, tmp_path, monkey
     Path("train.py").write_text("".join(f"line_{n} = 0\n" for n in range(1, 500)))
     page = Elements(html_page(report, Outline()))
     links = {value for name, value in page.attributes if name == "href"}
-    assert len(links) == 3
+    assert len(links) == 2
     assert links == {f"#{value}" for name, value in page.attributes if name == "id"}
     assert "line_20 = 0↑ 1. learn was traced again" in page.text
     assert "line_400" not in page.text and "polyline" in page.tags

@@ -1,5 +1,7 @@
 """What a run says beyond its entries, under real TensorFlow 2."""
 
+import os
+
 import pytest
 
 from tf_leak_lint._runtime.profiling import advice
@@ -26,7 +28,9 @@ EAGER_STEP = """
         optimizer.apply_gradients(zip(gradients, model.trainable_variables))
 """
 SUITE = """
-    import pytest
+    import os
+
+import pytest
     import tensorflow as tf
     from agent import build
 
@@ -61,8 +65,8 @@ def test_an_eager_step_has_its_calls_and_its_share_and_the_input_its_wait(worksp
     (step,) = [each for each in report["findings"] if each["rule"] == "eager-train-step"]
     assert (step["status"], step["times_reached"], report["steps"]) == ("reached", 25, 25)
     assert step["seconds"] > 0.6 and 0 < step["share"] < 1
-    assert report["input_wait"]["line"] == 12
-    assert "Training waits for its input" in process.stderr
+    assert report["input_wait"]["line"] == workspace.line_of("main.py", "sleep(0.3)")
+    assert "waiting for this code, run by `map` at main.py:11" in process.stderr
 
 
 @pytest.mark.tensorflow
@@ -82,3 +86,44 @@ def test_clear_session_is_not_advised_to_a_loop_that_calls_it(clears, advises_it
     resets = {"kind": "clear_session", "stack": [], "events": clears}
     advice.revise(entry, all_sites({"sites": [resets]}))
     assert entry.help.startswith("call") == advises_it
+
+
+@pytest.mark.tensorflow
+def test_what_a_library_traces_for_itself_is_not_put_down_to_arguments(workspace, python):
+    source = """
+        import tensorflow as tf
+        model = tf.keras.Sequential([tf.keras.Input((4,)), tf.keras.layers.Dense(2)])
+        for step in range(12):
+            model.export(f"exported/{step}")
+    """
+    workspace.write("main.py", source)
+    (entry,) = workspace.run("--python", python, "main.py")[1]["entries"]
+    assert entry["line"] == 4 and entry["message"].startswith("`export` traced")
+    assert "tensor" not in entry["help"] and entry["rule"] is None
+
+
+def test_python_between_calls_is_not_charged_to_the_calls(workspace):
+    source = """
+        import os, time
+        start = time.process_time()
+        while time.process_time() - start < 1:
+            state = [n * n % 7 for n in range(20_000)]  # for less than the switch interval
+            os.stat(".")  # lets other threads run
+    """
+    workspace.write("main.py", source)
+    process, report = workspace.run("main.py")
+    assert (report["time"][0]["line"], report["summary"]["topic"]) == (4, "time")
+    assert process.stderr.index("\nTime: ") < process.stderr.index("\nMemory: ")
+
+
+def test_the_source_is_checked_for_the_version_that_ran(workspace):
+    workspace.write("main.py", "import tensorflow as tf\ntf.keras.optimizers.Adam(lr=0.1)")
+    workspace.write("requirements.txt", "tensorflow==2.10.0")
+    stand_in = """
+        from unittest.mock import Mock
+        __version__, keras = "2.12.0-rc0", Mock()
+    """
+    workspace.write("site-packages/tensorflow.py", stand_in)
+    assert workspace.call("check", "--no-cache", "main.py").returncode == 0
+    _, report = workspace.run("main.py", env={**os.environ, "PYTHONPATH": "site-packages"})
+    assert [(each["line"], each["confidence"]) for each in report["findings"]] == [(2, "high")]

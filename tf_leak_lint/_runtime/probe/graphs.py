@@ -43,5 +43,6 @@ def versions() -> Dict[str, Optional[str]]:
     return {
         "tensorflow": loaded("tensorflow", "__version__"),
         "keras": keras,
+        "backend": loaded("keras.src.backend.config", "_BACKEND"),
         "python": ".".join(str(part) for part in sys.version_info[:3]),
     }

@@ -32,7 +32,6 @@ from .stack_times import StackTimes
 from .steps import Steps
 from .turns import Turns
 
-_KERAS_CONFIG = "keras.src.backend.config"
 _SHORTEST_TICK, _LONGEST_TICK = 0.02, 0.1
 _SNAPSHOT_PERIOD, _CALM_SNAPSHOT_PERIOD = 0.5, 2
 _HASTE = 30  # while memory reaches new heights; a healthy program does not pay this
@@ -128,7 +127,7 @@ class Recorder:
         self._note_attachment(tensorflow)
 
     def _note_attachment(self, _framework: Any) -> None:
-        self._versions = dict(graphs.versions(), backend=loaded(_KERAS_CONFIG, "_BACKEND"))
+        self._versions = graphs.versions()
         if not self._steps.activity():
             self._attached = now()
         self.save()

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from tf_leak_lint._runtime.probe import clock, workers
+from tf_leak_lint._runtime.probe import clock, graphs, workers
 from tf_leak_lint._runtime.probe.recorder import Recorder
 from tf_leak_lint._runtime.profiling.descendants import Descendants
 from tf_leak_lint._runtime.profiling.free_memory import free_bytes
@@ -39,6 +39,7 @@ class LiveRun:
 
     def check_cells(self) -> None:
         """Before the run, so that the calls of the findings can be counted."""
+        self._check.use_versions(graphs.versions())
         self._check.add(self._notebook)
         self._watched = watched_lines(self._check.findings, self.outline)
 

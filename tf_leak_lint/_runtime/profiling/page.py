@@ -67,7 +67,7 @@ def _share_over_time(entry: GrowthEntry) -> list[tuple[float, float]]:
 
 
 def _bar(kind: str, share: float) -> str:
-    return f'<div class="bar {escape(kind)}" style="width: {share:.1%}"></div>'
+    return f'<div class="bar {_text(kind)}" style="width: {share:.1%}"></div>'
 
 
 def _comparison(rows: Sequence[Row]) -> str:
@@ -118,7 +118,7 @@ class _Page:
         names = [_text(wording.KINDS.get(each.kind, each.kind)) for each in kinds]
         split = "".join(_bar(each.kind, each.share) for each in kinds)
         legend = "".join(
-            f'<li class="{escape(each.kind)}"><b>{each.share:.0%}</b> {name}</li>'
+            f'<li class="{_text(each.kind)}"><b>{each.share:.0%}</b> {name}</li>'
             for each, name in zip(kinds, names, strict=True)
         )
         (lines, others), helps = wording.costliest_lines(report), wording.time_help(report)

@@ -31,6 +31,7 @@ _SIGNAL_NAMES = {
     "optimizers": "optimizers",
     "xla": "XLA compilations",
 }
+_VERSIONS = ("python", "tensorflow", "keras", "backend")
 _MOST_PROCESSES = 32
 
 
@@ -52,6 +53,8 @@ def make_report(
         dict.fromkeys([*(at for each in recordings for at in each.files), *outline.cells()])
     )
     ran = {at.path for each in recordings for stack, _ in each.seconds_by_stack for at in stack}
+    versions = {name: _version(recordings, name) for name in _VERSIONS}
+    check.use_versions(versions)
     check.add(Path(file) for file in files if file in ran or not run.is_part)
     findings = [
         timing.checked_finding(finding, run.watched, recordings, outline)
@@ -85,10 +88,10 @@ def make_report(
     ]
     report = Report(
         command=run.command,
-        python=_version(recordings, "python"),
-        tensorflow=_version(recordings, "tensorflow"),
-        keras=_version(recordings, "keras"),
-        backend=_version(recordings, "backend"),
+        python=versions["python"],
+        tensorflow=versions["tensorflow"],
+        keras=versions["keras"],
+        backend=versions["backend"],
         ending=run.ending,
         seconds=round(run.seconds, 1),
         steps=sum(each.steps for each in recordings) or None,

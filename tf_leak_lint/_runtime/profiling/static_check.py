@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
@@ -15,12 +16,20 @@ from tf_leak_lint._project.sources import Sources
 from tf_leak_lint._rules.registry import all_rules
 from tf_leak_lint._runtime.profiling.outline import Outline
 from tf_leak_lint._runtime.profiling.report import GrowthEntry, Place
-from tf_leak_lint._settings.model import Overrides
+from tf_leak_lint._settings.model import BACKENDS, Overrides
 from tf_leak_lint._settings.resolver import SettingsResolver
 from tf_leak_lint._source.span import Span
 
 _FILE_RULES = "TFL0"
 _MOST_FILES = 500
+
+
+def with_versions(overrides: Overrides, versions: Mapping[str, str | None]) -> Overrides:
+    """`versions` are the probe's, and may be such as `2.22.0-rc0`."""
+    found = (re.match(r"\d+(\.\d+)+", versions.get(name) or "") for name in ("tensorflow", "keras"))
+    tensorflow, keras = (match and match[0] for match in found)
+    backend = versions.get("backend") if versions.get("backend") in BACKENDS else None
+    return overrides._replace(tensorflow=tensorflow, keras=keras, backend=backend)
 
 
 class StaticCheck:
@@ -29,17 +38,28 @@ class StaticCheck:
     def __init__(self, outline: Outline, buffers: Mapping[Path, str] | None = None) -> None:
         self._outline = outline
         self._sources = Sources(buffers)
-        self._linter = Linter(self._sources, SettingsResolver(Overrides(confidence="low")))
         self._suppressions = Suppressions(self._sources)
-        self._checked: set[Path] = set()
+        self._checked: dict[Path, None] = {}
+        self._start(Overrides(confidence="low"))
+
+    def _start(self, overrides: Overrides) -> None:
+        self._linter = Linter(self._sources, SettingsResolver(overrides))
         self._in_baseline: set[tuple[str, Path, int | None, int]] = set()
         self.findings: list[Finding] = []
         self.fixable: set[Finding] = set()
         self.notes: list[str] = []
 
+    def use_versions(self, versions: Mapping[str, str | None]) -> None:
+        """Check with those that ran, whatever the project declares; also the files so far."""
+        overrides = with_versions(Overrides(confidence="low"), versions)
+        if overrides != self._linter.settings.overrides:
+            files, self._checked = self._checked, {}
+            self._start(overrides)
+            self.add(files)
+
     def add(self, files: Iterable[Path]) -> None:
         new = [path for path in files if path not in self._checked and self._sources.is_file(path)]
-        self._checked.update(new)
+        self._checked.update(dict.fromkeys(new))
         if len(new) > _MOST_FILES:
             self.notes.append(f"Only {_MOST_FILES} of the {len(new):,} files were checked.")
         for path in new[:_MOST_FILES]:

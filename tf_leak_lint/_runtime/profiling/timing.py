@@ -42,19 +42,28 @@ def checked_finding(
         share = round(min(seconds / whole, 1), 3) if whole > 0 else 0.0
         in_trace = is_traced and not times
         return CheckedFinding(finding, "reached", times or None, round(seconds, 2), share, in_trace)
-    if times is None and _is_used(finding, recordings, outline):
+    is_earlier = times is None and cause.path in outline.cells()
+    if is_earlier and is_wrong_result(finding) and _is_used(cause, recordings, outline):
         return CheckedFinding(finding, "reached", None, 0.0, 0.0)
     return CheckedFinding(finding, "not-seen" if times is None else "not-reached", times, 0.0, 0.0)
 
 
-def _is_used(finding: Finding, recordings: list[Recording], outline: Outline) -> bool:
-    """A wrong result may be set up before the watch began, and be trained on during it."""
-    trace = [outline.place(at.path, at.cell, at.line) for at in finding.trace]
+def _is_used(cause: Place, recordings: list[Recording], outline: Outline) -> bool:
+    """Whether a statement that ran reads a variable that is made from one of an earlier cell."""
+    made = {name for top in outline.statements(cause)[:1] for name in _names(top, ast.Store)}
+    for cell in outline.cells():
+        for top in outline.tree(cell).body:
+            if made & _names(top, ast.Load):
+                made |= _names(top, ast.Store)
     ran = {at for each in recordings for stack, _ in each.seconds_by_stack for at in stack}
-    statements = {statement for at in ran for statement in outline.statements(at)[-1:]}
-    return is_wrong_result(finding) and any(
-        statement in statements for at in trace for statement in outline.statements(at)[-1:]
-    )
+    return any(made & _names(top, ast.Load) for at in ran for top in outline.statements(at)[:1])
+
+
+def _names(statement: ast.stmt, use: type[ast.expr_context]) -> set[str]:
+    if use is ast.Store and isinstance(statement, ast.FunctionDef | ast.ClassDef):
+        return {statement.name}
+    names = (node for node in ast.walk(statement) if isinstance(node, ast.Name))
+    return {node.id for node in names if isinstance(node.ctx, use)}
 
 
 def _times(
