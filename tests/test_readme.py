@@ -3,6 +3,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from tf_leak_lint._settings.toml import parse_toml
+
 ROOT = Path(__file__).parent.parent
 
 
@@ -23,3 +25,13 @@ def test_every_link_between_the_pages_leads_somewhere():
     ]
     assert links
     assert [link for link in links if not link.exists()] == []
+
+
+def test_the_module_map_lists_the_packages_in_the_order_of_their_layers():
+    listed = re.findall(r"(?m)^\| `(_\w+)` \|", (ROOT / "docs/architecture.md").read_text("utf-8"))
+    packages = [file.parent.name for file in ROOT.glob("tf_leak_lint/_*/__init__.py")]
+    assert sorted(listed) == sorted(packages)
+    linter = parse_toml((ROOT / "pyproject.toml").read_text("utf-8"))["tool"]["importlinter"]
+    layers = linter["contracts"][0]["layers"]
+    depths = [next(n for n, layer in enumerate(layers) if name in layer.split()) for name in listed]
+    assert depths == sorted(depths)

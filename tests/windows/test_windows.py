@@ -115,3 +115,11 @@ def test_the_server_reads_the_addresses_that_vs_code_writes(windows, lab):
     assert (published["uri"], found["code"]) == (uri, "TFL203")
     cause = (lab.root / FOLDER / "agent.py").as_uri().replace("file://", "file:///Z:")
     assert found["relatedInformation"][-1]["location"]["uri"] == cause
+
+
+def test_init_makes_the_check_pass(windows, lab):
+    settings = lab.write("pyproject.toml", "[project]\r\nname = '值'\r\n")
+    outcome = windows.command("init", "--ci", "gitlab")
+    assert outcome.status == 0, outcome.err
+    assert findings(windows) == lab.findings() == []
+    assert settings.read_bytes().count(b"\r\n") == settings.read_bytes().count(b"\n") > 2

@@ -1,1 +1,1 @@
-"""The abstract evaluator, and the questions that can be put to its record."""
+"""The abstract interpreter of Python, and the values that it computes with."""
