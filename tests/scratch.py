@@ -17,7 +17,7 @@ COMMAND = [sys.executable, "-m", "tf_leak_lint"]
 HEADER = """\
 import tensorflow as tf
 
-model = tf.keras.models.load_model("model.keras")
+model = tf.keras.Sequential([tf.keras.layers.Dense(2)])
 """
 # TFL203 at line 6, column 14.
 LEAK = (
@@ -36,7 +36,7 @@ import tensorflow as tf
 
 class Agent:
     def __init__(self):
-        self.model = tf.keras.models.load_model("model.keras")
+        self.model = tf.keras.Sequential([tf.keras.layers.Dense(2)])
 
     def answer(self, state):
         return self.model.predict(state)

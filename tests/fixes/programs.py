@@ -22,11 +22,18 @@ def sections(file):
     return dict(zip(parts[::2], parts[1::2], strict=True))
 
 
+def files_of(trap):
+    if trap.is_dir():
+        return {file.name: file.read_text() for file in trap.iterdir() if file.is_file()}
+    return {"main.py": trap.read_text()}
+
+
+# Each is its files by name. `main.py` is the one that is run.
 PROGRAMS = {
-    f"{file.stem}: {title}": PRELUDE + code
+    f"{file.stem}: {title}": {"main.py": PRELUDE + code}
     for file in sorted(SAMPLES.glob("*.txt"))
     for title, code in sections(file.name).items()
-} | {file.stem: file.read_text() for file in sorted(SAMPLES.glob("traps/*.py"))}
+} | {trap.stem: files_of(trap) for trap in sorted(SAMPLES.glob("traps/[a-z]*"))}
 
 
 def tensorflow_version():

@@ -32,12 +32,19 @@ def last_line(program):
     with open(program, encoding="utf-8") as file:
         is_slow = SLOW_CALLS.search(file.read())
     os.chdir(os.path.dirname(program))
+    sys.path.insert(0, os.getcwd())
     printed = io.StringIO()
     try:
         with contextlib.redirect_stdout(printed):
+            if os.path.exists("prepare.py"):
+                runpy.run_path("prepare.py")
             runpy.run_path(program, {"range": short_range} if is_slow else {}, "__main__")
     except Exception:
         return {"error": traceback.format_exc(limit=-3)}
+    finally:
+        folder = sys.path.pop(0)
+        for name in [file.removesuffix(".py") for file in os.listdir(folder)]:
+            sys.modules.pop(name, None)
     return {"line": printed.getvalue().splitlines()[-1]}
 
 

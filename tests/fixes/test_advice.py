@@ -21,7 +21,8 @@ def rule_of(title):
 
 
 def code_missing_from(program, help_text):
-    spans = re.findall("`([^`]*)`", help_text)
+    advice = re.split(", but first see to|, if that does no harm|. Do it by hand", help_text)[0]
+    spans = re.findall("`([^`]*)`", advice)
     return [span for span in spans if re.sub(r"\((\.\.\.)?\)", "(", span) not in program]
 
 

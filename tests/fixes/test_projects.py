@@ -64,20 +64,12 @@ def test_a_step_is_compiled_in_its_own_cell(project):
     assert path.read_text() == notebook(set_up, fixed, "loss")
 
 
-def test_streamlit_keeps_a_loaded_model_as_a_resource(project):
-    path = project.write(
-        "app.py",
-        text("""
-            import streamlit as st
-            import tensorflow as tf
-
-            model = tf.keras.models.load_model("model.keras")
-            st.write(model.predict_on_batch(st.file_uploader("rows")))
-            """),
-    )
-    assert project.run(*FIX).status == 0
-    assert "@st.cache_resource(show_spinner=False)\ndef cached_model():\n" in path.read_text()
-    assert "\nmodel = cached_model()\n" in path.read_text()
+def test_a_streamlit_app_is_told_to_keep_its_model_as_a_resource(project):
+    code = "import streamlit as st, tensorflow as tf\nnet = tf.keras.models.load_model('a')\n"
+    project.write("app.py", code + "st.write(net.predict_on_batch(st.file_uploader('rows')))\n")
+    [finding] = project.findings()
+    assert "`@st.cache_resource`" in finding["help"]
+    assert finding["fix"] is None  # the model may be stateful
 
 
 @pytest.mark.parametrize(

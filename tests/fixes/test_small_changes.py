@@ -53,19 +53,6 @@ def test_a_dropped_result_is_assigned():
     assert code.changed(change) == "self.data = (self.data\n    .batch(2))\n"
 
 
-@pytest.mark.parametrize(
-    ("before", "after"),
-    [
-        ("for x in xs:\n    f()\n    clear()", "for x in xs:\n    f()"),
-        ("for x in xs:\n    clear()  # why\n    f()\n", "for x in xs:\n    # why\n    f()\n"),
-        ("for x in xs:\n    clear()\n", "for x in xs:\n    pass\n"),
-    ],
-)
-def test_a_statement_is_removed(before, after):
-    code = Code(before)
-    assert code.changed(plans.Remove(code.at("clear"))) == after
-
-
 def test_the_decorator_is_the_innermost():
     code = Code("class A:\n\t@staticmethod  # why\n\tdef step(x):\n\t\tpass\n")
     changed = code.changed(plans.Decorate(code.at("@static"), "tensorflow.function"))
@@ -128,47 +115,39 @@ def test_a_function_leaves_another_only_if_it_reads_none_of_its_variables():
         hoisted("x")
 
 
-def compiled(code, call, *definitions, **facts):
+def compiled(code, call, **facts):
     model = code.extent(call.partition("(")[0], within=call)
-    return plans.CompileModel(code.extent(call), model, tuple(map(code.at, definitions)), **facts)
+    return plans.CompileModel(code.extent(call), model, **facts)
 
 
-def test_a_model_is_compiled_after_each_definition_and_once_for_all_its_calls():
-    source = text("""
-        class Agent:
-            def __init__(self):
-                self.net, self.n = build(), 0  # why
-            def load(this):
-                this.net = load()
-        agent.net(x)
-        agent.net(y)
-        """)
+def test_one_helper_serves_a_file_whatever_the_options_and_however_often_it_is_fixed():
+    source = "def act(x):\n    a(x)\n\n\nclass B:\n    def act(self, x):\n        self.b(x)\n"
     expected = text("""
-        class Agent:
-            def __init__(self):
-                self.net, self.n = build(), 0  # why
-                self.compiled_net = tf.function(self.net)
-            def load(this):
-                this.net = load()
-                this.compiled_net = tf.function(this.net)
-        agent.compiled_net(x)
-        agent.compiled_net(y)
+        import functools
+        import tensorflow as tf
+
+
+        @functools.lru_cache(maxsize=128)
+        def compiled(model, **options):
+            return tf.function(model, **options)
+
+
+        def act(x):
+            compiled(a)(x)
+
+
+        class B:
+            def act(self, x):
+                compiled(self.b, reduce_retracing=True)(x)
         """)
-
-    def fixed(code, *calls):
-        return code.changed(*(compiled(code, c, "self.net,", "this.net =") for c in calls))
-
-    assert fixed(Code(source), "agent.net(x)", "agent.net(y)") == expected
-    assert fixed(Code(fixed(Code(source), "agent.net(x)")), "agent.net(y)") == expected
-
-
-def test_a_model_that_is_also_bound_elsewhere_is_not_compiled_beside_one_definition():
-    code = Code("net = build()\ndef swap():\n    global net\n    net = load()\nnet(x)\n")
-    with pytest.raises(Declined, match="another way"):
-        code.changed(compiled(code, "net(x)", "net = build"))
+    code = Code(source)
+    first, second = compiled(code, "a(x)"), compiled(code, "self.b(x)", option="reduce_retracing")
+    assert code.changed(first, second) == expected
+    code = Code(code.changed(first), head="")
+    assert code.changed(compiled(code, "self.b(x)", option="reduce_retracing")) == expected
 
 
-def test_a_model_that_is_a_parameter_is_compiled_before_the_loop_or_passed():
+def test_a_model_that_is_a_parameter_is_compiled_before_the_loop():
     code = Code("def run(net):\n    for x in xs:\n        net(x, training=False)\n")
     call = "net(x, training=False)"
     assert code.changed(compiled(code, call, loop=code.at("for x"))) == text("""
@@ -176,18 +155,4 @@ def test_a_model_that_is_a_parameter_is_compiled_before_the_loop_or_passed():
             compiled_net = tf.function(net)
             for x in xs:
                 compiled_net(x, training=False)
-        """)
-    assert code.changed(compiled(code, call)) == text("""
-        import functools
-        import tensorflow as tf
-
-
-        @functools.lru_cache(maxsize=128)
-        def compiled(model):
-            return tf.function(model)
-
-
-        def run(net):
-            for x in xs:
-                compiled(net)(x, training=False)
         """)

@@ -85,35 +85,6 @@ def test_a_step_in_a_method_becomes_a_method_with_its_changing_attributes_as_par
         """)
 
 
-def test_statements_that_cannot_be_traced_are_left_on_either_side():
-    code = Code("""
-        for _ in steps:
-            with tape:
-                # a batch
-                x = draw()
-                loss = error(x)
-            log.append(float(loss))
-            update(loss)
-        """)
-    plan = step(code, "x", before=(code.at("x = "),), after=(code.at("log."),))
-    assert code.changed(plan).endswith(
-        text("""
-        def train_step(x):
-            with tape:
-                loss = error(x)
-            update(loss)
-            return loss
-
-
-        for _ in steps:
-            # a batch
-            x = draw()
-            loss = train_step(x)
-            log.append(float(loss))
-        """)
-    )
-
-
 @pytest.mark.parametrize(
     ("rest", "results"),
     [
@@ -195,12 +166,6 @@ def test_an_input_that_may_be_unbound_is_declined():
         code.changed(step(code, "x", "mask"))
 
 
-def test_a_statement_is_not_moved_past_what_it_depends_on():
-    code = Code(STEP.replace("    update(", "    log(loss)\n    loss = 2 * loss\n    update("))
-    with pytest.raises(Declined, match="another order"):
-        code.changed(step(code, "x", after=(code.at("log("),)))
-
-
 @pytest.mark.parametrize(
     ("expression", "parameter"),
     [
@@ -210,6 +175,7 @@ def test_a_statement_is_not_moved_past_what_it_depends_on():
         ("x.astype(float)", "x"),
         ("np.random.normal(x)", "normal"),
         ("self.out[x]", "current_out"),
+        ("1 - x * 2", "x"),
     ],
 )
 def test_an_expression_becomes_a_parameter_that_is_named_after_it(expression, parameter):

@@ -5,8 +5,7 @@ from __future__ import annotations
 from tf_leak_lint._analysis.domain.paths import CallStep, Entry, Loop, Site, outward
 from tf_leak_lint._checking.grading import grade
 from tf_leak_lint._checking.report import Diagnosis, MissingLink, Note, Statement, Waypoint
-from tf_leak_lint._fixes.remedies import remedy_for
-from tf_leak_lint._fixes.remedy import Remedy
+from tf_leak_lint._fixes.remedies import help_and_plan
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._rules.problem import Problem, quote
 from tf_leak_lint._rules.registry import Rule
@@ -46,22 +45,22 @@ def diagnose(program: Program, rule: Rule, problem: Problem) -> Diagnosis | None
     if site is None or (graded := grade(program, rule, problem)) is None:
         return None
     path = _from_outermost_loop(repeats.loops, steps)
-    remedy = Remedy(problem.help)
+    advice, plan = problem.help, None
     if program.will_show(problem.cause, repeats):  # the search is slow
-        remedy = remedy_for(program, rule.code, problem)
+        advice, plan = help_and_plan(program, rule.code, problem)
     return Diagnosis(
         code=rule.code,
         rule=rule.name,
         severity=graded.severity,
         message=problem.message + graded.assumption,
-        help=remedy.help,
+        help=advice,
         measured=graded.measured,
         span=span_of(site),
         statement=_statement(site),
         cause=span_of(cause),
         cause_statement=_statement(cause),
         trace=_trace(problem, path),
-        fix=remedy.fix,
+        fix=plan,
         missing_link=graded.missing_link and MissingLink(*graded.missing_link),
         consequence=graded.consequence,
         heat=repeats.passes,

@@ -41,8 +41,6 @@ class ExtractStep(NamedTuple):
     tensors: tuple[str, ...] = ()  # names that the run leaves holding tensors, so can be results
     loop: int | None = None  # define it before this loop, or else beside the function it is in
     option: str | None = None  # of `tf.function`, to be set to True
-    before: tuple[int, ...] = ()  # statements of the run that are left in front of the call
-    after: tuple[int, ...] = ()  # and behind it
     name: str = "train_step"
     prefix: str = ""  # of a method's name, to keep it apart from those of bases in other files
 
@@ -56,13 +54,11 @@ class Decorate(NamedTuple):
 class CompileModel(NamedTuple):
     """Call a model through a `tf.function` that is made once.
 
-    It is made after each of `definitions`, or else before `loop`. With neither, a cached function
-    at the top level makes one for each model that it is given.
+    It is made before `loop`. With none, the file's one cached helper makes one for each model.
     """
 
     call: Extent
-    model: Extent
-    definitions: tuple[int, ...] = ()  # every statement that binds the model's name or attribute
+    model: Extent  # or a function
     loop: int | None = None
     option: str | None = None
 
@@ -106,8 +102,13 @@ class AssignResult(NamedTuple):
     target: Extent  # an expression in the statement, which gets its value
 
 
-class Remove(NamedTuple):
-    statement: int
+class CallOnResult(NamedTuple):
+    call: Extent
+    method: str  # with its arguments, as it is to be written
+
+
+class Together(NamedTuple):
+    changes: tuple[Change, ...]
 
 
 class Hoist(NamedTuple):
@@ -140,7 +141,8 @@ Change = (
     | SetKeyword
     | Rename
     | AssignResult
-    | Remove
+    | CallOnResult
+    | Together
     | Hoist
     | MakeMethod
     | CacheCall

@@ -20,13 +20,13 @@ _CHANGES: dict[type, Callable[[Any, File], list[Replacement]]] = {
     plans.CacheCall: decorators.cache_call,
     plans.CallInstead: calls.call_instead,
     plans.CallOnEachBatch: calls.call_on_each_batch,
+    plans.CallOnResult: calls.call_on_result,
     plans.CompileModel: compiled_models.compile_model,
     plans.Decorate: decorators.decorate,
     plans.ExtractStep: steps.extract_step,
     plans.Hoist: moves.hoist,
     plans.MakeMethod: methods.make_method,
     plans.PassAsTensors: calls.pass_as_tensors,
-    plans.Remove: moves.remove,
     plans.Rename: calls.rename,
     plans.SetKeyword: calls.set_keyword,
 }
@@ -51,7 +51,8 @@ class Rewriter:
 
     def edits(self, change: plans.Change) -> list[CellEdit]:
         """In order, and not overlapping. Raises `Declined`."""
-        replacements = _CHANGES[type(change)](change, self._file)
+        changes = change.changes if isinstance(change, plans.Together) else [change]
+        replacements = [each for one in changes for each in _CHANGES[type(one)](one, self._file)]
         return [self._in_cell(each) for each in sorted(replacements, key=lambda each: each[:2])]
 
     @cached_property

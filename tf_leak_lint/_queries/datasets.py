@@ -78,13 +78,17 @@ class Pipelines:
     @cached_property
     def trained_on(self) -> set[Dataset]:
         """The stages whose elements reach an update of weights."""
+        return {stage for last in self.trained_on_directly for stage in last.stages()}
+
+    @cached_property
+    def trained_on_directly(self) -> set[Dataset]:
         program = self._program
         given = [event.arguments.get(0, "x", "generator") for event in program.events(Trains)]
         for drawn in program.events(Iterates):
             around = loops_around(drawn.path)
             if around and program.between(drawn.time, around[0].end, Trains, TakesGradient):
                 given.append(drawn.subject)
-        return self._stages_of(given)
+        return self._among(given)
 
     @cached_property
     def scored_on(self) -> set[Dataset]:
@@ -92,11 +96,11 @@ class Pipelines:
         program = self._program
         given = [event.arguments.get(None, "validation_data") for event in program.events(Trains)]
         given += [event.arguments.get(0, "x") for event in program.events(Evaluates, Predicts)]
-        return self._stages_of(given)
+        return {stage for last in self._among(given) for stage in last.stages()}
 
-    def _stages_of(self, values: list[Value | None]) -> set[Dataset]:
+    def _among(self, values: list[Value | None]) -> set[Dataset]:
         found = self._program.ancestry(filter(None, values), _is_container)
-        return {stage for value in found if (last := dataset_of(value)) for stage in last.stages()}
+        return {last for value in found if (last := dataset_of(value))}
 
     def passes_over(self, dataset: Dataset) -> list[Event]:
         """Where Python goes through it, or through a pipeline that is made from it."""

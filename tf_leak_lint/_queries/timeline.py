@@ -109,6 +109,10 @@ class Timeline:
                     found.append(guard)
         return self._once[loop]
 
+    def loops_between(self, start: int, end: int) -> list[Loop]:
+        first = bisect_left(self._loops, start, key=_START)
+        return self._loops[first : bisect_right(self._loops, end, key=_START)]
+
     def loops_at(self, time: int) -> list[Loop]:
         """Those that repeat, innermost first."""
         index = bisect_right(self._loops, time, key=_START)

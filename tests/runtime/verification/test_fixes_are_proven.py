@@ -11,7 +11,6 @@ from tf_leak_lint._runtime.verification.runner import verify
 FIXED_CASES = [
     ("python-arg-retrace", "loss_weight"),
     ("function-in-loop", "same_function"),
-    ("clear-session-in-loop", "compiled_step"),
     ("predict-in-loop", "one_state"),
 ]
 

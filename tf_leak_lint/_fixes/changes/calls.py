@@ -11,6 +11,7 @@ from tf_leak_lint._fixes.plans import (
     AssignResult,
     CallInstead,
     CallOnEachBatch,
+    CallOnResult,
     PassAsTensors,
     Rename,
     SetKeyword,
@@ -93,6 +94,10 @@ def rename(change: Rename, file: File) -> list[Replacement]:
 def assign_result(change: AssignResult, file: File) -> list[Replacement]:
     start = file.tree.extent(file.tree.statement(change.statement)).start
     return [insertion(start, file.tree.code[change.target.start : change.target.end] + " = ")]
+
+
+def call_on_result(change: CallOnResult, file: File) -> list[Replacement]:
+    return [insertion(change.call.end, f".{change.method}")]
 
 
 def pass_as_tensors(change: PassAsTensors, file: File) -> list[Replacement]:

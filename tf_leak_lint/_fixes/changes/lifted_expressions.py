@@ -13,7 +13,7 @@ from tf_leak_lint._fixes.editing.file import File
 from tf_leak_lint._fixes.editing.tree import Declined, Replacement, last_name
 from tf_leak_lint._fixes.plans import Input
 
-_LIFTABLE = (cst.Attribute, cst.Subscript, cst.Call)
+_LIFTABLE = (cst.Attribute, cst.Subscript, cst.Call, cst.BinaryOperation, cst.UnaryOperation)
 _LIBRARIES = {"np", "numpy", "tf", "tensorflow"}  # as they are usually imported
 
 
@@ -36,8 +36,6 @@ class LiftedExpressions:
             self.renamings += [Replacement(*file.tree.extent(node), name) for node in nodes]
 
     def _outermost(self, node: cst.CSTNode) -> Iterator[cst.CSTNode]:
-        if node in self._step.left_out:
-            return
         if isinstance(node, _LIFTABLE) and self._file.tree.text(node) in self._inputs:
             yield node
         else:
@@ -62,6 +60,10 @@ class LiftedExpressions:
 
 def _subject(node: cst.CSTNode) -> cst.CSTNode:
     """What says most of the value: `xs` in `np.stack(xs)`, and the key in `batch["image"]`."""
+    if isinstance(node, cst.UnaryOperation):
+        return _subject(node.expression)
+    if isinstance(node, cst.BinaryOperation):
+        return _subject(node.right if isinstance(node.left, cst.BaseNumber) else node.left)
     if isinstance(node, cst.Subscript):
         key = getattr(node.slice[0].slice, "value", None)
         is_word = isinstance(key, cst.SimpleString) and key.raw_value.isidentifier()

@@ -1,4 +1,4 @@
-"""Moves a statement out of a loop or a function, or removes it."""
+"""Moves a statement out of a loop or a function."""
 
 from __future__ import annotations
 
@@ -8,21 +8,9 @@ from libcst.metadata import GlobalScope
 from tf_leak_lint._fixes.editing.file import File
 from tf_leak_lint._fixes.editing.tree import Declined, Replacement, Tree
 from tf_leak_lint._fixes.editing.variables import Use
-from tf_leak_lint._fixes.plans import Hoist, Remove
+from tf_leak_lint._fixes.plans import Hoist
 
 _JUMPS = (cst.Break, cst.Continue, cst.Return, cst.Raise, cst.Assert)
-
-
-def remove(change: Remove, file: File) -> list[Replacement]:
-    tree = file.tree
-    statement = tree.statement(change.statement)
-    start, end = tree.extent(statement)
-    if len(tree.siblings(statement)) == 1:
-        return [Replacement(start, end, "pass")]
-    lines = file.layout.lines(statement)
-    if (comment := tree.code.find("#", end, lines.end)) >= 0:
-        return [Replacement(start, comment, "")]
-    return [file.layout.removal(lines)]
 
 
 def hoist(change: Hoist, file: File) -> list[Replacement]:

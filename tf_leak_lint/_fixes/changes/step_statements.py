@@ -26,21 +26,14 @@ class StepStatements:
         if self.last not in siblings:
             raise Declined("the step does not lie in one block")
         self.run = siblings[siblings.index(self.first) : siblings.index(self.last) + 1]
-        self.before = [file.tree.statement(start) for start in change.before]
-        self.after = [file.tree.statement(start) for start in change.after]
-        self.left_out = [*self.before, *self.after]
         self.scope = file.variables.scope(self.first)
         self.uses = [
             use
             for statement in self.run
             for use in file.variables.within(statement)
-            if not self.is_left_out(use.offset) and self._is_free(use)
+            if self._is_free(use)
         ]
         self._check_it_can_move()
-        self._check_order()
-
-    def is_left_out(self, offset: int) -> bool:
-        return any(self._tree.holds(statement, offset) for statement in self.left_out)
 
     def reads(self) -> list[Use]:
         """The first read of each variable whose value comes from outside."""
@@ -52,12 +45,10 @@ class StepStatements:
 
     def results(self) -> list[str]:
         """The variables that it writes and that something reads afterwards."""
-        variables = self._file.variables
-        read_behind = {use.name for statement in self.after for use in variables.within(statement)}
         names = []
         for name, use in {use.name: use for use in self.uses if use.is_write}.items():
-            is_live = Liveness(self._tree, variables, name, use.owner).after(self.last)
-            if is_live or name in read_behind or name in self._file.unparsed_words:
+            is_live = self._liveness(use).after(self.last)
+            if is_live or name in self._file.unparsed_words:
                 if self._liveness(use).survives(self.run):
                     raise Declined(f"`{name}` is not always assigned")
                 names.append(name)
@@ -88,7 +79,7 @@ class StepStatements:
         return False
 
     def _liveness(self, use: Use) -> Liveness:
-        return Liveness(self._tree, self._file.variables, use.name, use.owner, self.left_out)
+        return Liveness(self._tree, self._file.variables, use.name, use.owner)
 
     def _is_free(self, use: Use) -> bool:
         """Not a variable of a comprehension or a lambda in the step."""
@@ -117,16 +108,3 @@ class StepStatements:
             return False
         loop = next(a for a in self._tree.ancestors(node) if isinstance(a, (cst.For, cst.While)))
         return self._tree.extent(loop).start < self._tree.extent(self.first).start
-
-    def _check_order(self) -> None:
-        """A statement that is left out must not depend on those that it changes places with."""
-        for statement in self.left_out:
-            if all(sibling in self.left_out for sibling in self._tree.siblings(statement)):
-                raise Declined("nothing would be left of a block")
-            start = self._tree.extent(statement).start
-            passed = [
-                use for use in self.uses if (use.offset < start) == (statement in self.before)
-            ]
-            for use in self._file.variables.within(statement):
-                if any(u.name == use.name and (u.is_write or use.is_write) for u in passed):
-                    raise Declined(f"`{use.name}` would be read or written in another order")

@@ -125,14 +125,10 @@ class _Extraction:
         inner = indent + self._indent_step
         parameters = [*filter(None, [self._receiver]), *self._parameters]
         option = self._change.option if self._parameters else None
-        removals = [
-            self._layout.removal(self._layout.lines_with_comments(statement))
-            for statement in self._step.left_out
-        ]
         parts = [
             indent + decorator(self._imports, TF_FUNCTION, option, self._place),
             call_lines(indent, self._indent_step, f"def {name}", parameters, ":"),
-            self._layout.moved(self._step.first, lines, inner, [*self._renamings, *removals]),
+            self._layout.moved(self._step.first, lines, inner, self._renamings),
         ]
         if self._results:
             parts.append(f"{inner}return {', '.join(self._results)}")
@@ -144,11 +140,7 @@ class _Extraction:
         if self._results:
             head = f"{', '.join(self._results)} = {head}"
         arguments = [self._argument(each) for each in self._parameters.values()]
-        before, after = (
-            [self._layout.moved(s, self._layout.lines_with_comments(s), indent) for s in statements]
-            for statements in (self._step.before, self._step.after)
-        )
-        return "\n".join([*before, call_lines(indent, self._indent_step, head, arguments), *after])
+        return call_lines(indent, self._indent_step, head, arguments)
 
     def _argument(self, value: Input) -> str:
         if value.conversion is None:

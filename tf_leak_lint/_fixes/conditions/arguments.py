@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from tf_leak_lint._analysis.domain.collections import Collection
+from tf_leak_lint._analysis.domain.collections import Collection, Series
 from tf_leak_lint._analysis.domain.join import options
 from tf_leak_lint._analysis.domain.values import Boolean, Member, NoneValue, Number, Unknown, Value
 from tf_leak_lint._fixes.conditions.graph_code import (
@@ -22,7 +22,7 @@ from tf_leak_lint._queries.timeline import Timeline
 
 
 class NoTensor(Exception):
-    """Its text follows that of the value."""
+    """The source does not show how. Its text follows that of the value."""
 
 
 def is_data(timeline: Timeline, values: Sequence[Value]) -> bool:
@@ -71,6 +71,14 @@ def _for_needs(kinds: set[type], needs: set[str], of_layers: str | None) -> Conv
     if not needs:
         raise NoTensor("is not known to be a tensor or an array")
     return Conversion("convert_to_tensor")
+
+
+def likeliest_conversion(timeline: Timeline, values: Sequence[Value]) -> Conversion | None:
+    """For a trial, where `conversion` cannot tell."""
+    bases = [one.base for value in values for one in options(value)]
+    are_lists = all(isinstance(base, Series) and timeline.changes(base) for base in bases)
+    is_needed = are_lists or all(isinstance(base, Number) for base in bases)
+    return Conversion("convert_to_tensor") if is_needed else None
 
 
 def _is_open(nest: Collection) -> bool:

@@ -20,16 +20,18 @@ from tf_leak_lint._analysis.domain.values import (
     Value,
 )
 from tf_leak_lint._fixes.conditions.dtypes import ARITHMETIC
+from tf_leak_lint._fixes.conditions.evaluated import Result, Results
 from tf_leak_lint._fixes.conditions.operands import members
-from tf_leak_lint._fixes.conditions.results import Result, Results
+from tf_leak_lint._fixes.conditions.process import Process
 from tf_leak_lint._libraries.numpy import Array
 from tf_leak_lint._libraries.python.iteration import COLUMN
+from tf_leak_lint._libraries.tensorflow import in_graphs
 from tf_leak_lint._libraries.tensorflow.values import Dataset, DatasetIterator, Tensor
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._source import ir
 
 _GIVE_ARRAYS = ("numpy.", "cv2.", "keras.datasets.", "keras.applications.", "skimage.")
-_ONLY_ARRAYS_HAVE = ("reshape", "to_numpy", "numpy")
+_ONLY_ARRAYS_HAVE = ("to_numpy", "numpy")  # a sparse matrix has `reshape` too
 _MAKE_A_SHAPE = ("zeros", "ones", "empty", "rand", "randn", "randint", "integers", "normal")
 _SIZED_BY = {"choice": 1, "reshape": 1}  # the position among the sources
 
@@ -78,7 +80,9 @@ class Arrays:
     def _is_array_base(self, base: Value) -> bool:
         if base not in self._are:
             self._are[base] = True  # what is made from itself is what it was
-            is_known = isinstance(base, (Array, Tensor))
+            made = self._results.origin(base) if isinstance(base, Tensor) else None
+            is_sparse = in_graphs.is_sparse((made and self._results.library_name(made)) or "")
+            is_known = isinstance(base, (Array, Tensor)) and not is_sparse
             self._are[base] = is_known or (isinstance(base, Unknown) and self._shows_array(base))
         return self._are[base]
 
@@ -91,7 +95,7 @@ class Arrays:
             index = self._results.value(made, made.node.indices[0])
             if index is not None and isinstance(index.base, NoneValue):
                 return True
-        if value.operator in (SLICED, INDEXED, UNPACKED) or method in ("astype", "copy"):
+        if value.operator in (SLICED, INDEXED, UNPACKED) or method in ("astype", "copy", "reshape"):
             return self._is_array(value.sources[0])
         data = [source for source in value.sources if not isinstance(source.base, Number)]
         if value.operator == JOINED:
@@ -175,6 +179,14 @@ class Arrays:
         return None if is_open or len(iterables) > 1 else counted.size
 
 
+def certain_arrays(program: Program) -> Arrays:
+    return Arrays(program, program.ask(Process).results)
+
+
+def arrays_by_default(program: Program) -> Arrays:
+    return Arrays(program, program.ask(Process).results, trusts_defaults=True)
+
+
 _KEEP_BATCHES = ("prefetch", "cache", "repeat", "shuffle", "take", "skip")
 
 
@@ -190,7 +202,9 @@ def _certain(number: Value | None) -> float | None:
 
 
 def _likely(number: Value | None) -> float | None:
-    return number.estimate if number and isinstance(number.base, Number) else None
+    """The default of an option that nothing sets again."""
+    is_steady = number is not None and all(len(load.cell.writes) <= 1 for load in loads(number))
+    return _certain(number.base) if number and is_steady else None
 
 
 def _largest(counts: Iterable[float | None]) -> float | None:

@@ -19,13 +19,12 @@ from tf_leak_lint._source import ir
 class Capture(NamedTuple):
     what: Cell | Value  # a variable or an attribute; or a list, a dict or an array
     site: Site
-    own: Site
 
 
 def captures(run: Run) -> Iterator[Capture]:
     for read in run.reads:
         if read.cell.name != CONTENTS:
-            yield Capture(read.cell, read.site, run.own_site(read.time, read.site))
+            yield Capture(read.cell, read.site)
     for result in run.evaluated:
         node, site = result.node, run.places[result.node].site
         found: list[Cell | Value | None] = []
@@ -36,8 +35,7 @@ def captures(run: Run) -> Iterator[Capture]:
                 found += [run.timeline.heap.find(base, COMPILED_WITH) for base in older]
         if isinstance(node, (ir.Name, ir.Attribute, ir.Subscript)):
             found += [one.base for one in options(result.value) if _is_mutable(run, one.base)]
-        own = run.own_site(result.time, site)
-        yield from (Capture(what, site, own) for what in found if what is not None)
+        yield from (Capture(what, site) for what in found if what is not None)
 
 
 def _is_mutable(run: Run, base: Value) -> bool:

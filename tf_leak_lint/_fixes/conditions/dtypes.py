@@ -2,50 +2,31 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from tf_leak_lint._analysis.domain.aliases import loads
 from tf_leak_lint._analysis.domain.collections import Collection
 from tf_leak_lint._analysis.domain.objects import External
 from tf_leak_lint._analysis.domain.values import INDEXED, JOINED, SLICED, UNPACKED, Number, Value
-from tf_leak_lint._fixes.conditions.results import Result, Results
+from tf_leak_lint._fixes.conditions.evaluated import Result, Results
 from tf_leak_lint._libraries.keras.values import Layer, Loss
 from tf_leak_lint._libraries.numpy import Array
 from tf_leak_lint._libraries.tensorflow import in_graphs
 from tf_leak_lint._libraries.tensorflow.values import Tape, Tensor, Variable
 from tf_leak_lint._source import ir
-from tf_leak_lint._source.unit import Unit
 
 FLOATS = ("float32", "float64")
 ARITHMETIC = frozenset(
     {"Add", "Subtract", "Multiply", "Divide", "Power", "Minus", "MatrixMultiply"}
 )
 _KEEP_DTYPE = ARITHMETIC | {INDEXED, SLICED, UNPACKED, JOINED}
-_FLOAT64 = re.compile("float64|double")
-# A call that is not at the top level gives no dtype, since it may not run.
-_SETS_FLOATX = re.compile(r"(?m)^[\w.]*set_floatx\(['\"](\w+)['\"]\)|set_floatx")
-_OTHER_POLICY = re.compile(r"mixed_precision|dtype_policy|b?float16")
-_LAYER_IN_FLOAT64 = re.compile(
-    r"[A-Z]\w*\([^()]*(\([^()]*\)[^()]*)*dtype\s*=\s*\S*(float64|double)"
-)
-
-
-def keras_float(units: Iterable[Unit]) -> str | None:
-    """What the layers of a program compute in, if `floatx` is set before any of them is made."""
-    chosen = set()
-    for unit in units:
-        if unit.matches(_OTHER_POLICY):
-            return None
-        chosen |= unit.matches(_SETS_FLOATX)
-        if unit.matches(_FLOAT64) and unit.matches(_LAYER_IN_FLOAT64):
-            chosen |= set(FLOATS)
-    dtype = chosen.pop() if chosen else "float32"
-    return dtype if dtype in FLOATS and not chosen else None
 
 
 class Dtypes:
-    def __init__(self, results: Results, of_layers: str | None) -> None:
+    def __init__(
+        self, results: Results, of_layers: str | None, gives_floatx: Callable[[Layer], bool]
+    ) -> None:
+        self._gives_floatx = gives_floatx
         self._results = results
         self.of_layers = of_layers
         self._known: dict[Value, str | None] = {}
@@ -77,7 +58,7 @@ class Dtypes:
     def _anew(self, tensor: Tensor) -> str | None:
         maker = tensor.sources[0].base if tensor.sources else None
         if isinstance(maker, Layer):
-            return self.of_layers
+            return self.of_layers if self._gives_floatx(maker) else None
         if tensor.operator in _KEEP_DTYPE:
             is_part = tensor.operator in (INDEXED, SLICED)
             return self._first(tensor.sources[:1] if is_part else tensor.sources)
@@ -98,7 +79,7 @@ class Dtypes:
         takes_dtype = in_graphs.casts(name) or in_graphs.converts(name) or name in _DTYPE_SECOND
         dtype = named.get("dtype") or (given[1] if takes_dtype and len(given) > 1 else None)
         if dtype is not None:
-            return _named(self._results.value(made, dtype))
+            return dtype_named(self._results.value(made, dtype))
         if in_graphs.converts(name) and given:
             source = self._results.value(made, given[0])
             if source is not None and isinstance(source.base, Array):
@@ -127,7 +108,7 @@ class Dtypes:
             isinstance(made.node.function, ir.Attribute) and made.node.function.name == "astype"
         )
         dtype = next(iter(made.node.arguments), None) if is_cast else None
-        return _named(self._results.value(made, dtype))
+        return dtype_named(self._results.value(made, dtype))
 
     def _first(self, values: Iterable[Value]) -> str | None:
         return next(filter(None, map(self.of, values)), None)
@@ -136,7 +117,7 @@ class Dtypes:
 _DTYPE_SECOND = ("tf.ones", "tf.zeros")
 
 
-def _named(dtype: Value | None) -> str | None:
+def dtype_named(dtype: Value | None) -> str | None:
     if dtype is None:
         return None
     name = dtype.base.name if isinstance(dtype.base, External) else str(dtype.constant)

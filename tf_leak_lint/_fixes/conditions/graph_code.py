@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
@@ -17,14 +18,15 @@ from tf_leak_lint._analysis.domain.values import (
     Value,
     Why,
 )
-from tf_leak_lint._fixes.conditions.dtypes import ARITHMETIC, Dtypes
+from tf_leak_lint._fixes.conditions.dtypes import ARITHMETIC, FLOATS, Dtypes
+from tf_leak_lint._fixes.conditions.evaluated import Result
+from tf_leak_lint._fixes.conditions.obstacles import Obstacle, Reason, known, unknown
 from tf_leak_lint._fixes.conditions.operands import (
     Operands,
     is_of_graph_library,
     is_tensor,
 )
-from tf_leak_lint._fixes.conditions.results import Result
-from tf_leak_lint._fixes.conditions.runs import Obstacle, Run
+from tf_leak_lint._fixes.conditions.runs import Run
 from tf_leak_lint._libraries.keras import events as keras
 from tf_leak_lint._libraries.keras.in_graphs import GRAPH_METHODS
 from tf_leak_lint._libraries.keras.values import Layer, Loss
@@ -37,10 +39,14 @@ from tf_leak_lint._source import ir
 
 # What a converted argument is needed as, besides a dtype by its name.
 ANY_DTYPE, OWN_DTYPE, MODEL_INPUT, ANY_FLOAT = "any", "own", "model input", "float"
-_NEEDS_VALUE = "needs a value that a graph does not have yet"
-_NOT_AS_TENSOR = "would not work the same on a tensor"
-_UNKNOWN = "is not known to work in a graph"
-_NO_DTYPE = "meets a tensor whose dtype is not known"
+NEEDS_VALUE = known("needs a value that a graph does not have yet")
+UNTRIED = unknown("is not known to work in a graph")
+_NOT_AS_TENSOR = unknown("is not known to work the same on a tensor")
+_NO_DTYPE = unknown("meets a tensor whose dtype is not known")
+_ROUNDED = unknown("would be worked out after a cast, and so lose precision")
+_ITERATED = unknown("may be a tensor that Python goes through")
+_ONLY_ONCE = known("is called for its effect, which a graph would not repeat")
+_CANCELLING = ("Add", "Subtract", "Power", "MatrixMultiply")
 
 _METHODS = (tf.AddsNode, tf.TakesGradient, tf.TracesItself, keras.UpdatesMetric, keras.ReadsMetric)
 _SCORED = ("y_true", "y_pred", "sample_weight", "labels")
@@ -66,18 +72,18 @@ class GraphCode:
                 operands = self._values(result, node.operands)
                 dtypes.unify([one for one in operands if not self.operands.converted_from(one)])
         for result in run.evaluated:
-            if reason := self._check(result) or self._check_role(result):
-                self.obstacles.append(self._obstacle(result, reason))
+            reasons = filter(None, (self._check(result), self._check_role(result)))
+            self.obstacles += [self._obstacle(result, reason) for reason in reasons]
         if self._has_shape_by_data:
             self.obstacles += self.shape_reads
 
-    def _obstacle(self, result: Result, reason: str) -> Obstacle:
-        return self._run.obstacle(result.time, self._run.places[result.node].site, reason)
+    def _obstacle(self, result: Result, reason: Reason) -> Obstacle:
+        return Obstacle(self._run.places[result.node].site, reason)
 
     def _values(self, whole: Result, nodes: list[ir.Node]) -> list[Value]:
         return [value for node in nodes if (value := self._results.value(whole, node))]
 
-    def _check(self, result: Result) -> str | None:
+    def _check(self, result: Result) -> Reason | None:
         node = result.node
         if isinstance(node, ir.Call):
             return self._call(result, node)
@@ -88,15 +94,15 @@ class GraphCode:
         if isinstance(node, ir.Subscript):
             return self._subscript(result, node)
         if isinstance(node, ir.Template) and self.operands.is_symbolic(result.value):
-            return _NEEDS_VALUE
-        return _UNKNOWN if isinstance(node, ir.Yield) else None
+            return NEEDS_VALUE
+        return UNTRIED if isinstance(node, ir.Yield) else None
 
-    def _check_role(self, result: Result) -> str | None:
+    def _check_role(self, result: Result) -> Reason | None:
         place, value = self._run.places[result.node], result.value
         if isinstance(update := place.parent, ir.Update) and update.value is result.node:
             before = self._values(result, [update.target])
             if any(self._is_converted_data(one) for one in before):
-                return "changes an array in place"
+                return known("changes an array in place")
             if not any(isinstance(one.base, Collection) for one in before):
                 return self._operation(result, update.operator, [*before, value])
         role = place.role
@@ -105,9 +111,9 @@ class GraphCode:
         if isinstance(value.base, Collection):
             return None
         if role is Role.TESTED:
-            return "decides a branch in Python"
+            return known("decides a branch in Python")
         is_unpacked = role is Role.UNPACKED and not self.operands.converted_from(value)
-        return None if is_unpacked or self._is_list(value) else "is iterated in Python"
+        return None if is_unpacked or self._is_list(value) else _ITERATED
 
     def _is_converted_data(self, value: Value) -> bool:
         is_data = not isinstance(value.base, (Number, Tensor, Collection))
@@ -125,7 +131,7 @@ class GraphCode:
         name = made and self._results.library_name(made)
         return is_gradient or bool(name and in_graphs.gives_list(name))
 
-    def _operation(self, result: Result, operator: str, operands: list[Value]) -> str | None:
+    def _operation(self, result: Result, operator: str, operands: list[Value]) -> Reason | None:
         symbolic = [one for one in operands if self.operands.is_symbolic(one)]
         converted = [one for one in symbolic if self.operands.converted_from(one)]
         if operator in ("Is", "IsNot"):
@@ -134,26 +140,29 @@ class GraphCode:
         if all(isinstance(one.base, Collection) for one in symbolic):
             return None
         if operator in ("In", "NotIn", "Chain") or isinstance(result.value.base, String):
-            return _NEEDS_VALUE
+            return NEEDS_VALUE
         if not converted or operator in ("And", "Or", "Not"):
             return None
         has_list = any(isinstance(one.base, Collection) for one in operands)
         if operator not in ARITHMETIC or (has_list and not any(map(is_tensor, operands))):
             return _NOT_AS_TENSOR
-        return self._meet(converted, [one for one in symbolic if one not in converted])
+        tensors = [one for one in symbolic if one not in converted]
+        reason = self._meet(converted, tensors)
+        is_rounded = not tensors and operator in _CANCELLING and self._dtypes.of_layers != "float64"
+        return reason or (_ROUNDED if is_rounded else None)
 
-    def _meet(self, converted: list[Value], tensors: list[Value]) -> str | None:
+    def _meet(self, converted: list[Value], tensors: list[Value]) -> Reason | None:
         """Eagerly an array or a number takes the tensor's dtype. In a graph it has to have it."""
         dtype = next(filter(None, map(self._dtypes.of, tensors)), None) if tensors else ANY_FLOAT
         for value in converted:
-            self._need(value, dtype or ANY_DTYPE)
+            self._need(value, dtype or self._dtypes.of_layers or FLOATS[0])  # a trial's guess
         return None if dtype else _NO_DTYPE
 
     def _need(self, value: Value, need: str) -> None:
         for name in self.operands.converted_from(value):
             self.needs[name].add(need)
 
-    def _attribute(self, result: Result, node: ir.Attribute) -> str | None:
+    def _attribute(self, result: Result, node: ir.Attribute) -> Reason | None:
         holder = self._results.value(result, node.value)
         if holder is None or not self.operands.is_symbolic(holder):
             return None
@@ -173,9 +182,9 @@ class GraphCode:
             are_shapes = all(getattr(side, "name", "") == "shape" for side in test.operands)
             if are_shapes and syntax.is_assertion(place.site):
                 return
-        self.shape_reads.append(self._obstacle(result, "needs a shape that may vary"))
+        self.shape_reads.append(self._obstacle(result, unknown("needs a shape that may vary")))
 
-    def _subscript(self, result: Result, node: ir.Subscript) -> str | None:
+    def _subscript(self, result: Result, node: ir.Subscript) -> Reason | None:
         holder = self._results.value(result, node.value)
         parts = [syntax.children(i) if isinstance(i, ir.Slice) else [i] for i in node.indices]
         indices = self._values(result, [part for some in parts for part in some])
@@ -184,7 +193,7 @@ class GraphCode:
         if holder is None or is_tensor(holder):
             return None
         if any(map(self.operands.is_symbolic, indices)):
-            return _NEEDS_VALUE
+            return NEEDS_VALUE
         if self._is_converted_data(holder):
             is_plain = all(
                 i.base.types[:1] in (("numbers.Number",), ("NoneType",)) for i in indices
@@ -193,7 +202,7 @@ class GraphCode:
             return None if is_plain and is_array else _NOT_AS_TENSOR
         return None
 
-    def _call(self, result: Result, node: ir.Call) -> str | None:
+    def _call(self, result: Result, node: ir.Call) -> Reason | None:
         arguments = list(self._arguments(result, node))
         if (name := self._results.library_name(result)) is not None:
             return self._library_call(result, name, arguments)
@@ -202,7 +211,7 @@ class GraphCode:
             return self._object_call(event, arguments)
         if node in self._followed or self._run.event_of(result, tf.CallsCompiled):
             made = result.value.base
-            return _UNKNOWN if isinstance(made, Unknown) and made.why is Why.NOT_FOLLOWED else None
+            return UNTRIED if isinstance(made, Unknown) and made.why is Why.NOT_FOLLOWED else None
         function = node.function
         if isinstance(function, ir.Attribute):
             receiver = self._results.value(result, function.value)
@@ -211,7 +220,15 @@ class GraphCode:
                 return None if is_kept else self._takes_no_converted(arguments)
         callee = self._results.value(result, function)
         is_record = callee is not None and isinstance(callee.base, Class)
-        return None if is_record and not self._run.event_of(result, CallsUnknown) else _UNKNOWN
+        if is_record and not self._run.event_of(result, CallsUnknown):
+            return None
+        is_op = getattr(function, "name", "") in in_graphs.STATEFUL_METHODS
+        return UNTRIED if is_op else self._untried(result)
+
+    def _untried(self, call: Result) -> Reason:
+        """No trial would miss a line in a log."""
+        is_dropped = isinstance(self._run.places[call.node].parent, ir.Evaluate)
+        return _ONLY_ONCE if is_dropped else UNTRIED
 
     def _arguments(self, result: Result, node: ir.Call) -> Iterator[Argument]:
         is_spread = False
@@ -244,11 +261,11 @@ class GraphCode:
         is_read = isinstance(base, Variable) and method in in_graphs.VARIABLE_METHODS
         return is_read or is_of_graph_library(base)
 
-    def _takes_no_converted(self, arguments: list[Argument]) -> str | None:
+    def _takes_no_converted(self, arguments: list[Argument]) -> Reason | None:
         is_given = any(self.operands.converted_from(value) for _, value in arguments)
         return _NOT_AS_TENSOR if is_given else None
 
-    def _object_call(self, event: Event, arguments: list[Argument]) -> str | None:
+    def _object_call(self, event: Event, arguments: list[Argument]) -> Reason | None:
         """Layers, losses and metrics convert and cast what they are given."""
         if isinstance(event, tf.TakesGradient):
             return self._gradient(arguments)
@@ -264,7 +281,7 @@ class GraphCode:
                 return _NOT_AS_TENSOR
         return None
 
-    def _gradient(self, arguments: list[Argument]) -> str | None:
+    def _gradient(self, arguments: list[Argument]) -> Reason | None:
         """The gradients of the outputs have the dtype of the target."""
         weights = [value for key, value in arguments if key in (2, "output_gradients")]
         converted = [value for value in weights if self.operands.converted_from(value)]
@@ -286,7 +303,7 @@ class GraphCode:
             if is_squeeze and node in self._run.places:
                 self._reads_shape(made)
 
-    def _library_call(self, result: Result, name: str, arguments: list[Argument]) -> str | None:
+    def _library_call(self, result: Result, name: str, arguments: list[Argument]) -> Reason | None:
         given = [value for _, value in arguments]
         symbolic = [value for value in given if self.operands.is_symbolic(value)]
         if in_graphs.reads_static_shape(name):
@@ -305,25 +322,27 @@ class GraphCode:
             return None
         if name == "map" and len(given) == 2:
             is_seen = result.node in self._followed or self._run.event_of(result, tf.AddsOp)
-            return None if is_seen and all(map(self._is_list, symbolic)) else _UNKNOWN
+            return None if is_seen and all(map(self._is_list, symbolic)) else UNTRIED
         if in_graphs.works_when_traced(name):
             if in_graphs.iterates(name):
-                return None if all(map(self._is_list, symbolic)) else "iterates a tensor in Python"
+                return None if all(map(self._is_list, symbolic)) else _ITERATED
             if name in ("isinstance", "hasattr", "tf.is_tensor", "keras.backend.int_shape"):
                 self.operands.settle(result.value)
             return self._takes_no_converted(arguments)
         if in_graphs.is_pure(name):
-            return _NEEDS_VALUE if symbolic else None
-        return _UNKNOWN
+            return NEEDS_VALUE if symbolic else None
+        if name.partition(".")[0] in sys.stdlib_module_names:
+            return known("would be run only while it is traced")
+        return self._untried(result)
 
-    def _op(self, name: str, arguments: list[Argument]) -> str | None:
+    def _op(self, name: str, arguments: list[Argument]) -> Reason | None:
         if in_graphs.differs_when_traced(name):
-            return _UNKNOWN
+            return _ONLY_ONCE if in_graphs.writes_summary(name) else UNTRIED
         given = [value for _, value in arguments]
         if in_graphs.shapes_by_data(name) and any(map(self.operands.is_symbolic, given)):
             self._has_shape_by_data |= not name.endswith("where") or len(given) == 1
         if name == "tf.constant" and any(map(self.operands.is_symbolic, given)):
-            return _NEEDS_VALUE
+            return NEEDS_VALUE
         converted = [pair for pair in arguments if self.operands.converted_from(pair[1])]
         if in_graphs.is_loss(name):
             for value in given:

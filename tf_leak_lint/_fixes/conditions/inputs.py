@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -25,7 +24,8 @@ from tf_leak_lint._analysis.domain.values import (
 )
 from tf_leak_lint._fixes.conditions.captures import captures
 from tf_leak_lint._fixes.conditions.lifetime import Lifetime
-from tf_leak_lint._fixes.conditions.runs import Obstacle, Run
+from tf_leak_lint._fixes.conditions.obstacles import Obstacle, unknown
+from tf_leak_lint._fixes.conditions.runs import Run
 from tf_leak_lint._fixes.conditions.views import KERAS_OBJECTS
 from tf_leak_lint._libraries.numpy import Array
 from tf_leak_lint._libraries.tensorflow import in_graphs
@@ -33,7 +33,7 @@ from tf_leak_lint._libraries.tensorflow.values import Tensor, Variable
 from tf_leak_lint._queries import syntax
 from tf_leak_lint._source import ir
 
-_SLOTS = re.compile("__slots__")
+_LIFTED = (ir.Attribute, ir.Subscript, ir.Call, ir.Operation)
 _LIFTED_CALLS = ("numpy.", "random.", "next", "float", "int")
 
 
@@ -102,9 +102,7 @@ class Inputs:
                 self.steady.add(node.id)
             else:
                 site = self._own[node].site
-                self.obstacles.append(
-                    Obstacle(site, "cannot be an argument of a `tf.function`", site)
-                )
+                self.obstacles.append(Obstacle(site, unknown("may not do as the key of a trace")))
 
     def _add(self, node: ir.Node) -> None:
         found = self.changing[self._own[node].site.text]
@@ -143,13 +141,15 @@ class Inputs:
 
     def _can_lift(self, node: ir.Node) -> bool:
         """Whether the caller can work it out instead, before the step."""
-        if not isinstance(node, (ir.Attribute, ir.Subscript, ir.Call)) or not self.values(node):
+        if not isinstance(node, _LIFTED) or not self.values(node):
             return False
         site = self._own[node].site
         if site.text in self.changing:
             return not any(value.base.fresh for value in self.values(node))
         if self._own[node].is_conditional or not all(map(self._is_pythons, syntax.walk(node))):
             return False
+        if isinstance(node, ir.Operation):  # in the precision that it has now
+            return all(isinstance(value.base, (Array, Number)) for value in self.values(node))
         if isinstance(node, ir.Subscript):  # an array is better passed whole, if that is enough
             indices = [part for index in node.indices for part in syntax.walk(index)]
             is_array = all(isinstance(v.base, (Array, Tensor)) for v in self.values(node.value))
@@ -204,7 +204,9 @@ def is_hashable(owner: Class) -> bool:
     is_record = any(
         "NamedTuple" in base or base in ("dict", "list") for base in owner.library_bases
     )
-    has_slots = any(each.site.unit.matches(_SLOTS) for each in owner.order)
+    has_slots = any(
+        "__slots__" in names_bound_by(getattr(each.site.node, "body", ())) for each in owner.order
+    )
     return is_plain and not is_record and not has_slots and not owner.defines("__eq__")
 
 

@@ -20,6 +20,7 @@ from tf_leak_lint._analysis.domain.paths import (
     outward,
 )
 from tf_leak_lint._analysis.domain.values import Member, Unknown, Value
+from tf_leak_lint._fixes.conditions.obstacles import Reason, known, unknown
 from tf_leak_lint._fixes.conditions.operands import leaves
 from tf_leak_lint._fixes.conditions.reconfiguring import Reconfiguring, reconfigurings
 from tf_leak_lint._fixes.conditions.runs import Run
@@ -31,17 +32,27 @@ from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.thresholds import HOT, MANY
 from tf_leak_lint._queries.timeline import Moment
 from tf_leak_lint._source import ir
+from tf_leak_lint._source.document import is_notebook
 
 _SET_UP = ("__init__", "__post_init__", "build")
-_LONG = (Over.BATCHES, Over.RECORDS, Over.ENDLESS)
 _FEW = (Over.FOLDS, Over.SETTINGS)
 
 
 class Lifetime:
     def __init__(
-        self, program: Program, runs: Sequence[Run], since: int, *, ends_with: Step | None = None
+        self,
+        program: Program,
+        runs: Sequence[Run],
+        since: int,
+        *,
+        ends_with: Step | None = None,
+        owners: Sequence[Value] = (),
     ) -> None:
-        """It is made at `since`. Unless it ends with a loop, any other function may run between."""
+        """It is made at `since`. Unless it ends with a loop, any other function may run between.
+
+        It has traces of its own for each of `owners`.
+        """
+        self._owners = owners
         self._program = program
         self.runs = runs
         self._whole = self  # what changes between runs is the same for any part of them
@@ -65,15 +76,29 @@ class Lifetime:
         return bool(self._remade_by)
 
     @property
-    def pays_off(self) -> bool:
-        """Whether it is called often enough, each time that it is made, to repay its trace."""
-        remade = self._remade_by
-        if not self.loops:
-            return not remade
-        if all(loop.over in _FEW or (loop.known and loop.passes <= MANY) for loop in remade):
-            return True
-        counted = math.prod(loop.passes for loop in self.loops if loop.known)
-        return counted >= HOT or any(loop.over in _LONG for loop in self.loops)
+    def poor_return(self) -> Reason | None:
+        """Unless it is called often enough, each time that it is traced, to repay that."""
+        start, program = self.runs[0].start, self._program
+        making = {x: None for one in self._owners for x in program.loops_at(one.base.born)}
+        copies = [*self._remade_by, *[loop for loop in making if not loop.holds(start)]]
+        are_few = all(x.over in _FEW or (x.known and x.passes <= MANY) for x in copies)
+        calls = math.prod(loop.passes for loop in self.loops if loop.known)
+        is_counted = all(loop.known for loop in self.loops)
+        if self._remade_by and is_counted and calls < HOT:
+            return known("would be traced again after too few calls to gain")
+        if are_few or (calls >= HOT and copies == self._remade_by):
+            return None
+        return unknown("would be traced again and again, perhaps after too few calls to gain")
+
+    @cached_property
+    def spans_cells(self) -> bool:
+        """Whether a notebook keeps the trace while cells that it rests on may be run again."""
+        notebook = self._program.unit
+        if self._ends_with is not None or not is_notebook(notebook.path):
+            return False
+        sites = [run.first_site for run in self.runs]
+        sites += [call.site for run in self.runs for call in calls_around(run.path)]
+        return len({s.unit is notebook and s.unit.place(s.node.start)[0] for s in sites}) > 1
 
     def is_between(self, moment: Moment) -> bool:
         """Whether it may happen after one of the runs and before another."""

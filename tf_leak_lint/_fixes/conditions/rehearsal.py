@@ -14,7 +14,6 @@ from tf_leak_lint._analysis.domain.arguments import UNSEEN_ARGUMENTS, Arguments
 from tf_leak_lint._analysis.domain.events import Context, Event, Mode
 from tf_leak_lint._analysis.domain.objects import (
     BoundMethod,
-    Class,
     Object,
     class_of,
     definition_of,
@@ -22,26 +21,28 @@ from tf_leak_lint._analysis.domain.objects import (
 from tf_leak_lint._analysis.domain.paths import Entry, Site
 from tf_leak_lint._analysis.domain.values import Boolean, Data, Value
 from tf_leak_lint._analysis.interpreter import attributes, budget, callbacks
-from tf_leak_lint._analysis.interpreter.machine import Machine
+from tf_leak_lint._fixes.conditions import models
 from tf_leak_lint._fixes.conditions.captures import Capture, captures
 from tf_leak_lint._fixes.conditions.dtypes import Dtypes
+from tf_leak_lint._fixes.conditions.evaluated import Results
 from tf_leak_lint._fixes.conditions.graph_code import GraphCode
-from tf_leak_lint._fixes.conditions.operands import is_tensors
-from tf_leak_lint._fixes.conditions.results import Results
-from tf_leak_lint._fixes.conditions.runs import Log, Obstacle, Run
+from tf_leak_lint._fixes.conditions.obstacles import Obstacle, unknown
+from tf_leak_lint._fixes.conditions.operands import is_tensors, leaves
+from tf_leak_lint._fixes.conditions.runs import Log, Run
 from tf_leak_lint._fixes.conditions.side_effects import side_effects
 from tf_leak_lint._fixes.conditions.views import KERAS_OBJECTS
-from tf_leak_lint._libraries.keras import parts
+from tf_leak_lint._libraries.keras import in_graphs, parts
 from tf_leak_lint._libraries.keras.events import RunsForward
 from tf_leak_lint._libraries.keras.layers import FORWARD
 from tf_leak_lint._libraries.keras.values import Layer, Optimizer
 from tf_leak_lint._libraries.tensorflow.values import Tensor
+from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.syntax import Place
 from tf_leak_lint._queries.timeline import Timeline
 from tf_leak_lint._source import ir
 
 _CALLED_BY_KERAS = (FORWARD, "update_state", "result", "update_step")
-_LOADED_LAYERS = "has layers of the project whose settings are not known"
+_NO_TENSORS = unknown("may give something other than tensors")
 _LOGS = ("loops", "guards", "writes", "reads", "calls", "results")
 
 
@@ -50,45 +51,56 @@ class Findings(NamedTuple):
     shape_reads: list[Obstacle]
     captures: list[Capture]
 
-    def add(self, other: Findings, own: Site) -> None:
-        self.obstacles.extend(each._replace(own=own) for each in other.obstacles[:3])
-        self.shape_reads.extend(each._replace(own=own) for each in other.shape_reads[:1])
+    def add(self, other: Findings) -> None:
+        """The known obstacles come first, since a few stand for all."""
+        self.obstacles.extend(sorted(other.obstacles, key=lambda o: not o.reason.is_known)[:3])
+        self.shape_reads.extend(other.shape_reads[:1])
         once = {each.what: each for each in reversed(other.captures)}
-        self.captures.extend(each._replace(own=own) for each in reversed(once.values()))
+        self.captures.extend(reversed(once.values()))
+
+    @property
+    def is_ruled_out(self) -> bool:
+        return any(each.reason.is_known for each in self.obstacles)
 
 
 class Rehearsals:
-    def __init__(self, machine: Machine) -> None:
-        self._m = machine
+    def __init__(self, program: Program, keras_float: str | None) -> None:
+        self._program, self._m, self._keras_float = program, program.evaluation, keras_float
         self._known: dict[Value, Findings] = {}
+        self._in_floatx: set[Value] = set()  # layers with a `call` that gives Keras's own float
+        self._squashing: set[Value] = set()  # and those whose `call` ends in a softmax or the like
 
     def behind(self, run: Run, *, is_in_layer: bool = False) -> Findings:
-        """No part of a layer can be left out, so its first obstacle settles the matter."""
         found = Findings([], [], [])
         for event in run.events:
-            if is_in_layer and found.obstacles:
-                break
-            if isinstance(event.subject.base, KERAS_OBJECTS):
-                found.add(self._of(event.subject.base, event), run.own_site(event.time, event.site))
+            used = event.subject.base
+            if isinstance(used, KERAS_OBJECTS) and not (is_in_layer and found.is_ruled_out):
+                found.add(self._of(used, event))
         return found
+
+    def gives_floatx(self, layer: Layer) -> bool:
+        """Of the project's own code, that is known only once it has been rehearsed."""
+        if layer.of_class is not None:
+            return layer in self._in_floatx
+        own = [part for part in parts.layers_of(self._m.heap, layer) if part.of_class is not None]
+        return self._in_floatx.issuperset(own)
+
+    def ends_in_op(self, layer: Layer) -> bool:
+        return layer in self._squashing
 
     def _of(self, used: Value, at: Event, *, is_part: bool = False) -> Findings:
         if used not in self._known:
             found = self._known[used] = Findings([], [], [])
             given = at.arguments if isinstance(at, RunsForward) and not is_part else None
             for method in (methods := self._methods(used, at.site.node)):
-                found.add(self._rehearse(method, used, given, at.site), at.site)
-            if self._is_loaded_with_own_layers(used):
-                found.obstacles.append(Obstacle(at.site, _LOADED_LAYERS, at.site))
+                found.add(self._rehearse(method, used, given, at.site))
+            is_whole = isinstance(used, Layer) and not is_part and not methods
+            if is_whole and not models.is_seen_whole(self._program, used):
+                found.obstacles.append(Obstacle(at.site, models.NOT_SEEN))
             for part in () if methods else self._parts(used):
-                if not found.obstacles:
-                    found.add(self._of(part, at, is_part=True), at.site)
+                if not found.is_ruled_out:
+                    found.add(self._of(part, at, is_part=True))
         return self._known[used]
-
-    def _is_loaded_with_own_layers(self, used: Value) -> bool:
-        given = used.settings.values() if isinstance(used, Layer) else ()
-        classes = [each.base for each in callbacks.flattened(self._m, given)]
-        return any(isinstance(each, Class) and each.defines(FORWARD) for each in classes)
 
     def _methods(self, used: Value, node: ir.Node) -> list[Value]:
         owner = class_of(used)
@@ -124,13 +136,20 @@ class Rehearsals:
             m.results.append((m.now, marker, used))
             log = Log(Timeline(m), Results(m, m.results), {})
             run = Run(log, {marker: Place(site, None, False)}, range(first, len(m.results)), None)
-            code = GraphCode(run, {}, Dtypes(log.results, None))
+            dtypes = Dtypes(log.results, self._keras_float, self.gives_floatx)
+            code = GraphCode(run, {}, dtypes)
             found = Findings([*side_effects(run), *code.obstacles], code.shape_reads, [])
             if isinstance(used, Layer) and not is_tensors(log.timeline, result, or_none=True):
-                found.obstacles.append(Obstacle(at, "may give something other than tensors", at))
-            if not found.obstacles:
+                found.obstacles.append(Obstacle(at, _NO_TENSORS))
+            if not found.is_ruled_out:
                 found.captures.extend(captures(run))
-                found.add(self.behind(run, is_in_layer=True), at)
+                found.add(self.behind(run, is_in_layer=True))
+            outputs = leaves(log.timeline, result)
+            if all(dtypes.of(output) == self._keras_float for output in outputs):
+                self._in_floatx.add(used)
+            made = filter(None, map(log.results.origin, outputs))
+            if any(in_graphs.squashes(log.results.library_name(each) or "") for each in made):
+                self._squashing.add(used)
         return found
 
     def _arguments(self, method: Value, given: Arguments | None) -> Arguments:
@@ -163,11 +182,16 @@ class Rehearsals:
         m.events = defaultdict(list)
         m.now += 1
         outer = m.heap.checkpoint(m.now)
-        with m.from_entry(Entry(site), budget.FOR_A_FUNCTION), m.within(None, Context(Mode.TRACED)):
-            yield
-        m.heap.roll_back(outer)
-        for write in reversed(m.writes):
-            write.cell.writes.pop()
-        for name, log in logs.items():
-            setattr(m, name, log)
-        m.events = events
+        try:
+            with (
+                m.from_entry(Entry(site), budget.FOR_A_FUNCTION),
+                m.within(None, Context(Mode.TRACED)),
+            ):
+                yield
+        finally:
+            m.heap.roll_back(outer)
+            for write in reversed(m.writes):
+                write.cell.writes.pop()
+            for name, log in logs.items():
+                setattr(m, name, log)
+            m.events = events

@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeVar
 from tf_leak_lint._analysis.domain.events import Event
 from tf_leak_lint._analysis.domain.heap import Read, Write
 from tf_leak_lint._analysis.domain.paths import CallStep, Loop, Site, Step
-from tf_leak_lint._fixes.conditions.results import Result, Results
+from tf_leak_lint._fixes.conditions.evaluated import Result, Results
 from tf_leak_lint._libraries.keras.events import RunsForward
 from tf_leak_lint._queries import effects, syntax
 from tf_leak_lint._queries.syntax import Place
@@ -18,13 +18,6 @@ from tf_leak_lint._queries.timeline import Moment, Timeline
 from tf_leak_lint._source import ir
 
 T = TypeVar("T")
-
-
-class Obstacle(NamedTuple):
-    site: Site
-    reason: str  # follows the code at the site: "draws a Python random number"
-    own: Site  # the run's own code that leads there
-    elsewhere: Site | None = None  # what makes it so
 
 
 class Log(NamedTuple):
@@ -118,9 +111,6 @@ class Run:
         is_within = index > 0 and self._outermost[index - 1].holds(time)
         return self._outermost[index - 1].site if is_within else site
 
-    def obstacle(self, time: int, site: Site, reason: str) -> Obstacle:
-        return Obstacle(site, reason, self.own_site(time, site))
-
     @cached_property
     def places(self) -> dict[ir.Node, Place]:
         """Of its own statements, and of the functions that they call."""
@@ -146,8 +136,8 @@ class Run:
         return {result.node: result for result in self.evaluated if result.node in self.own}
 
     def loops(self) -> Iterator[Loop]:
-        for loop in self.timeline.record.loops:
-            if self.start < loop.start <= self.end and self._holds(loop.start, loop.site):
+        for loop in self.timeline.loops_between(self.start + 1, self.end):
+            if self._holds(loop.start, loop.site):
                 yield loop
 
     def event_of(self, result: Result, *kinds: type[Event]) -> Event | None:

@@ -1,40 +1,69 @@
-"""Whether the shapes of an argument could keep a function retracing."""
+"""Whether an argument is known to have so few shapes that a trace for each does no harm."""
 
 from __future__ import annotations
 
-from tf_leak_lint._analysis.domain.collections import Collection, Series
+from tf_leak_lint._analysis.domain.collections import Collection
+from tf_leak_lint._analysis.domain.join import options
 from tf_leak_lint._analysis.domain.paths import Loop
-from tf_leak_lint._analysis.domain.values import Data, Rows, Union, Unknown, Value
-from tf_leak_lint._libraries.tensorflow.values import Dataset, DatasetIterator
-from tf_leak_lint._queries.distinct import Distinct
+from tf_leak_lint._analysis.domain.values import (
+    INDEXED,
+    UNPACKED,
+    Boolean,
+    NoneValue,
+    Number,
+    Rows,
+    Value,
+)
+from tf_leak_lint._fixes.conditions.arrays import certain_arrays
+from tf_leak_lint._fixes.conditions.dtypes import ARITHMETIC
+from tf_leak_lint._fixes.conditions.operands import members
+from tf_leak_lint._libraries.numpy import Array
+from tf_leak_lint._libraries.tensorflow import in_graphs
+from tf_leak_lint._libraries.tensorflow.values import Dataset, Tensor, dataset_of
 from tf_leak_lint._queries.program import Program
 
-_OF_ANY_SHAPE = ("from_generator", "padded_batch", "bucket_by_sequence_length", "ragged_batch")
+_MAX_DEPTH = 12
 
 
-def has_few_shapes(program: Program, value: Value, loops: list[Loop]) -> bool:
+def has_few_shapes(program: Program, value: Value, loops: list[Loop], depth: int = 0) -> bool:
     """As the batches of a pipeline have, or a fixed number of rows that are drawn from a table."""
-    if not loops:
+
+    def all_have(parts: list[Value] | tuple[Value, ...]) -> bool:
+        return depth < _MAX_DEPTH and all(
+            has_few_shapes(program, p, loops, depth + 1) for p in parts
+        )
+
+    base, layout = value.base, value.base.layout
+    if isinstance(base, (Number, Boolean, NoneValue)):
         return True
-
-    def is_decided(part: Value) -> bool:
-        is_old = not any(loop.holds(part.born) for loop in loops) and not program.changes(part)
-        layout = part.layout
-        is_cut = layout.window or layout.sampled or (layout.rows is Rows.ONE and not layout.extent)
-        return is_old or is_cut or not isinstance(part.base, (Data, Collection, Union))
-
-    for part in program.ancestry([value], lambda part: not is_decided(part)):
-        pipeline = part.dataset if isinstance(part, DatasetIterator) else part
-        if isinstance(pipeline, Dataset):
-            if any(stage.stage.endswith(_OF_ANY_SHAPE) for stage in pipeline.stages()):
-                return False
-        elif not is_decided(part) and _may_take_any_shape(program, part):
-            return False
-    by_start = tuple(sorted(loops, key=lambda loop: -loop.start))
-    return Distinct(program, by_start).shapes(value) == 1
-
-
-def _may_take_any_shape(program: Program, part: Value) -> bool:
-    if part.layout.ragged or (isinstance(part, Unknown) and part.fresh):
+    if len(choices := options(value)) > 1:
+        return all_have(choices)
+    if isinstance(base, Collection):
+        is_fixed = base.initial.typical is None and not program.changes(base)
+        return is_fixed and all_have(members(program, base))
+    if loops and all(program.outlives(value, loop) for loop in loops):
         return True
-    return isinstance(part, Series) and (part.initial.items is None or bool(program.changes(part)))
+    source = base.sources[0] if base.sources else None
+    if (pipeline := dataset_of(source)) is not None:
+        return _gives_equal_batches(pipeline)
+    if layout.window or layout.sampled:
+        return program.ask(certain_arrays).most_rows(value) is not None
+    if layout.ragged or layout.joined or source is None:
+        return False
+    if layout.extent:
+        sizes = [part for part in layout.extent if isinstance(part.base, Number)]
+        is_steady = not any(program.varies(size, loop) for size in sizes for loop in loops)
+        return is_steady and bool(loops) and all_have(layout.extent)
+    if base.operator in (INDEXED, UNPACKED) and isinstance(source.base, (Array, Tensor)):
+        return all(isinstance(i.base, Number) for i in base.sources[1:]) and all_have([source])
+    return all_have(base.sources) if base.operator in ARITHMETIC else layout.rows is Rows.ONE
+
+
+def _gives_equal_batches(pipeline: Dataset) -> bool:
+    """A batch of several rows can be made only of equal ones."""
+    stages = list(pipeline.stages())
+    if any(in_graphs.gives_any_shape(stage.stage) for stage in stages):
+        return False
+    sizes = [s.made.arguments.get(0, "batch_size") for s in stages if s.stage == "batch" and s.made]
+    is_batched = any(size is not None and size.estimate != 1 for size in sizes)
+    return is_batched or all(in_graphs.keeps_shapes(stage.stage) for stage in stages)

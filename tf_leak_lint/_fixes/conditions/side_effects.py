@@ -18,32 +18,33 @@ from tf_leak_lint._analysis.domain.events import (
 from tf_leak_lint._analysis.domain.heap import Change, Write
 from tf_leak_lint._analysis.domain.objects import Frame
 from tf_leak_lint._analysis.domain.paths import conditions_on
+from tf_leak_lint._fixes.conditions.evaluated import Result
+from tf_leak_lint._fixes.conditions.graph_code import NEEDS_VALUE, UNTRIED
+from tf_leak_lint._fixes.conditions.obstacles import Obstacle, Reason, known, unknown
 from tf_leak_lint._fixes.conditions.operands import is_of_graph_library
-from tf_leak_lint._fixes.conditions.runs import Obstacle, Run
+from tf_leak_lint._fixes.conditions.runs import Run
 from tf_leak_lint._libraries import events as python
 from tf_leak_lint._libraries.keras import events as keras
 from tf_leak_lint._libraries.keras.parts import has_no_state
 from tf_leak_lint._libraries.keras.values import Layer
 from tf_leak_lint._libraries.tensorflow import events as tf
+from tf_leak_lint._libraries.tensorflow import in_graphs
+from tf_leak_lint._libraries.tensorflow.values import Tape
 from tf_leak_lint._queries import syntax
 from tf_leak_lint._source import ir
 
-_REASONS: tuple[tuple[tuple[type[Event], ...], str], ...] = (
-    ((python.DrawsRandom,), "draws a random value in Python"),
-    ((python.DrawsInput, tf.GetsNext, tf.StartsIteration), "fetches data"),
-    ((python.Prints, python.Waits), "has to run in Python every time"),
-    ((tf.LeavesTensorFlow,), "needs a value that a graph does not have yet"),
+_REASONS: tuple[tuple[tuple[type[Event], ...], Reason], ...] = (
+    ((python.DrawsRandom,), known("draws a random value in Python")),
+    ((python.DrawsInput, tf.GetsNext, tf.StartsIteration), known("fetches data")),
+    ((python.Prints, python.Waits), known("has to run in Python every time")),
+    ((tf.LeavesTensorFlow,), NEEDS_VALUE),
     (
         (tf.MakesVariable, keras.MakesLayer, keras.MakesModel, keras.MakesOptimizer),
-        "makes variables",
+        known("makes variables"),
     ),
-    ((keras.UsesModel,), "cannot be called in a graph"),
-    ((keras.SetsTrainable,), "changes what is trained"),
-    ((NotFollowed,), "was not followed"),
-    (
-        (tf.WrapsPython, tf.MakesDataset, tf.MakesCompiled, keras.DrawsInKeras),
-        "is not known to work in a graph",
-    ),
+    ((keras.UsesModel,), known("cannot be called in a graph")),
+    ((keras.SetsTrainable,), known("changes what is trained")),
+    ((NotFollowed,), unknown("was not followed")),
 )
 # These are ops, or are judged by the expression that has them.
 _HARMLESS = (
@@ -53,37 +54,58 @@ _HARMLESS = (
 )
 _SHORT_LOOPS = (Over.STRUCTURE, Over.SETTINGS, Over.COUNT, Over.UNKNOWN, Over.SYMBOLIC)
 _MAX_UNROLLED = 100
+_UNROLLS = "is a loop that a trace would unroll"
+_PLAIN_STATEMENTS = (
+    ir.Evaluate,
+    ir.Assign,
+    ir.Update,
+    ir.Delete,
+    ir.Jump,
+    ir.If,
+    ir.Loop,
+    ir.Define,
+)
 
 
 def side_effects(run: Run) -> Iterator[Obstacle]:
     for event in run.events:
         if reason := _reason(event):
-            yield run.obstacle(event.time, event.site, reason)
+            yield Obstacle(event.site, reason)
         elif isinstance(event, tf.AddsNode) and Fixed.ONCE in conditions_on(event.path, run.start):
-            yield run.obstacle(event.time, event.site, "would leave a graph's tensor in a cache")
+            yield Obstacle(event.site, known("would leave a graph's tensor in a cache"))
     for write in run.writes:
         if not _is_own_variable(run, write):
-            what = (
-                "advances an iterator" if write.change is Change.ADVANCE else "changes Python state"
+            is_step = write.change is Change.ADVANCE
+            yield Obstacle(
+                write.site, known("advances an iterator" if is_step else "changes Python state")
             )
-            yield run.obstacle(write.time, write.site, what)
     for loop in run.loops():
         if loop.passes >= _MAX_UNROLLED if loop.known else loop.over not in _SHORT_LOOPS:
-            yield run.obstacle(loop.start, loop.site, "is a loop that a trace would unroll")
+            yield Obstacle(loop.site, known(_UNROLLS))
     for result in run.evaluated:
-        place = run.places[result.node]
-        base = result.value.base
+        place, base = run.places[result.node], result.value.base
         if isinstance(base, Stream) and base.born < run.start:
-            yield run.obstacle(result.time, place.site, "is a Python iterator")
+            yield Obstacle(place.site, known("is a Python iterator"))
+        if isinstance(place.parent, ir.With) and not _is_graphs_context(run, result):
+            yield Obstacle(place.site, known("would be entered only while it is traced"))
     yield from _statements(run)
 
 
-def _reason(event: Event) -> str | None:
+def _reason(event: Event) -> Reason | None:
     made = event.result
     if is_of_graph_library(event.subject) or (isinstance(made, Layer) and has_no_state(made)):
         return None
     reason = next((reason for kinds, reason in _REASONS if isinstance(event, kinds)), None)
-    return reason or (None if isinstance(event, _HARMLESS) else "is not known to work in a graph")
+    return reason or (None if isinstance(event, _HARMLESS) else UNTRIED)
+
+
+def _is_graphs_context(run: Run, entered: Result) -> bool:
+    """A tape, a pause of one, a device or a scope of names."""
+    node, results = entered.node, run.results
+    function = node.function if isinstance(node, ir.Call) else None
+    holder = results.value(entered, function.value) if isinstance(function, ir.Attribute) else None
+    is_tapes = any(isinstance(value.base, Tape) for value in (entered.value, holder) if value)
+    return is_tapes or bool(in_graphs.is_context(results.library_name(entered) or ""))
 
 
 def _is_own_variable(run: Run, write: Write) -> bool:
@@ -97,11 +119,10 @@ def _is_own_variable(run: Run, write: Write) -> bool:
 
 
 def _statements(run: Run) -> Iterator[Obstacle]:
-    """A handler would see only the errors that tracing raises."""
-    for node, place in run.own.items():
-        if isinstance(node, ir.Try) and not run.leaves_out(node):
-            yield Obstacle(place.site, "works otherwise in a graph", place.site)
-    for call in {call.function: call for call in run.calls}.values():
-        for node in syntax.parents_of_statements(call.function.body):
-            if isinstance(node, ir.Try):
-                yield run.obstacle(call.start, run.places[node].site, "works otherwise in a graph")
+    """A handler would see only the errors that tracing raises, and a class be made only once."""
+    called = dict.fromkeys(call.function for call in run.calls)
+    inner = [node for function in called for node in syntax.parents_of_statements(function.body)]
+    for node in [*run.own, *inner]:
+        is_plain = isinstance(node, (*_PLAIN_STATEMENTS, ir.With, ir.Import))
+        if isinstance(node, ir.Statement) and not is_plain and not run.leaves_out(node):
+            yield Obstacle(run.places[node].site, known("works otherwise in a graph"))

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
+from tf_leak_lint._analysis.domain.events import CallsUnknown
 from tf_leak_lint._analysis.domain.heap import Cell
 from tf_leak_lint._analysis.domain.paths import Site
 from tf_leak_lint._analysis.domain.values import Value
@@ -15,15 +16,16 @@ from tf_leak_lint._fixes.conditions.dtypes import Dtypes
 from tf_leak_lint._fixes.conditions.graph_code import GraphCode
 from tf_leak_lint._fixes.conditions.inputs import Input
 from tf_leak_lint._fixes.conditions.lifetime import Lifetime
+from tf_leak_lint._fixes.conditions.obstacles import Obstacle, known, unknown
 from tf_leak_lint._fixes.conditions.operands import is_tensors, leaves
 from tf_leak_lint._fixes.conditions.rehearsal import Findings
-from tf_leak_lint._fixes.conditions.runs import Obstacle, Run
+from tf_leak_lint._fixes.conditions.runs import Run
 from tf_leak_lint._fixes.plans import Conversion
 from tf_leak_lint._libraries.tensorflow.values import Tensor
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._source import ir
 
-_NOT_THE_SAME = "is not the same for every call, and cannot be passed as a tensor"
+_NOT_THE_SAME = known("is not the same for every call, and cannot be passed as a tensor")
 
 
 @dataclass
@@ -32,6 +34,7 @@ class Verdict:
     conversions: dict[str, Conversion | None] = field(default_factory=dict)  # for each input
     relaxes_shapes: bool = False
     converted: set[Value] = field(default_factory=set)  # tensors only once it is traced
+    shape_reads: list[Obstacle] = field(default_factory=list)  # they forbid open dimensions
 
 
 class Tally:
@@ -83,22 +86,22 @@ class Tally:
             change = lifetime.change_of(capture.what)
             if change is not False:
                 how = "rebound" if isinstance(capture.what, Cell) else "changed"
+                reason = known(f"is {how} between calls")
+                if isinstance(change, CallsUnknown):
+                    reason = unknown("may be changed between calls")
                 cause = None if change is True else change.site
-                self.obstacles.append(
-                    Obstacle(capture.site, f"is {how} between calls", capture.own, cause)
-                )
-
-    def objects_among_inputs(self) -> list[Obstacle]:
-        program, sites = self._program, self._sites
-        objects = [sites[t] for t in sites if not arguments.is_data(program, self._given[t])]
-        objects.sort(key=lambda site: site.node.end)
-        return [Obstacle(site, _NOT_THE_SAME, site) for site in objects]
+                self.obstacles.append(Obstacle(capture.site, reason, cause))
 
     def verdict(self) -> Verdict:
-        program, sites = self._program, self._sites
-        relaxes = not self._has_few_shapes and not self._is_traced
-        found = Verdict(self.obstacles, {}, relaxes, self._converted)
-        for text, site in sites.items():
+        """Shapes are relaxed only where that is harmless. Else a trial shows what tracing costs."""
+        program, varies = self._program, not self._has_few_shapes and not self._is_traced
+        found = Verdict(
+            [], {}, varies and not self._shape_reads, self._converted, self._shape_reads
+        )
+        objects = [
+            s for t, s in self._sites.items() if not arguments.is_data(program, self._given[t])
+        ]
+        for text, site in self._sites.items():
             try:
                 found.conversions[text] = arguments.conversion(
                     program,
@@ -108,8 +111,13 @@ class Tally:
                     is_whole=text not in self._used_in_pieces,
                 )
             except arguments.NoTensor as reason:
-                found.obstacles.append(Obstacle(site, str(reason), site))
-        found.obstacles += self._shape_reads if relaxes else []
+                found.obstacles.append(Obstacle(site, unknown(str(reason))))
+                found.conversions[text] = arguments.likeliest_conversion(program, self._given[text])
+        found.obstacles[:0] = [
+            *[Obstacle(site, _NOT_THE_SAME) for site in objects],
+            *self.obstacles,
+        ]
+        found.obstacles += self._shape_reads if varies else []
         return found
 
 

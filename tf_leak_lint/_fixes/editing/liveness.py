@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import libcst as cst
@@ -23,20 +23,9 @@ class _Exits(NamedTuple):
 class Liveness:
     """Of one variable. Where the flow is not plain, as in `try`, it errs towards live."""
 
-    def __init__(
-        self,
-        tree: Tree,
-        variables: Variables,
-        name: str,
-        owner: Scope | None,
-        ignored: Collection[cst.CSTNode] = (),
-    ) -> None:
+    def __init__(self, tree: Tree, variables: Variables, name: str, owner: Scope | None) -> None:
         self._tree = tree
-        self._uses = [
-            use
-            for use in variables.of(name, owner)
-            if not any(tree.holds(statement, use.offset) for statement in ignored)
-        ]
+        self._uses = variables.of(name, owner)
         self._owner = owner
 
     def on_entering(self, statements: Sequence[cst.CSTNode]) -> bool:

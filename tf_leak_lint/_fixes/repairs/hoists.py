@@ -2,39 +2,42 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from tf_leak_lint._analysis.domain.cardinality import Over
-from tf_leak_lint._analysis.domain.events import CallsLibrary, CallsUnknown, Event, NotFollowed
+from tf_leak_lint._analysis.domain.events import CallsLibrary, CallsUnknown, Event, Mode
+from tf_leak_lint._analysis.domain.objects import Static, class_of, definition_of
 from tf_leak_lint._analysis.domain.paths import Entry, Guard, Loop, loops_around, outward
 from tf_leak_lint._analysis.domain.values import String, Value
 from tf_leak_lint._fixes import plans
+from tf_leak_lint._fixes.conditions import models
 from tf_leak_lint._fixes.conditions.lifetime import innermost
-from tf_leak_lint._fixes.conditions.tracer import Tracer
-from tf_leak_lint._fixes.conditions.views import viewed_by
+from tf_leak_lint._fixes.conditions.obstacles import Obstacle, by_hand, known, unknown
+from tf_leak_lint._fixes.conditions.operands import leaves
+from tf_leak_lint._fixes.conditions.process import Process
+from tf_leak_lint._fixes.conditions.reconfiguring import reconfigurings
+from tf_leak_lint._fixes.conditions.views import KERAS_OBJECTS, viewed_by
 from tf_leak_lint._fixes.remedy import Remedy
 from tf_leak_lint._fixes.repairs import calls
-from tf_leak_lint._fixes.repairs.single_batches import RUNNING_MEANS
 from tf_leak_lint._fixes.repairs.wording import extent, line_of
 from tf_leak_lint._libraries.events import Trains
 from tf_leak_lint._libraries.keras import events as keras
+from tf_leak_lint._libraries.keras import in_graphs
 from tf_leak_lint._libraries.keras.values import Optimizer
-from tf_leak_lint._libraries.tensorflow.events import Assigns
+from tf_leak_lint._libraries.tensorflow.events import AppliesGradients, Assigns, TakesGradient
 from tf_leak_lint._queries import syntax
 from tf_leak_lint._queries.program import Program, entry_of
 from tf_leak_lint._queries.repetition import Repetition
+from tf_leak_lint._queries.timeline import during
+from tf_leak_lint._rules.problem import Problem
 from tf_leak_lint._source import ir
 
-COMPILE_ONCE = "compile once, and keep what changes, such as the learning rate, in a variable"
-ONE_OPTIMIZER = "make it once, beside the model; `assign` to its `learning_rate` to change that"
-_ONLY_READ = ("predict", "predict_on_batch", "evaluate", "summary", "__call__", "get_weights", "")
-_MAY_REPLACE_A_FILE = re.compile(
-    r"save|export|download|retrieve|sleep|shutil\.|subprocess\.|os\.(system|re|chdir)|Checkpoint"
-    r"|write_bytes|extractall|symlink|h5py\.|gfile\.(copy|rename)|^rename$"
+CANNOT_MOVE = by_hand(
+    "cannot be moved as it stands: it rests on the pass, or not every pass runs it"
 )
-_KEEPS_STATE = re.compile(r"stateful\s*=|reset_states?\(")
-_STREAMLIT = re.compile(r"(import|from)\s+streamlit")
+_ONLY_READ = ("predict", "predict_on_batch", "evaluate", "summary", "__call__", "get_weights", "")
+_HAS_STATE = known("starts the optimizer afresh, which would then keep its momentum")
+_CHANGES = known("changes what is now set up anew on each pass")
 
 
 def moved_out(
@@ -83,39 +86,59 @@ def _is_invariant(program: Program, same: Sequence[Event], repeats: Repetition) 
     )
 
 
-def _hoisted(hoist: plans.Hoist, event: Event, what: str) -> Remedy:
-    assert hoist.loop is not None
-    where = line_of(event.site.unit, hoist.loop, event.site)
-    plan = plans.Plan(f"Move {what} before the loop", event.site.unit.path, hoist)
-    return Remedy(f"move this statement before the loop at {where}", plan)
+def _hoisted(
+    program: Program, same: list[Event], problem: Problem, what: str, obstacles: list[Obstacle]
+) -> Remedy:
+    site, hoist = problem.cause.site, moved_out(program, same, problem.repeats)
+    if hoist is None or hoist.loop is None:
+        return Remedy(problem.help, None, [*obstacles, Obstacle(site, CANNOT_MOVE)])
+    plan = plans.Plan(f"Move {what} before the loop", site.unit.path, hoist)
+    move = f"move this statement before the loop at {line_of(site.unit, hoist.loop, site)}"
+    is_ruled_out = any(each.reason.is_known for each in obstacles)
+    return Remedy(problem.help if is_ruled_out else move, plan, obstacles)
 
 
-def load_once(program: Program, made: Event, repeats: Repetition, advice: str) -> Remedy:
+def _left_loops(event: Event, problem: Problem) -> list[Loop]:
+    """Those that the statement would leave on this path, innermost first."""
+    around = [step for step in outward(event.path) if isinstance(step, Loop)]
+    last = innermost(event.path, problem.repeats.loops[-1].site.node)
+    return around[: around.index(last) + 1] if last else around
+
+
+def load_once(program: Program, made: Event, problem: Problem) -> Remedy:
     """For a model that is loaded from the same place every time."""
-    tracer, (unit, _, node) = program.ask(Tracer), made.site
-    same = calls.on_every_path(tracer, made)
-    is_streamlit = tracer.mentions(_STREAMLIT)
-    if is_streamlit:
-        advice = "load it in a function under `@st.cache_resource`"
-    if not same or not _is_invariant(program, same, repeats) or tracer.mentions(_KEEPS_STATE):
-        return Remedy(advice)
-    if program.in_graph_mode(made) or not all(_is_only_read(program, each) for each in same):
-        return Remedy(advice)
-    if _may_be_replaced(program, repeats.loops[-1]):
-        return Remedy(f"{advice}, and load it again only when its file has changed")
-    if (hoist := moved_out(program, same, repeats)) is not None:
-        return _hoisted(hoist, made, "the load")
-    decorator = "streamlit.cache_resource" if is_streamlit else "functools.lru_cache"
-    results = tracer.results
+    if problem.culprit is None:
+        return Remedy(
+            problem.help, None, [Obstacle(made.site, unknown("may be meant to give a fresh model"))]
+        )
+    process, (unit, _, node) = program.ask(Process), made.site
+    same, obstacles = calls.on_every_path(program, made)
+    obstacles.append(
+        Obstacle(made.site, unknown("may give a model that keeps state between calls"))
+    )
+    if program.in_graph_mode(made):
+        obstacles.append(Obstacle(made.site, known("loads into the graph that is current")))
+    for event in same:
+        obstacles += _changes_to(program, event)
+    obstacles += _replacements(program, made, problem.repeats.loops[-1])
+    remedy = _hoisted(program, same, problem, "the load", obstacles)
+    if remedy.plan is not None or not _is_invariant(program, same, problem.repeats):
+        return remedy
+    decorator, spelt = "functools.lru_cache", "functools.lru_cache"
+    if process.imports("streamlit"):
+        decorator, spelt = "streamlit.cache_resource", "st.cache_resource"
     names = [part for part in syntax.walk(node) if isinstance(part, ir.Name)]
-    keys = [n.id for n in names if all(isinstance(r.value.base, String) for r in results.of(n))]
-    change = plans.CacheCall(extent(node), decorator, tuple(keys))
-    advice = advice if is_streamlit else "load it in a function under `@functools.lru_cache`"
-    return Remedy(advice, plans.Plan("Load the model once", unit.path, change))
+    keys = [
+        n.id for n in names if all(isinstance(r.value.base, String) for r in process.results.of(n))
+    ]
+    plan = plans.Plan(
+        "Load the model once", unit.path, plans.CacheCall(extent(node), decorator, tuple(keys))
+    )
+    return Remedy(f"load it in a function under `@{spelt}`", plan, obstacles)
 
 
-def _is_only_read(program: Program, made: Event) -> bool:
-    model = made.result.base
+def _changes_to(program: Program, made: Event) -> Iterator[Obstacle]:
+    model, reason = made.result.base, known("may change the model, which each load now undoes")
 
     def touches(value: Value) -> bool:
         return model in viewed_by(value.base)
@@ -124,31 +147,31 @@ def _is_only_read(program: Program, made: Event) -> bool:
         if event is made or isinstance(event, keras.ShowsModel):
             continue
         flag = event.arguments.get(None, "training")
-        if touches(event.subject) and (
-            event.name not in _ONLY_READ or (flag and flag.constant is not False)
-        ):
-            return False
-        is_harmless = isinstance(event, CallsLibrary) and event.name in ("print", "len")
-        if not is_harmless and any(map(touches, event.arguments.values())):
-            return False
-    holders = [write.cell.holder for write in program.writes if write.time > made.time]
-    return not any(isinstance(holder, Value) and touches(holder) for holder in holders)
+        is_read = event.name in _ONLY_READ and (not flag or flag.constant is False)
+        is_shown = isinstance(event, CallsLibrary) and event.name in ("print", "len")
+        if touches(event.subject) and not is_read:
+            yield Obstacle(event.site, reason)
+        elif not is_shown and any(map(touches, event.arguments.values())):
+            yield Obstacle(event.site, unknown(reason.text))
+    for write in program.writes:
+        holder = write.cell.holder
+        if write.time > made.time and isinstance(holder, Value) and touches(holder):
+            yield Obstacle(write.site, reason)
 
 
-def _may_be_replaced(program: Program, loop: Loop) -> bool:
-    """A worker that loads in an endless loop waits for another process to write the file."""
-    if loop.over in (Over.CONDITION, Over.ENDLESS) or program.within(loop, NotFollowed, Trains):
-        return True
-    return any(
-        (_MAY_REPLACE_A_FILE.search(event.name) or _writes_bytes(event))
-        and (loop.holds(event.time) or ((entry := entry_of(event)) and entry.function))
-        for event in program.events(CallsLibrary, CallsUnknown, keras.UsesModel)
-    )
-
-
-def _writes_bytes(event: Event) -> bool:
-    modes = {value.constant for value in event.arguments.values()}
-    return event.name.endswith(("open", "GFile")) and not modes.isdisjoint(("wb", "wb+", "w+b"))
+def _replacements(program: Program, made: Event, loop: Loop) -> Iterator[Obstacle]:
+    """A trial would end before a new file came, so any sign of one rules the fix out."""
+    reason = known("may bring a new file, which has to be loaded when it changes")
+    if loop.over in (Over.CONDITION, Over.ENDLESS):  # as a worker waits for another process
+        yield Obstacle(made.site, known("may be there to load the file again when it changes"))
+    for event in program.events(CallsLibrary, CallsUnknown, keras.UsesModel, Trains):
+        modes = {value.constant for value in event.arguments.values()}
+        is_write = event.name.endswith(("open", "GFile")) and not modes.isdisjoint(
+            ("wb", "wb+", "w+b")
+        )
+        is_sign = is_write or isinstance(event, Trains) or in_graphs.may_replace_a_model(event.name)
+        if is_sign and (loop.holds(event.time) or ((entry := entry_of(event)) and entry.function)):
+            yield Obstacle(event.site, reason)
 
 
 def _has_no_state(program: Program, optimizer: Value | None) -> bool:
@@ -162,73 +185,99 @@ def _has_no_state(program: Program, optimizer: Value | None) -> bool:
         return False
     given = made.arguments
     is_plain = len(given.values()) <= 1 and set(given.keywords) <= {"lr", "learning_rate"}
-    return is_plain and not given.is_open and all(v.estimate is not None for v in given.values())
+    is_plain &= class_of(optimizer) is None and not given.is_open
+    return is_plain and all(value.estimate is not None for value in given.values())
 
 
-def _is_tampered_with(program: Program, loop: Loop) -> bool:
-    """A learning rate is set, or what is trained changes."""
-    if program.within(loop, keras.SetsTrainable, NotFollowed, Assigns):
-        return True
-    names = ("trainable", "lr", "learning_rate")
-    if any(loop.holds(write.time) and write.cell.name in names for write in program.writes):
-        return True
-    fits = program.within(loop, keras.Fits)
-    sets = [e for e in program.within(loop, CallsLibrary) if e.name.endswith("set_value")]
-    return bool(sets) or any("callbacks" in fit.arguments.keywords for fit in fits)
+def _changes_in(program: Program, loop: Loop) -> Iterator[Obstacle]:
+    """All that a loop does to Keras's objects other than to run and to update them."""
+
+    def is_keras(value: object) -> bool:
+        parts = viewed_by(value.base) if isinstance(value, Value) else ()
+        return any(isinstance(part, KERAS_OBJECTS) for part in parts)
+
+    moments = [each.moment for each in program.ask(reconfigurings) if loop.holds(each.moment.time)]
+    moments += program.within(loop, keras.SetsTrainable, keras.SetsOldLearningRate)
+    moments += [e for e in program.within(loop, Assigns) if e.context.mode is not Mode.TRACED]
+    moments += [
+        write
+        for write in during(program.writes, loop.start, loop.end)
+        if is_keras(write.cell.holder) and write.cell.name[0] != "<"
+        if write.cell.born < loop.start or isinstance(write.cell.holder, Optimizer)
+    ]
+    moments += [e for e in program.within(loop, keras.Fits) if "callbacks" in e.arguments.keywords]
+    moments += [e for e in program.within(loop, CallsLibrary) if e.name.endswith("set_value")]
+    yield from (Obstacle(moment.site, _CHANGES) for moment in moments)
+    for event in program.within(loop, CallsUnknown):
+        if any(map(is_keras, (event.subject, *event.arguments.values()))):
+            yield Obstacle(event.site, unknown("may change the model or the optimizer"))
+    for read in during(program.reads, loop.start, loop.end):
+        is_traced = read.context.mode is Mode.TRACED and read.cell.born < loop.start
+        for write in program.rewrites(read.cell, loop)[:1] if is_traced else ():
+            yield Obstacle(read.site, known("is read anew by each trace, and changes"), write.site)
 
 
-def make_optimizer_once(program: Program, made: Event, repeats: Repetition) -> Remedy:
-    same = calls.on_every_path(program.ask(Tracer), made)
-    hoist = moved_out(program, same, repeats) if same else None
-    is_plain = all(_has_no_state(program, each.result) for each in same)
-    if hoist is None or not is_plain or _is_tampered_with(program, repeats.loops[-1]):
-        advice = ONE_OPTIMIZER
-        return Remedy(
-            advice if is_plain else f"{advice}. It then keeps its momentum between updates"
-        )
-    return _hoisted(hoist, made, "the optimizer")
-
-
-def compile_once(program: Program, call: Event, repeats: Repetition) -> Remedy:
-    advice = COMPILE_ONCE
-    same, loop = calls.on_every_path(program.ask(Tracer), call), repeats.loops[-1]
-    hoist = moved_out(program, same, repeats) if same else None
-    if hoist is None or _is_tampered_with(program, loop):
-        return Remedy(advice)
+def make_optimizer_once(program: Program, made: Event, problem: Problem) -> Remedy:
+    same, obstacles = calls.on_every_path(program, made)
     for event in same:
+        loops = _left_loops(event, problem)
+        if not _has_no_state(program, event.result):
+            obstacles.append(Obstacle(made.site, _HAS_STATE))
+        obstacles += _changes_in(program, loops[-1])
+        if not _serves_one_model(program, event.result, loops):
+            obstacles.append(Obstacle(made.site, known("may serve other variables on each pass")))
+        for read, holder in program.ask(Process).results.reads_of("iterations"):
+            if holder.base is event.result:
+                site = program.ask(Process).results.site(read)
+                obstacles.append(Obstacle(site, known("counts from nought on each pass")))
+    return _hoisted(program, same, problem, "the optimizer", obstacles)
+
+
+def _serves_one_model(program: Program, optimizer: Value, loops: list[Loop]) -> bool:
+    """An optimizer refuses the variables that it was not first built for."""
+    updates = [e for e in program.events(AppliesGradients) if e.subject.base is optimizer]
+    sources = [e.arguments.get(1, "sources") for e in program.within(loops[-1], TakesGradient)]
+    made_here = [v for v in sources if v is not None and loops[-1].holds(v.base.born)]
+    trained = [v for v in sources if v not in made_here]
+    trained += [leaf for value in made_here for leaf in leaves(program, value)]
+    return len(updates) == len(sources) == 1 and all(
+        value is not None and program.outlives(value, loop) for value in trained for loop in loops
+    )
+
+
+def compile_once(program: Program, call: Event, problem: Problem) -> Remedy:
+    same, obstacles = calls.on_every_path(program, call)
+    for event in same:
+        loop, model = _left_loops(event, problem)[-1], event.subject
         optimizer = event.arguments.get(0, "optimizer")
-        is_kept = (
-            optimizer is not None
-            and isinstance(optimizer.base, Optimizer)
-            and program.outlives(optimizer, loop)
-        )
+        is_kept = optimizer is not None and isinstance(optimizer.base, Optimizer)
+        is_kept = is_kept and program.outlives(optimizer or model, loop)
         if program.within(loop, Trains) and not is_kept and not _has_no_state(program, optimizer):
-            return Remedy(f"{advice}. The optimizer then keeps its momentum between passes")
-    runs = program.within(loop, keras.RunsModel)
-    if any(event.name in RUNNING_MEANS and not calls.is_discarded(event) for event in runs):
-        return Remedy(f"{advice}. Call `reset_metrics()` where this reset them")
-    others = [e for e in program.within(loop, keras.Compiles) if e.site.node is not call.site.node]
-    if any(event.subject.base is call.subject.base for event in others):
-        return Remedy(advice)
-    return _hoisted(hoist, call, "`compile`")
+            obstacles.append(Obstacle(call.site, _HAS_STATE))
+        if not all(program.outlives(model, each) for each in _left_loops(event, problem)):
+            obstacles.append(Obstacle(call.site, known("is for another model on each pass")))
+        obstacles += _changes_in(program, loop)
+        obstacles += _others_on(program, event, loop)
+        if not models.is_seen_whole(program, model):
+            obstacles.append(Obstacle(call.site, models.NOT_SEEN))
+        given = [leaf for value in event.arguments.values() for leaf in leaves(program, value)]
+        is_plain = all(isinstance(v.base, (String, Optimizer, Static)) for v in given)
+        if not is_plain or any(map(definition_of, given)) or models.has_own_code(program, model):
+            reason = unknown("traces code or makes objects that may differ from pass to pass")
+            obstacles.append(Obstacle(call.site, reason))
+    return _hoisted(program, same, problem, "`compile`", obstacles)
 
 
-def remove_clearing(program: Program, call: Event, repeats: Repetition) -> Remedy:
-    """It also resets the names of layers and the dtype policy, for whatever is made later."""
-    unit, statement, node = call.site
-    since = loops_around(call.path)[-1].start
-    makers = (keras.MakesLayer, keras.MakesModel, keras.Compiles, NotFollowed)
-    later = [event for event in program.events(*makers) if event.time > since]
-    if later:
-        where = line_of(later[0].site.unit, later[0].site.node.start, call.site)
-        return Remedy(
-            f"call it once, after the loop: it also resets layer names and the dtype policy, on "
-            f"which {where} may depend"
-        )
-    is_seen = not program.within(repeats.loops[0], keras.Fits, keras.Predicts, keras.Evaluates)
-    has_policy = program.ask(Tracer).mentions(re.compile("set_(global_|dtype_)?policy"))
-    if not is_seen or has_policy or not _is_only(statement, node) or program.shows_graph_mode(call):
-        return Remedy("remove it")
-    is_all = len(calls.on_every_path(program.ask(Tracer), call)) == 1
-    plan = plans.Plan("Remove `clear_session()`", unit.path, plans.Remove(statement.start))
-    return Remedy("remove it", plan if is_all else None)
+def _others_on(program: Program, compiling: Event, loop: Loop) -> Iterator[Obstacle]:
+    for event in program.within(loop, keras.UsesModel):
+        if event.name in in_graphs.RUNNING_MEANS and not calls.is_discarded(event):
+            yield Obstacle(event.site, known("needs `reset_metrics()` where this reset them"))
+        is_other = event.subject.base is compiling.subject.base and event is not compiling
+        if is_other and (isinstance(event, keras.Compiles) or event.time < compiling.time):
+            yield Obstacle(event.site, known("would meet the model compiled in another way"))
+
+
+def remove_clearing(program: Program, call: Event, problem: Problem) -> Remedy:
+    """It has no plan: what a later layer, metric or log is called depends on it."""
+    reason = known("also resets the names of layers and metrics, and the dtype policy")
+    return Remedy(problem.help, None, [Obstacle(call.site, reason)])

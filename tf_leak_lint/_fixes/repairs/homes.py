@@ -3,22 +3,25 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from typing import NamedTuple
 
 from tf_leak_lint._analysis.domain.objects import class_of
-from tf_leak_lint._analysis.domain.paths import CallStep, calls_around
+from tf_leak_lint._analysis.domain.paths import CallStep, Site, calls_around
 from tf_leak_lint._analysis.domain.values import Value
 from tf_leak_lint._fixes.conditions.inputs import is_hashable
 from tf_leak_lint._fixes.conditions.lifetime import Lifetime, innermost
+from tf_leak_lint._fixes.conditions.obstacles import Obstacle, known
 from tf_leak_lint._fixes.conditions.runs import Run
 from tf_leak_lint._fixes.conditions.tracer import Tracer
+from tf_leak_lint._fixes.remedy import Remedy
+from tf_leak_lint._libraries.keras import in_graphs
 from tf_leak_lint._queries import syntax
 from tf_leak_lint._source import ir
 from tf_leak_lint._source.unit import Unit
 
 _WORD_STARTS = re.compile("(?<=[a-z])(?=[A-Z])")
-_EXPORTS = re.compile(r"\.save\(|save_model|\.export\(")
+NO_TF_FUNCTION = known("is for TensorFlow 1, which may have no `tf.function`")
 
 
 class Home(NamedTuple):
@@ -31,9 +34,19 @@ class Home(NamedTuple):
     def loop_start(self) -> int | None:
         return None if self.loop is None else self.loop.start
 
-    @property
-    def pays_off(self) -> bool:
-        return all(lifetime.pays_off for lifetime in self.lifetimes)
+    def obstacles(self, site: Site) -> list[Obstacle]:
+        reasons = (lifetime.poor_return for lifetime in self.lifetimes)
+        return [Obstacle(site, reason) for reason in reasons if reason]
+
+
+def best(remedies: Iterable[Remedy]) -> Remedy:
+    """The first that nothing stands in the way of, or else the first of the least hindered."""
+    tried = []
+    for remedy in remedies:
+        if remedy.is_clear:
+            return remedy
+        tried.append(remedy)
+    return min(tried, key=lambda remedy: remedy.rank)
 
 
 def before_loop(tracer: Tracer, runs: list[Run], loop: ir.Loop) -> Home | None:
@@ -83,7 +96,10 @@ def beside_function(
                 return None
             owner, since = receiver.base, receiver.base.born
         groups.setdefault(owner, (since, []))[1].append(run)
-    lifetimes = [Lifetime(tracer.program, served, since) for since, served in groups.values()]
+    lifetimes = [
+        Lifetime(tracer.program, served, since, owners=[key] if isinstance(key, Value) else [])
+        for key, (since, served) in groups.items()
+    ]
     receiver_name = function.positional[0].name if is_method else None
     return Home(lifetimes, None, frozenset(function.locals), receiver_name)
 
@@ -94,7 +110,7 @@ def can_have_compiled_methods(tracer: Tracer, instance: Value) -> bool:
     if owner is None or not is_hashable(owner):
         return False
     is_exportable = any(base.startswith(("tf.", "keras.")) for base in owner.library_bases)
-    return not (is_exportable and tracer.mentions(_EXPORTS))
+    return not (is_exportable and any(tracer.process.calls(in_graphs.exports)))
 
 
 def method_prefix(run: Run, unit: Unit, beside: ir.Function | None) -> str:

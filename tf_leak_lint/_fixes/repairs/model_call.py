@@ -1,158 +1,138 @@
-"""Calls a model through a `tf.function` that is made once, where the model lives."""
+"""Calls a model through a `tf.function` that is made once."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from tf_leak_lint._analysis.domain.aliases import loads
 from tf_leak_lint._analysis.domain.events import Event
-from tf_leak_lint._analysis.domain.heap import Write
 from tf_leak_lint._analysis.domain.objects import class_of
 from tf_leak_lint._analysis.domain.paths import loops_around
 from tf_leak_lint._analysis.domain.values import Boolean, NoneValue, Number, String, Value
-from tf_leak_lint._evidence.figures import listed
 from tf_leak_lint._fixes import plans
+from tf_leak_lint._fixes.conditions import models
 from tf_leak_lint._fixes.conditions.inputs import Input, is_hashable
 from tf_leak_lint._fixes.conditions.lifetime import Lifetime
+from tf_leak_lint._fixes.conditions.obstacles import Obstacle, by_hand, known, unknown
 from tf_leak_lint._fixes.conditions.operands import is_tensors
-from tf_leak_lint._fixes.conditions.runs import Obstacle, Run
 from tf_leak_lint._fixes.conditions.tracer import Tracer
 from tf_leak_lint._fixes.conditions.verdict import Verdict
 from tf_leak_lint._fixes.remedy import Remedy
 from tf_leak_lint._fixes.repairs import calls, homes
-from tf_leak_lint._fixes.repairs.model_bindings import ModelBindings
-from tf_leak_lint._fixes.repairs.wording import (
-    extent,
-    in_the_way,
-    line_of,
-    shape_option,
-)
+from tf_leak_lint._fixes.repairs.homes import Home
+from tf_leak_lint._fixes.repairs.wording import extent, line_of, shape_option
 from tf_leak_lint._libraries.keras.events import CallsModel
 from tf_leak_lint._libraries.keras.layers import FORWARD
 from tf_leak_lint._libraries.keras.values import Model
 from tf_leak_lint._queries import syntax
 from tf_leak_lint._queries.program import Program
-from tf_leak_lint._queries.thresholds import HOT
-from tf_leak_lint._rules.problem import shorten
+from tf_leak_lint._rules.problem import Problem, shorten
 from tf_leak_lint._source import ir
 
-_IMPORTS_TENSORFLOW = re.compile(r"(import|from)\s+(tensorflow|tf_keras)")
+_ANY_BACKEND = by_hand("would then give an array, and not a tensor")
+_NEW_MODEL = known("gets a new model while it is in use, and each would be traced and kept")
 
 
-class _Home(NamedTuple):
-    lifetimes: list[Lifetime]
-    definitions: tuple[int, ...] = ()
-    loop: int | None = None
-
-
-def compile_model(program: Program, call: Event) -> Remedy:
+def compile_model(program: Program, call: Event, problem: Problem) -> Remedy:
     tracer, node = program.ask(Tracer), call.site.node
     assert isinstance(node, ir.Call)
-    if is_for_any_backend(tracer):
-        text = shorten(call.site.unit.text(node.function))
-        if not isinstance(call.subject.base, Model) or call not in program.events(CallsModel):
-            return Remedy("wrap the layers in a `keras.Model`, and call its `predict_on_batch`")
-        return Remedy(f"call `{text}.predict_on_batch(...)`, which is compiled and gives arrays")
-    same = calls.on_every_path(tracer, call)
-    if call not in program.events(type(call)):  # a method that runs the model's layers
-        same = [call] if len(tracer.results.of(node)) == 1 else []
-    return Planner(tracer, call, node.function, same).remedy()
-
-
-def is_for_any_backend(tracer: Tracer) -> bool:
-    program = tracer.program
-    uses_only_keras = program.runtime.keras_major != 2 and not tracer.mentions(_IMPORTS_TENSORFLOW)
-    return program.may_leave_tensorflow or uses_only_keras
+    has_tensorflow = program.runtime.keras_major == 2 or tracer.process.imports(
+        "tensorflow", "tf_keras"
+    )
+    if program.may_leave_tensorflow or not has_tensorflow:
+        advice = f"call `{shorten(call.site.unit.text(node.function))}.predict_on_batch(...)`"
+        if not isinstance(call.subject.base, Model) or not isinstance(call, CallsModel):
+            advice = "wrap the layers in a `keras.Model`, and call its `predict_on_batch`"
+        return Remedy(advice, None, [Obstacle(call.site, _ANY_BACKEND)])
+    same, obstacles = calls.on_every_path(program, call)
+    if call not in same:  # a method that runs the model's layers
+        same, obstacles = [call], obstacles if len(tracer.results.of(node)) > 1 else []
+    return Planner(tracer, call, node.function, same, obstacles).remedy()
 
 
 class Planner:
-    def __init__(self, tracer: Tracer, call: Event, model: ir.Node, events: list[Event]) -> None:
+    def __init__(
+        self,
+        tracer: Tracer,
+        call: Event,
+        model: ir.Node,
+        events: list[Event],
+        obstacles: list[Obstacle],
+    ) -> None:
         assert isinstance(call.site.node, ir.Call)
-        self._tracer, self._program = tracer, tracer.program
+        self._tracer, self._program, self._obstacles = tracer, tracer.program, obstacles
         self._site, self._call, self._model = call.site, call.site.node, model
         self._runs = calls.runs_of(tracer, events)
         self._text = shorten(call.site.unit.text(model))
 
     def remedy(self) -> Remedy:
-        blocked: list[Obstacle] = []
-        where = "where the model is made"
-        is_plain = all(isinstance(_model_of(event).base, Model) for event in self._runs)
-        is_plain &= self._tracer.has_tf_function and not calls.is_spread(self._call)
-        for home in self._homes() if self._runs and is_plain else ():
-            if not all(lifetime.pays_off for lifetime in home.lifetimes):
-                continue
-            verdict = self._judge(home)
-            if not verdict.obstacles:
-                return self._planned(home, verdict)
-            blocked, where = (blocked, where) if blocked else (verdict.obstacles, self._where(home))
-        text = f"make `tf.function({self._text})` once, {where}, and call that"
-        if blocked:
-            text += f", but first see to what cannot be traced: {in_the_way(blocked, self._site)}"
-        return Remedy(text)
+        if self._tracer.process.is_for_version_1 or not self._runs or calls.is_spread(self._call):
+            reason = homes.NO_TF_FUNCTION if self._runs else calls.TOO_MUCH
+            if calls.is_spread(self._call):
+                reason = by_hand("has arguments that are not seen one by one")
+            advice = (
+                f"make `tf.function({self._text})` once, where the model is made, and call that"
+            )
+            return Remedy(advice, None, [Obstacle(self._site, reason)])
+        return homes.best(self._planned(home) for home in self._homes())
 
-    def _planned(self, home: _Home, verdict: Verdict) -> Remedy:
+    def _planned(self, home: Home) -> Remedy:
+        verdict = self._judge(home)
         option = shape_option(self._program) if verdict.relaxes_shapes else None
         change = plans.CompileModel(
-            extent(self._call), extent(self._model), home.definitions, home.loop, option
+            extent(self._call), extent(self._model), home.loop_start, option
         )
         made = f"`tf.function({self._text}{f', {option}=True' if option else ''})`"
-        text = f"make {made} once, {self._where(home)}, and call that"
-        if not home.definitions and home.loop is None:
-            text = "get its `tf.function` from a function under `@functools.lru_cache`"
-        return Remedy(
-            text, plans.Plan(f"Compile `{self._text}` once", self._site.unit.path, change)
-        )
+        where = "for each model"
+        if home.loop is not None:
+            where = f"before the loop at {line_of(self._site.unit, home.loop.start, self._site)}"
+        plan = plans.Plan(f"Compile `{self._text}` once", self._site.unit.path, change)
+        obstacles = [*self._obstacles, *verdict.obstacles, *home.obstacles(self._site)]
+        return Remedy(f"make {made} once, {where}, and call that", plan, obstacles)
 
-    def _where(self, home: _Home) -> str:
-        starts = home.definitions or ([] if home.loop is None else [home.loop])
-        lines = listed([line_of(self._site.unit, start, self._site) for start in starts])
-        if not starts:
-            return "where the model is made"
-        return f"after {lines}" if home.definitions else f"before the loop at {lines}"
-
-    def _judge(self, home: _Home) -> Verdict:
-        served = []
+    def _judge(self, home: Home) -> Verdict:
+        served, site = [], self._site
         for lifetime in home.lifetimes:
-            inputs = {}
+            inputs, settings = {}, []
             for node in calls.arguments_of(self._call):
                 given = [r.own_results[node].value for r in lifetime.runs if node in r.own_results]
                 is_setting = all(isinstance(v.base, (Number, String, NoneValue)) for v in given)
                 is_flag = all(isinstance(value.base, Boolean) for value in given)
-                if not is_flag and (not is_setting or lifetime.varies(given)):
-                    inputs[self._site.unit.text(node)] = Input([node])
-            settings = [
-                n for n in calls.arguments_of(self._call) if self._site.unit.text(n) not in inputs
-            ]
+                if is_flag or (is_setting and not lifetime.varies(given)):
+                    settings.append(node)
+                else:
+                    inputs[site.unit.text(node)] = Input([node])
             served.append((lifetime.without(settings), inputs))
         verdict = self._tracer.judge(served, is_traced=isinstance(self._call.function, ir.Call))
-        for text in [text for text, conversion in verdict.conversions.items() if conversion]:
-            site = self._site._replace(node=served[0][1].get(text, Input([self._call])).nodes[0])
-            verdict.obstacles.append(Obstacle(site, "has to be made a tensor", site))
-        results = [run.own_results[self._call].value for run in self._runs.values()]
+        reasons = [unknown("has an argument that would have to be made a tensor")] * any(
+            verdict.conversions.values()
+        )
+        if not all(isinstance(_model_of(event).base, Model) for event in self._runs):
+            reasons.append(models.NOT_SEEN)
+        if home.loop is None and not self._can_share(home.lifetimes[0]):
+            reasons.append(_NEW_MODEL)
         if self._may_build_later():
-            reason = "may reach layers that are not built yet, when its settings change"
-            verdict.obstacles.append(Obstacle(self._site, reason, self._site))
+            reasons.append(
+                known("may reach layers that are not built yet, when its settings change")
+            )
+        results = [run.own_results[self._call].value for run in self._runs.values()]
         if not all(is_tensors(self._program, value, or_none=True) for value in results):
-            reason = "may give something other than tensors"
-            verdict.obstacles.append(Obstacle(self._site, reason, self._site))
+            reasons.append(unknown("may give something other than tensors"))
+        verdict.obstacles[:0] = [Obstacle(site, reason) for reason in reasons]
         return verdict
 
     def _may_build_later(self) -> bool:
         """Each setting has a trace of its own, and only the first trace may make variables."""
-        models = {_model_of(event).base for event in self._runs}
+        used = {_model_of(event).base for event in self._runs}
         settings = [
             {key: value.constant for key, value in _settings(event)}
             for event in self._program.events(CallsModel)
-            if event.subject.base in models and class_of(event.subject)
+            if event.subject.base in used and class_of(event.subject)
         ]
         return any(None in each.values() or each != settings[0] for each in settings)
 
-    def _homes(self) -> Iterator[_Home]:
-        model = self._model
-        if (home := self._beside_definitions()) is not None:
-            yield home
+    def _homes(self) -> Iterator[Home]:
+        """Before a loop that runs once, or else through the file's helper, or before any loop."""
         runs = list(self._runs.values())
         loops = [
             loop.site.node
@@ -163,57 +143,33 @@ class Planner:
         near = [
             found
             for loop in loops
-            if isinstance(loop, ir.Loop) and syntax.is_dotted(model)
+            if isinstance(loop, ir.Loop) and syntax.is_dotted(self._model)
             if (found := homes.before_loop(self._tracer, runs, loop))
             if all(self._has_one_model(lifetime) for lifetime in found.lifetimes)
         ]
         once = [found for found in near if not any(each.is_remade for each in found.lifetimes)]
-        shared = Lifetime(self._program, runs, self._tracer.top_level.start + 1)
-        yield from (_Home(found.lifetimes, loop=found.loop_start) for found in once)
-        if self._can_share(shared):
-            yield _Home([shared])
-        remade = [found for found in near if found not in once]
-        yield from (_Home(found.lifetimes, loop=found.loop_start) for found in remade)
+        yield from once
+        since, owners = self._tracer.top_level.start + 1, [*map(_model_of, self._runs)]
+        yield Home([Lifetime(self._program, runs, since, owners=owners)])
+        yield from (found for found in near if found not in once)
 
     def _models(self, lifetime: Lifetime) -> list[Value]:
         return [_model_of(event) for event, run in self._runs.items() if run in lifetime.runs]
 
     def _has_one_model(self, lifetime: Lifetime) -> bool:
         """And it is in its place before the loop."""
-        models = self._models(lifetime)
-        is_set_late = any(lifetime.rewrites(load.cell) for model in models for load in loads(model))
-        return lifetime.is_same(models) and models[0].base.born < lifetime.since and not is_set_late
+        used = self._models(lifetime)
+        is_set_late = any(lifetime.rewrites(load.cell) for model in used for load in loads(model))
+        return lifetime.is_same(used) and used[0].base.born < lifetime.since and not is_set_late
 
     def _can_share(self, lifetime: Lifetime) -> bool:
-        """A cache has a function for each model, so none may be made on the way."""
-        models = self._models(lifetime)
-        cells = {load.cell for model in models for load in loads(model) if load.key is None}
-        models += [write.value for cell in cells for write in lifetime.rewrites(cell)]
-        return (
-            self._model is self._call.function
-            and all(is_hashable(owner) for owner in filter(None, map(class_of, models)))
-            and all(lifetime.is_old(model) for model in models)
+        """The helper keeps a function for each model, so none may be made on the way."""
+        used = self._models(lifetime)
+        cells = {load.cell for model in used for load in loads(model) if load.key is None}
+        used += [write.value for cell in cells for write in lifetime.rewrites(cell)]
+        return all(map(is_hashable, filter(None, map(class_of, used)))) and all(
+            map(lifetime.is_old, used)
         )
-
-    def _beside_definitions(self) -> _Home | None:
-        bindings = ModelBindings(self._tracer, self._site, self._model)
-        groups: dict[Write, list[Run]] = {}
-        statements: set[ir.Statement] = set()
-        for event, run in self._runs.items():
-            found = bindings.at(event, _model_of(event))
-            earlier = [write for write in found.writes if write.time <= event.time] if found else []
-            earlier = earlier[:1] + [w for w in earlier[1:] if self._is_frequent(w, event)]
-            if not found or not earlier:
-                return None
-            statements |= found.statements
-            groups.setdefault(earlier[-1], []).append(run)
-        lifetimes = [Lifetime(self._program, runs, made.time + 1) for made, runs in groups.items()]
-        return _Home(lifetimes, tuple(sorted(statement.start for statement in statements)))
-
-    def _is_frequent(self, write: Write, call: Event) -> bool:
-        """A model that is replaced now and then can be traced again each time."""
-        passes = self._program.count(write, for_time=True).passes
-        return passes * HOT > self._program.count(call, for_time=True).passes or passes >= HOT
 
 
 def _model_of(event: Event) -> Value:

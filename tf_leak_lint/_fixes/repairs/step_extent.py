@@ -2,14 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from functools import cached_property
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from functools import cache
 
 from tf_leak_lint._analysis.domain.events import Event
 from tf_leak_lint._analysis.domain.paths import calls_around
 from tf_leak_lint._queries import syntax, tapes
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._source import ir
+
+_Outline = tuple[dict[ir.Node, ir.Node | None], dict[str, list[ir.Name]]]
+
+
+def _outlines(program: Program) -> Callable[[ir.Function | ir.Module], _Outline]:
+    """The parents of a body's statements, and its names in source order. Steps share them."""
+
+    def outline(holder: ir.Function | ir.Module) -> _Outline:
+        mentions = defaultdict(list)
+        for node in (inner for statement in holder.body for inner in syntax.walk(statement)):
+            if isinstance(node, ir.Name):
+                mentions[node.id].append(node)
+        for nodes in mentions.values():
+            nodes.sort(key=lambda node: node.start)
+        return syntax.parents_of_statements(holder.body), mentions
+
+    return cache(outline)
 
 
 class StepExtent:
@@ -30,12 +49,9 @@ class StepExtent:
         ]
         self.unit = sites[0].unit
         self._body = self.function.body if self.function else self.unit.module.body
+        self._parents, self._mentions = program.ask(_outlines)(self.function or self.unit.module)
         self._anchors = [site.statement for site in sites]
         self._differentiating = self._anchors[: 1 + len(gradients)]
-
-    @cached_property
-    def _parents(self) -> dict[ir.Node, ir.Node | None]:
-        return syntax.parents_of_statements(self._body)
 
     def choices(self) -> Iterator[list[ir.Statement]]:
         """The whole step; or else up to its gradients, which leaves the update eager."""
@@ -68,6 +84,12 @@ class StepExtent:
         while node is not None:
             yield node
             node = self._parents[node]
+
+    def next_mention(self, name: str, offset: int) -> ir.Name | None:
+        """In the same function, and as it is written."""
+        mentions = self._mentions.get(name, [])
+        index = bisect_left(mentions, offset, key=lambda node: node.start)
+        return mentions[index] if index < len(mentions) else None
 
     def loops_around(self, statement: ir.Statement) -> list[ir.Loop]:
         """Those of its own function, outermost first."""

@@ -2,14 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
+from tf_leak_lint._analysis.domain.events import Event
 from tf_leak_lint._analysis.domain.paths import Site
-from tf_leak_lint._fixes.conditions.runs import Obstacle
-from tf_leak_lint._fixes.conditions.tracer import MAX_TOLD
-from tf_leak_lint._fixes.plans import Conversion, Extent
+from tf_leak_lint._fixes.plans import Change, Conversion, Extent, Plan
 from tf_leak_lint._queries.program import Program
-from tf_leak_lint._rules.problem import quote
 from tf_leak_lint._source import ir
 from tf_leak_lint._source.unit import Unit
 
@@ -43,14 +39,5 @@ def line_of(unit: Unit, offset: int, here: Site) -> str:
     return f"line {line}" if is_near else f"line {line} of cell {cell}"
 
 
-def in_the_way(obstacles: Sequence[Obstacle], here: Site) -> str:
-    """The first obstacle of each of the first few statements."""
-    by_statement: dict[tuple[Unit, int], Obstacle] = {}
-    for each in obstacles:
-        by_statement.setdefault((each.site.unit, each.site.statement.start), each)
-    told = []
-    for site, reason, _, elsewhere in list(by_statement.values())[:MAX_TOLD]:
-        code = quote(site.text.rstrip(":"))
-        cause = f", at {line_of(elsewhere.unit, elsewhere.node.start, here)}" if elsewhere else ""
-        told.append(f"{code} ({line_of(site.unit, site.node.start, here)}) {reason}{cause}")
-    return "; ".join(told) + ("; and more" if len(by_statement) > len(told) else "")
+def correction(title: str, event: Event, change: Change) -> Plan:
+    return Plan(title, event.site.unit.path, change, changes_results=True)

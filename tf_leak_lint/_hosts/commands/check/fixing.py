@@ -6,6 +6,7 @@ import argparse
 import json
 import sys
 from collections.abc import Callable, Sequence
+from copy import copy
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -24,6 +25,7 @@ from tf_leak_lint._fixes.edits import Edit, Fix
 from tf_leak_lint._hosts.terminal import tell
 from tf_leak_lint._output.patch import patch, patch_for_reading
 from tf_leak_lint._output.wording import counted
+from tf_leak_lint._project.cache_folder import CacheFolder
 from tf_leak_lint._project.paths import relative
 from tf_leak_lint._project.sources import Sources, digest
 from tf_leak_lint._source.span import Span
@@ -47,7 +49,8 @@ class Fixer:
         self._given = [flag for flag in given if given[flag] and (flags.fix or flags.diff)]
 
     def fix(self, named: list[Path], findings: list[Diagnosis]) -> list[FixedFile]:
-        drafts = self._drafts(named, findings, self._given)
+        """`findings` only choose the files: the edits are worked out afresh, never cached."""
+        drafts = self._drafts(named, findings, self._given, None)
         for path, error in drafts.failures.items():
             is_refusal = isinstance(error, FixRefused)
             failure = Failure(path, str(error)) if is_refusal else Failure.of_fault(path, error)
@@ -56,11 +59,18 @@ class Fixer:
             tell(f"{place(cause)}: not fixed: {reason}")
         return _sound(drafts)
 
-    def _drafts(self, named: list[Path], findings: list[Diagnosis], flags: list[str]) -> Drafts:
-        """`findings` only choose the files: the edits are worked out afresh, never cached."""
+    def _drafts(
+        self,
+        named: list[Path],
+        findings: list[Diagnosis],
+        flags: list[str],
+        cache: CacheFolder | None,
+    ) -> Drafts:
         is_wanted = partial(self._is_wanted, flags)
         fixable = {finding.span.path for finding in findings if is_wanted(finding)}
-        drafts = Drafts(Linter(self._linter.sources, self._linter.settings), self._buffers, named)
+        drafts = Drafts(
+            Linter(self._linter.sources, self._linter.settings, cache), self._buffers, named
+        )
         drafts.watch(path for path in named if path in fixable)
         apply_fixes(drafts, is_wanted)
         return drafts
@@ -69,7 +79,9 @@ class Fixer:
         """A sentence for each that was not given and would change something."""
 
         def count(flag: str) -> int:
-            return sum(file.fixes for file in _sound(self._drafts(named, findings, [flag])))
+            if cache := copy(self._linter.cache):
+                cache.is_read_only = True  # drafts would push out the records of the real files
+            return sum(file.fixes for file in _sound(self._drafts(named, findings, [flag], cache)))
 
         sentences = []
         for flag, verb in ((_UNSAFE, "mends"), (_CORRECTING, "corrects")):

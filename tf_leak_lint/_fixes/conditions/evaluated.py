@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections import defaultdict
+from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple
 
 from tf_leak_lint._analysis.domain.objects import External
+from tf_leak_lint._analysis.domain.paths import Site
 from tf_leak_lint._analysis.domain.values import Value
 from tf_leak_lint._analysis.interpreter.machine import Machine
 from tf_leak_lint._source import ir
@@ -74,4 +76,37 @@ class Results:
         found: dict[Value, int] = {}
         for position, (_, _, value) in enumerate(self._all):
             found.setdefault(value.base, position)
+        return found
+
+    def calls(self, is_wanted: Callable[[str], object]) -> list[Result]:
+        """By the qualified name of a library's function, or else by `.name` for a method."""
+        return [call for name in filter(is_wanted, self._calls) for call in self._calls[name]]
+
+    def reads_of(self, attribute: str) -> list[tuple[Result, Value]]:
+        """Wherever an attribute of this name is read, with what it is read from."""
+        reads = [(read, node) for node in self._attributes[attribute] for read in self.of(node)]
+        return [(read, holder) for read, node in reads if (holder := self.value(read, node.value))]
+
+    def site(self, result: Result) -> Site:
+        """The expression stands for its statement."""
+        calls = [call for call in self._machine.calls if call.start <= result.time < call.end]
+        node = result.node
+        unit = calls[-1].unit if calls else self._machine.unit
+        return Site(unit, ir.Statement(node.start, node.end), node)
+
+    @cached_property
+    def _calls(self) -> dict[str, list[Result]]:
+        found = defaultdict(list)
+        for node in self._positions:
+            for call in self.of(node) if isinstance(node, ir.Call) else ():
+                method = getattr(getattr(node, "function", None), "name", "")
+                found[self.library_name(call) or f".{method}"].append(call)
+        return found
+
+    @cached_property
+    def _attributes(self) -> dict[str, list[ir.Attribute]]:
+        found = defaultdict(list)
+        for node in self._positions:
+            if isinstance(node, ir.Attribute):
+                found[node.name].append(node)
         return found
