@@ -9,6 +9,7 @@ from .frames import Calls, Stack, UserCode
 OWN, COMPILED, EAGER, INPUT = "own", "compiled", "eager", "input"
 CALLBACKS, TRACING, KERAS = "callbacks", "tracing", "keras"
 NOT_THE_PROGRAMS = "not the program's"  # an import, or the probe at work
+FRAMEWORK = "framework"
 STARTS_A_PIPELINE = "_create_iterator"
 _FEEDS = "feeds"  # a library's frame from which the user's code that makes input is called
 
@@ -47,6 +48,7 @@ class Activity(NamedTuple):
     kind: str
     # Of a callback, its class if it is Keras's own, and its hook: `TensorBoard.on_epoch_end`. Of
     # input or an eager call, KERAS inside Keras's loop. Of input, else what waits, or OWN.
+    # Of an own line, FRAMEWORK while it is in a call of TensorFlow or Keras.
     subject: str
     stack: Stack  # from the line to charge, outwards
 
@@ -82,6 +84,10 @@ class Activities:
                 waits_in = code.co_name if role == INPUT else ""
                 is_inside = kind == KERAS and role != KERAS and waits_in != STARTS_A_PIPELINE
                 kind, subject = role, KERAS if is_inside else waits_in
+            elif kind == OWN and _is_the_frameworks(code):
+                subject = FRAMEWORK
+        if feeds and charged == len(calls):  # a library's own Python, as in `ImageDataGenerator`
+            kind, subject = INPUT, OWN
         return Activity(kind, subject, self._user.among(calls[charged:]))
 
     def _role(self, code: types.CodeType) -> Optional[str]:
@@ -98,6 +104,10 @@ class Activities:
         if len(self._roles) < _MOST_FUNCTIONS:
             self._roles[key] = role
         return role
+
+
+def _is_the_frameworks(code: types.CodeType) -> bool:
+    return "tensorflow" in code.co_filename or "keras" in code.co_filename
 
 
 def _replaces(inner: str, outer: str) -> bool:

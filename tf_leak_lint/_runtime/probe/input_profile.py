@@ -12,33 +12,35 @@ import re
 import shutil
 import threading
 import time
-from typing import Any, DefaultDict, Dict, Hashable, List, Optional, Tuple
+from typing import Any, DefaultDict, Dict, Hashable, List, Optional, Set, Tuple
 
 from .clock import now
 from .patching import Function, Patches, guarded, loaded
-from .pipelines import Pipelines
+from .pipelines import NOT_THE_USERS, Phase, Pipelines
 from .stack_times import StackTimes
 from .steps import Steps
 
 _PROFILER = "tensorflow.python.profiler"
 _FIRST_AFTER_SECONDS, _SPACING = 0.2, 4
 _WAITING_SHARE = 0.1
-_SHORTEST, _LONG_ENOUGH, _LONGEST = 0.2, 1.5, 3  # in seconds
+_SHORTEST, _LONGEST = 0.2, 3  # in seconds
 _LEAST_STEPS = 3
-_MOST_FOR_CACHES = 2
+_MOST_WINDOWS = 40
 _MOST_NODES = 40
 _INSIDE_A_STAGE = re.compile(r"(FlatMap|Interleave\w*)\[")  # a data set that its function makes
 
 
 class _Window:
-    def __init__(self, session: Any, source: Hashable) -> None:
-        self.session, self.source = session, source
+    def __init__(self, session: Any, phase: Phase, source: Hashable) -> None:
+        self.session, self.phase, self.source = session, phase, source
         self.start, self.cpu_at_start, self.steps = now(), time.process_time(), 0
+        self.is_overdue = False
 
 
 class InputProfile:
     def __init__(self, folder: str, steps: Steps, pipelines: Pipelines) -> None:
         self._folder, self._steps, self._pipelines = folder, steps, pipelines
+        pipelines.on_pass = self._on_pass
         self._is_given_up = False
         self.start_afresh()
 
@@ -46,8 +48,8 @@ class InputProfile:
         self._lock = threading.RLock()
         self._open: Optional[_Window] = None
         self.windows: List[Dict[str, Any]] = []
-        self._stepped = self._waited = 0.0  # when the last window was asked for
-        self._cached_passes = self._windows_for_caches = 0
+        self._wanted: Set[Phase] = set()
+        self._last: Dict[Phase, Tuple[float, float]] = {}  # its seconds, and those of its wait
 
     def attach(self, patches: Patches) -> None:
         module = loaded(f"{_PROFILER}.internal._pywrap_profiler")
@@ -68,54 +70,64 @@ class InputProfile:
         self._is_given_up = True
         self.close()
 
-    def consider(self, times: StackTimes) -> None:
-        """Called between samples. The window opens and closes at steps, in their own thread."""
-        window = self._open
-        if window is not None and now() - window.start > _LONGEST:
-            self.close()
-        if self._is_given_up or self._steps.listener or not self._is_due(times):
-            return
-        stepped, waited = times.stepping_seconds, times.waiting_seconds
-        waits = waited - self._waited >= _WAITING_SHARE * (stepped - self._stepped)
-        pipelines = self._pipelines
-        may_wait = pipelines.is_read_in_a_graph and (
-            not self.windows or self.windows[-1]["waiting"] >= _WAITING_SHARE
-        )
-        if (pipelines.has_users_stages and waits) or (
-            may_wait and (pipelines.has_users_stages or times.feeding)
-        ):
-            self._stepped, self._waited = stepped, waited
-            self._windows_for_caches += pipelines.cached_passes > self._cached_passes > 0
-            self._cached_passes = pipelines.cached_passes
-            self._steps.listener = self._on_step
+    def consider(self, times: StackTimes, slowdown: float) -> None:
+        """Called between samples. A window opens and closes at steps, in their own thread."""
+        with self._lock:
+            window = self._open
+            if window is not None:
+                # A shuffle that fills its buffer can make a million events a second.
+                longest = 2 * _SHORTEST if window.phase.is_first_step else _LONGEST
+                window.is_overdue = now() - window.start > longest * slowdown
+                if window.is_overdue:
+                    self.close()
+            whole = sum(times.in_phase.values())
+            for phase, seconds in times.in_phase.items():
+                due = _SPACING * self._last.get(phase, (0, 0))[0]
+                is_due = seconds >= max(due, _FIRST_AFTER_SECONDS, _WAITING_SHARE * whole)
+                if is_due and phase not in self._wanted and self._may_wait(phase, times):
+                    self._last[phase] = (seconds, times.waiting_in_phase[phase])
+                    self._wanted.add(phase)
+            if self._wanted and not self._is_given_up:
+                self._steps.listener = self._on_step
 
-    def _is_due(self, times: StackTimes) -> bool:
-        if times.stepping_seconds >= max(_FIRST_AFTER_SECONDS, self._stepped * _SPACING):
+    def _may_wait(self, phase: Phase, times: StackTimes) -> bool:
+        is_users = phase.pipeline != NOT_THE_USERS
+        seconds, waited = self._last.get(phase, (0, 0))
+        seconds, waited = times.in_phase[phase] - seconds, times.waiting_in_phase[phase] - waited
+        if is_users and waited >= _WAITING_SHARE * seconds:
             return True
-        # A cache changes everything once it is full.
-        has_new_pass = self._pipelines.cached_passes > self._cached_passes > 0
-        return has_new_pass and self._windows_for_caches < _MOST_FOR_CACHES
+        shares = [each["waiting"] for each in self.windows if each["phase"] == phase]
+        is_unseen = self._pipelines.is_read_in_a_graph and bool(is_users or times.feeding)
+        return is_unseen and (not shares or shares[-1] >= _WAITING_SHARE)
+
+    def _on_pass(self) -> None:
+        with self._lock:
+            self.close()
+            self._start(None)
 
     def _on_step(self, source: Hashable) -> None:
         with self._lock:
             window = self._open
             if window is None:
-                self._steps.listener = None
                 self._start(source)
-            elif source == window.source:
+            elif window.source in (source, None):
                 window.steps += 1
-                if now() - window.start >= (_LONG_ENOUGH, _SHORTEST)[window.steps >= _LEAST_STEPS]:
+                enough = _SHORTEST if window.steps >= _LEAST_STEPS else _LONGEST / 2
+                if now() - window.start >= enough or window.phase.is_first_step:
                     self.close()
 
     def _start(self, source: Hashable) -> None:
-        if self._is_given_up or loaded(f"{_PROFILER}.profiler_v2", "_profiler") is not None:
+        self._steps.listener = None
+        phase = self._pipelines.phase()
+        is_free = loaded(f"{_PROFILER}.profiler_v2", "_profiler") is None
+        if phase not in self._wanted or self._is_given_up or not is_free:
             return
         session = loaded(f"{_PROFILER}.internal._pywrap_profiler", "ProfilerSession")()
         has_gpu = loaded("tensorflow", "config", "list_logical_devices")("GPU")
         self._is_given_up = True  # if it fails
         session.start(self._place, {"device_tracer_level": 0} if has_gpu else {})
         self._is_given_up = False
-        self._open, self._steps.listener = _Window(session, source), self._on_step
+        self._open, self._steps.listener = _Window(session, phase, source), self._on_step
 
     @property
     def _place(self) -> str:
@@ -131,12 +143,18 @@ class InputProfile:
             window.session.export_to_tb()
             stages, nodes = _totals(self._place)
             shutil.rmtree(self._place)
-            waiting = sum(spent for path, spent in stages.items() if "::" not in path)
+            # A call that outlasts the window leaves no event, but those of its inputs do.
+            outermost = sum(spent for path, spent in stages.items() if "::" not in path)
+            waiting = outermost if window.steps else max(stages.values(), default=0)
+            is_whole = window.steps > 0 or window.is_overdue
+            if is_whole:
+                self._wanted.discard(window.phase)
+            self._is_given_up |= len(self.windows) >= _MOST_WINDOWS
             self.windows.append(
                 {
                     "period": (window.start, now()),
-                    "stepped": self._stepped,
-                    "is_whole": window.steps > 0 or seconds >= _LONGEST,
+                    "phase": window.phase if is_whole else None,
+                    "stepped": self._last[window.phase][0],
                     "waiting": min(waiting / seconds, 1),
                     "idle_cores": _cores() - cpu / seconds,
                     "stages": stages,

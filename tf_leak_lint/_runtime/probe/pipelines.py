@@ -2,13 +2,14 @@
 
 import sys
 import weakref
-from typing import Any, Dict, List, Optional, Set, Tuple
+from typing import Any, Callable, Dict, List, NamedTuple, Optional, Set, Tuple
 
 from . import datasets
 from .frames import Stack, UserCode
 from .patching import Patches, loaded
 
 _MOST_PIPELINES, _MOST_STAGES, _MOST_NODES = 16, 64, 200
+NOT_THE_USERS = -1
 _KERAS_LOOPS = ("fit", "predict", "evaluate")
 # They count as stateful, but give the same result each time, or only hold other ops.
 _REPEATABLE = (
@@ -25,27 +26,41 @@ _REPEATABLE = (
 Stage = Dict[str, Any]
 
 
+class Phase(NamedTuple):
+    """A part of a run in which the wait for input is about the same on every step."""
+
+    pipeline: int  # an index, or NOT_THE_USERS
+    is_first_step: bool  # of a pass, when a shuffle fills its buffer
+    is_cached: bool
+
+
 class Pipelines:
-    def __init__(self, user: UserCode) -> None:
-        self._user = user
+    def __init__(self, user: UserCode, steps: Callable[[], int]) -> None:
+        self._user, self._steps = user, steps
         self._made: Dict[int, Tuple[Any, Stack, str]] = {}  # by id: the stack and the call
         self.is_read_in_a_graph = False  # where Python cannot see the wait
+        self.on_pass: Callable[[], None] = lambda: None
         self.start_afresh()
 
     def start_afresh(self) -> None:
-        self._read: Dict[Any, Stage] = {}  # the first that was read comes first
-        self.passes = self.cached_passes = 0
+        self._read: List[Stage] = []
+        self._known: Dict[Any, Tuple[int, int]] = {}  # its index, and the step of its first pass
+        self._passes: List[Tuple[Any, Phase, int]] = []  # with their iterator and their first step
+        self.passes = 0
 
-    @property
-    def has_users_stages(self) -> bool:
-        return bool(self._read)
+    def phase(self) -> Phase:
+        """That of the latest pass which is still going on."""
+        for iterator, phase, began in reversed(self._passes):
+            if iterator() is not None:
+                return Phase(phase.pipeline, began == self._steps(), phase.is_cached)
+        return Phase(NOT_THE_USERS, False, False)
 
     def attach(self, patches: Patches) -> None:
         patches.observe(
             loaded(f"{datasets.OPS}.dataset_ops", "DatasetV2"), "__init__", self._on_made
         )
         iterator = loaded(f"{datasets.OPS}.iterator_ops", "OwnedIterator")
-        patches.follow(iterator, "_create_iterator", lambda args, _: self._on_pass(args[1]))
+        patches.follow(iterator, "_create_iterator", lambda args, _: self._on_pass(*args[:2]))
         for name in ("iterator_get_next", "iterator_get_next_as_optional"):
             patches.follow(loaded("tensorflow.python.ops.gen_dataset_ops"), name, self._on_fetch)
 
@@ -60,19 +75,25 @@ class Pipelines:
             reference = weakref.ref(dataset, lambda _: made.pop(key, None))
             made[key] = (reference, self._user.stack(sys._getframe())[:1], call)
 
-    def _on_pass(self, dataset: Any) -> None:
-        self.passes += 1
-        stages = [dataset]
+    def _on_pass(self, iterator: Any, dataset: Any) -> None:
+        stages, step = [dataset], self._steps()
         for stage in stages:  # it grows meanwhile
             stages += stage._inputs()[: _MOST_STAGES - len(stages)]
         key = tuple((type(stage).__name__, self._origin(stage)[0]) for stage in stages)
-        if not any(stack for _, stack in key):
-            return
-        self.cached_passes += any("Cache" in name for name, _ in key)
-        if key not in self._read:
-            self._read[key] = self._describe(dataset, set(map(id, stages)))
-        if len(self._read) > _MOST_PIPELINES:
-            del self._read[next(iter(self._read))]
+        is_new = key not in self._known and any(stack for _, stack in key)
+        if is_new and len(self._read) < _MOST_PIPELINES:
+            self._read.append(self._describe(dataset, set(map(id, stages))))
+            self._known[key] = (len(self._read) - 1, step)
+        index, first = self._known.get(key, (NOT_THE_USERS, step))
+        # Keras also makes an iterator only to look at the first batch.
+        is_cached = step > first + 1 and any("Cache" in name for name, _ in key)
+        latest = (weakref.ref(iterator), Phase(index, True, is_cached), step)
+        self._passes = [
+            *(each for each in self._passes[-_MOST_PIPELINES:] if each[0]() is not None),
+            latest,
+        ]
+        self.passes += 1
+        self.on_pass()
 
     def _origin(self, dataset: Any) -> Tuple[Stack, str]:
         """One that was made before the watch began is placed by its function."""
@@ -105,7 +126,7 @@ class Pipelines:
         }
 
     def snapshot(self) -> List[Dict[str, Any]]:
-        return list(self._read.values())
+        return list(self._read)
 
 
 def _nodes(graph: Any) -> List[Tuple[str, str]]:

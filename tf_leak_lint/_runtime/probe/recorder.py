@@ -53,7 +53,7 @@ class Recorder:
         self._steps = Steps(self._user)
         self._hooks = Hooks(self._accountant, self._steps, self._patches)
         self._buffers = Buffers(self._user, self._steps.activity)
-        self._pipelines = Pipelines(self._user)
+        self._pipelines = Pipelines(self._user, self._steps.activity)
         self._profile = InputProfile(job["folder"], self._steps, self._pipelines)
         self._figures = Figures(self._user)
         self._roots = Roots(self._user)
@@ -70,7 +70,8 @@ class Recorder:
         self._file = os.path.join(self._job["folder"], f"process-{self._pid}-{self._began:.3f}")
         self._main_thread = _thread.get_ident()
         self._lock = _thread.RLock()  # a signal handler may exit while a snapshot is written
-        self._sampler, self._times = Sampler(), StackTimes(self._user, self._steps)
+        self._sampler = Sampler()
+        self._times = StackTimes(self._user, self._steps, self._pipelines.phase)
         self._holdings = Holdings()
         self._load = Load()
         self._counting, self._searching = Allowance(0.0015, savings=0.4), Allowance(0.002)
@@ -150,7 +151,7 @@ class Recorder:
                 if self._finished:
                     return
                 is_higher = guarded(self._observe)
-                guarded(self._profile.consider, self._times)
+                guarded(self._profile.consider, self._times, slowdown)
                 if self._is_snapshot_due(bool(is_higher), age):
                     self.save()
                     if self.on_snapshot is not None:

@@ -1,57 +1,54 @@
 """Where the time goes: a sampling profile of the user's lines."""
 
-from typing import Any, Dict, List
+from typing import Any, Callable, Dict, List, Tuple
 
 from .activities import INPUT, NOT_THE_PROGRAMS, OWN, Activities, Activity
 from .frames import Calls, Stack, UserCode
+from .pipelines import Phase
 from .steps import Steps
 
-_MOST_STACKS = 1000
+_MOST_STACKS = 2000
 _BLOCKING = ("threading.py", "queue.py", "selectors.py", "connection.py", "popen_fork.py")
 _WARM_UP_STEPS = 2
+
+_Work = Tuple[Phase, Activity]
 
 
 class StackTimes:
     """Keeps the time of all threads by stack, and that of the thread that steps by activity."""
 
-    def __init__(self, user: UserCode, steps: Steps) -> None:
-        self._user, self._steps, self._activities = user, steps, Activities(user)
+    def __init__(self, user: UserCode, steps: Steps, phase: Callable[[], Phase]) -> None:
+        self._user, self._steps, self._phase = user, steps, phase
+        self._activities = Activities(user)
         self._seconds: Dict[Stack, float] = {}
-        self._before: Dict[Activity, float] = {}  # the first steps
-        self._stepping: Dict[Activity, float] = {}
-        self._since: Dict[Activity, float] = {}  # the last step
+        self._before: Dict[_Work, float] = {}  # the first steps
+        self._stepping: Dict[_Work, float] = {}
+        self._since: Dict[_Work, float] = {}  # the last step
         self.feeding: Dict[Stack, float] = {}  # Python code that a library runs in its own threads
-        self._count = self._activity = self.steps = 0
-        self.stepping_seconds = self.waiting_seconds = 0.0
+        self.in_phase: Dict[Phase, float] = {}
+        self.waiting_in_phase: Dict[Phase, float] = {}
+        self._count = self._activity = self._timed_steps = 0
         self.busy: Stack = ()
 
     def add(self, threads: Dict[int, Calls], main: int, seconds: float) -> None:
         stacks = {thread: self._user.among(calls) for thread, calls in threads.items()}
         users = sorted(filter(stacks.__getitem__, stacks), key=lambda thread: thread != main)
-        running = [
-            each for each in users if not threads[each][0][0].co_filename.endswith(_BLOCKING)
-        ]
+        running = [thread for thread in users if not _is_blocked(threads[thread])]
         self.busy = stacks[(running or users)[0]] if users else ()
         for thread in running or users[:1]:
             _add(self._seconds, stacks[thread], seconds / max(len(running), 1))
         self._settle()
-        if users:
-            stepper = self._steps.thread
-            self._add_activities(
-                threads, stepper if stepper in users else users[0], running, seconds
-            )
-
-    def _add_activities(
-        self, threads: Dict[int, Calls], stepper: int, running: List[int], seconds: float
-    ) -> None:
+        if not users:
+            return
+        stepper = self._steps.thread if self._steps.thread in users else users[0]
         activity = self._activities.of(threads[stepper])
         if activity.kind == OWN and running and stepper not in running:
             activity = self._activities.of(threads[running[0]])  # it waits for that one
         if activity.kind != NOT_THE_PROGRAMS:
-            _add(self._since, activity, seconds)
-        for thread in running if self._count >= _WARM_UP_STEPS else ():
-            other = self._activities.of(threads[thread]) if thread != stepper else None
-            if other is not None and other.kind == INPUT:
+            _add(self._since, (self._phase(), activity), seconds)
+        for thread, calls in threads.items() if self._count >= _WARM_UP_STEPS else ():
+            other = None if thread == stepper or _is_blocked(calls) else self._activities.of(calls)
+            if other is not None and other[:2] == (INPUT, OWN):
                 _add(self.feeding, other.stack, seconds)
 
     def _settle(self) -> None:
@@ -60,11 +57,11 @@ class StackTimes:
         if activity == self._activity:
             return
         is_warm = self._count >= _WARM_UP_STEPS
-        for key, seconds in self._since.items():
-            _add(self._stepping if is_warm else self._before, key, seconds)
-            self.stepping_seconds += seconds * is_warm
-            self.waiting_seconds += seconds * (is_warm and key.kind == INPUT)
-        self.steps += (count - self._count) * is_warm
+        for work, seconds in self._since.items():
+            _add(self._stepping if is_warm else self._before, work, seconds)
+            _add(self.in_phase, work[0], seconds * is_warm)
+            _add(self.waiting_in_phase, work[0], seconds * (is_warm and work[1].kind == INPUT))
+        self._timed_steps += (count - self._count) * is_warm
         self._since, self._activity, self._count = {}, activity, count
 
     def snapshot(self) -> Dict[str, Any]:
@@ -74,8 +71,12 @@ class StackTimes:
             "stepping": _rounded(self._stepping.items()),
             "outside_steps": _rounded(outside),
             "feeding": _rounded(self.feeding.items()),
-            "timed_steps": self.steps,
+            "timed_steps": self._timed_steps,
         }
+
+
+def _is_blocked(calls: Calls) -> bool:
+    return calls[0][0].co_filename.endswith(_BLOCKING)
 
 
 def _rounded(pairs: Any) -> List[Any]:

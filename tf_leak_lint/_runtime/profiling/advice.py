@@ -67,8 +67,9 @@ _FOR_TIME = {
         "where one ends, make fewer and longer ones, with `repeat(n)`."
     ),
     ("input", "own"): (
-        "If this gives the same result in every epoch and that fits in memory, compute it once, "
-        "before training. Otherwise make it cheaper, or spread it over more workers."
+        "If the batches are the same in every epoch and fit in memory, make them once, before "
+        "training. Otherwise, if cores are idle and a `Sequence` makes each batch independently, "
+        "give it more `workers`: an argument of `fit` in Keras 2, and of its own in Keras 3."
     ),
 }
 _FOR_RULES = {

@@ -20,8 +20,9 @@ def advise(cost: StageCost, free_kib: float | None, name: Callable[[Place], str]
         return "Its result is cached, so only the first epoch pays for it."
     caching, is_sure = _caching(stage, free_kib, name)
     others = [_parallel_calls(cost), _batching(cost), _prefetching(cost)]
-    ordered = [caching, *others] if is_sure else [*others, caching]
-    return " ".join(filter(None, ordered)) or (
+    if is_sure:  # then the stage runs only once, and nothing else matters
+        return caching
+    return " ".join(filter(None, [*others, caching])) or (
         "Do as much of its work as possible once, before training, and read the result."
     )
 

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from tf_leak_lint._runtime.probe.pipelines import Phase
 from tf_leak_lint._runtime.profiling.report import Place
 from tf_leak_lint._runtime.profiling.sites import places
 
@@ -86,20 +87,22 @@ class StageCost:
 
 
 def weighted_windows(
-    snapshot: dict[str, Any], seconds: float
+    snapshot: dict[str, Any], phase: Phase, seconds: float
 ) -> list[tuple[dict[str, Any], float]]:
-    """Each profile with the seconds of stepping that it stands for: those until the next."""
-    windows = [each for each in snapshot["windows"] if each["is_whole"]]
-    starts = [0, *(each["stepped"] for each in windows[1:]), seconds]
-    return [(each, max(starts[n + 1] - starts[n], 0)) for n, each in enumerate(windows)]
+    """Each profile of a phase with the seconds that it stands for: those until the next."""
+    windows = [each for each in snapshot["windows"] if each["phase"] == list(phase)]
+    starts = [0, *(min(each["stepped"], seconds) for each in windows[1:]), seconds]
+    return [(each, starts[n + 1] - starts[n]) for n, each in enumerate(windows)]
 
 
-def stage_costs(snapshot: dict[str, Any], seconds: float) -> list[StageCost]:
+def stage_costs(snapshot: dict[str, Any], phase: Phase, seconds: float) -> list[StageCost]:
     """The costliest first. Their shares add up to one, or to less if some could not be placed."""
-    roots = [Stage(each) for each in snapshot["pipelines"]]
+    # A step may read several. Of two that fit a profile alike, the first is taken.
+    pipelines = snapshot["pipelines"]
+    roots = [Stage(each) for each in (*pipelines[phase.pipeline :][:1], *pipelines)]
     costs: dict[tuple[Place | None, str], StageCost] = {}
     whole = 0.0
-    for window, period in weighted_windows(snapshot, seconds) if roots else ():
+    for window, period in weighted_windows(snapshot, phase, seconds) if roots else ():
         weight = period * max(window["waiting"], 0.01)
         whole += weight
         for found in _costs_in(window, roots):
@@ -116,7 +119,6 @@ def stage_costs(snapshot: dict[str, Any], seconds: float) -> list[StageCost]:
 def _costs_in(window: dict[str, Any], roots: list[Stage]) -> list[StageCost]:
     own, costs = _own_seconds(window["stages"]), []
     for path, seconds in own.items():
-        # Of two that fit alike, such as those for training and validation, the first read.
         _, stage = max((_follow(root, path) for root in roots), key=lambda pair: pair[0])
         if stage is not None:
             cost = StageCost(stage, seconds=seconds)

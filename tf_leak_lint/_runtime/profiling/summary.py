@@ -10,6 +10,7 @@ from tf_leak_lint._runtime.profiling import wording
 from tf_leak_lint._runtime.profiling.report import GrowthEntry, Report, Summary, TimeEntry, where
 
 _WORTH_A_CHANGE = 0.2  # of the time
+_NAMES = {**wording.KINDS, KERAS: "Keras's own work"}
 _MUCH_MIB = 64
 _SOON_SECONDS = 6 * 3600
 
@@ -27,9 +28,10 @@ def summarize(report: Report, fixable: Collection[int], is_a_command: bool) -> S
         cause, topic = slow, "time"
         others = ", here and elsewhere" if share - slow.share >= 0.1 else ""
         text = f"{share if others else slow.share:.0%} of {whole} goes to {slow.message}{others}"
-    elif report.time and report.time[0].kind == COMPILED:
-        compiled = next(each.share for each in report.time_by_kind if each.kind == COMPILED)
-        text = f"{compiled:.0%} of {whole} is compiled compute, and nothing else takes much."
+    elif report.time:
+        largest = report.time_by_kind[0]
+        text = f"{largest.share:.0%} of {whole} is {_NAMES[largest.kind]}, and no line "
+        text += "outside it takes much." if largest.kind == COMPILED else "stands out."
         return Summary("time", f"{text} {wording.conclusion(report)}", None)
     else:
         return Summary("memory", wording.conclusion(report), None)

@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from tf_leak_lint._runtime.probe.activities import (
     CALLBACKS,
     COMPILED,
     EAGER,
+    FRAMEWORK,
     INPUT,
     KERAS,
     OWN,
     STARTS_A_PIPELINE,
     TRACING,
 )
-from tf_leak_lint._runtime.profiling import advice, stage_advice
+from tf_leak_lint._runtime.profiling import advice
+from tf_leak_lint._runtime.profiling.input_waits import InputWaits
 from tf_leak_lint._runtime.profiling.outline import Outline
 from tf_leak_lint._runtime.profiling.recordings import Recording
 from tf_leak_lint._runtime.profiling.report import (
@@ -28,15 +29,14 @@ from tf_leak_lint._runtime.profiling.report import (
     TimeShare,
     where,
 )
-from tf_leak_lint._runtime.profiling.sites import places
-from tf_leak_lint._runtime.profiling.stages import StageCost, stage_costs, weighted_windows
+from tf_leak_lint._runtime.profiling.spent import Spent, read_spent
 from tf_leak_lint._runtime.profiling.timing import is_wrong_result, lines_of
 
 _LEAST_STEPS = 3
 _LEAST_SECONDS = 0.2
 _LEAST_SHARE = 0.005
 _WAITING_SHARE = 0.25
-_NOT_TF_DATA = ("get", "__next__")  # the functions that wait for a queue, and for a loader
+_UNMEASURED = "The wait for input could not be measured, and counts as compiled compute."
 _MESSAGES = {
     COMPILED: "compiled compute",
     EAGER: "eager model calls",
@@ -46,25 +46,10 @@ _MESSAGES = {
     TRACING: "tracing",
     KERAS: "Keras's own work around the steps",
 }
-_INPUT_MESSAGES = {OWN: "making the input", STARTS_A_PIPELINE: "starting the input pipeline"}
-
-
-class _Spent(NamedTuple):
-    kind: str
-    subject: str
-    stack: list[Place]
-    seconds: float
-    message: str = ""
-    help: str = ""
-    is_producer: bool = False
-
-
-def _spent(pairs: list[Any]) -> list[_Spent]:
-    return [
-        _Spent(kind, subject, places(stack), seconds)
-        for (kind, subject, stack), seconds in pairs
-        if stack
-    ]
+_INPUT_MESSAGES = {
+    OWN: "making the input in Python",
+    STARTS_A_PIPELINE: "starting the input pipeline",
+}
 
 
 class TimeSplit:
@@ -90,7 +75,7 @@ class TimeSplit:
         outside = [
             part
             for each in stepping or recordings
-            for part in _spent(each.snapshot["outside_steps"])
+            for part in read_spent(each.snapshot["outside_steps"])
             if self._counts(part)
         ]
         if stepping:
@@ -98,7 +83,7 @@ class TimeSplit:
             report.seconds_per_step = sum(part.seconds for part in spent) / steps
             report.outside_steps = next(iter(self._entries(outside)), None)
         else:
-            early = [_spent(each.snapshot["stepping"]) for each in recordings]
+            early = [read_spent(each.snapshot["stepping"]) for each in recordings]
             spent = outside + [part for parts in early for part in parts if self._counts(part)]
         total = sum(part.seconds for part in spent)
         if total < _LEAST_SECONDS:
@@ -121,11 +106,11 @@ class TimeSplit:
                 is_producer=top.is_producer,
             )
 
-    def _counts(self, part: _Spent) -> bool:
+    def _counts(self, part: Spent) -> bool:
         """A first trace is warm-up, whenever it comes."""
         return part.kind != TRACING or self._repeated_at(part) is not None
 
-    def _repeated_at(self, part: _Spent) -> GrowthEntry | None:
+    def _repeated_at(self, part: Spent) -> GrowthEntry | None:
         if part.kind == TRACING and part.stack[0] not in self._repeated:
             # A first trace is charged to the line that made the function or the model.
             makers = (
@@ -134,66 +119,21 @@ class TimeSplit:
             return next(filter(None, map(self._repeated.get, part.stack)), next(makers, None))
         return self._repeated.get(part.stack[0])
 
-    def _of_steps(self, snapshot: dict[str, Any]) -> list[_Spent]:
-        spent = [part for part in _spent(snapshot["stepping"]) if self._counts(part)]
-        total = sum(part.seconds for part in spent)
-        feeding = Counter[Place]()
-        for stack, seconds in snapshot["feeding"]:
-            feeding[places(stack)[0]] += seconds
-        if snapshot["is_read_in_a_graph"]:
-            windows = weighted_windows(snapshot, total)
-            seen = sum(part.seconds for part in spent if part.kind == INPUT)
-            waited = sum(window["waiting"] * period for window, period in windows)
-            spent = _out_of_compiled(spent, waited - seen, INPUT)
-            if not windows and (snapshot["pipelines"] or feeding) and total >= 1:
-                self._note("The wait for input inside compiled code could not be measured.")
-        elif feeding and not snapshot["passes"]:  # the steps themselves call into Python
-            spent = _out_of_compiled(spent, feeding.total(), OWN, feeding.most_common(1)[0][0])
-        costs = stage_costs(snapshot, total)
-        has_input = bool(snapshot["pipelines"] or feeding)
-        return [each for part in spent for each in self._by_maker(part, costs, feeding, has_input)]
+    def _of_steps(self, snapshot: dict[str, Any]) -> list[Spent]:
+        spent = [
+            # A `predict` or `fit` of one batch spends its time on a pipeline of its own.
+            part._replace(kind=KERAS) if part.kind == INPUT and self._repeated_at(part) else part
+            for part in read_spent(snapshot["stepping"])
+            if self._counts(part)
+        ]
+        waits = InputWaits(snapshot, self._free_kib, lambda at: where(**self._outline.shown(at)))
+        spent = waits.charge(spent)
+        is_much = waits.unmeasured >= max(1, sum(part.seconds for part in spent) / 2)
+        if is_much and _UNMEASURED not in self._report.notes:
+            self._report.notes.append(_UNMEASURED)
+        return spent
 
-    def _by_maker(
-        self, part: _Spent, costs: list[StageCost], feeding: Counter[Place], has_input: bool
-    ) -> Iterator[_Spent]:
-        """A wait for input goes to the stages, or to the Python code, that make the input."""
-        if part.kind == INPUT and part.subject == STARTS_A_PIPELINE:
-            yield part._replace(kind=KERAS, subject="") if self._repeated_at(part) else part
-            return
-        if part.kind != INPUT or part.subject in (*_NOT_TF_DATA, OWN):
-            yield part._replace(is_producer=part.kind == INPUT and part.subject == OWN)
-            return
-        if part.subject == KERAS and (not has_input or self._repeated_at(part)):
-            yield part._replace(kind=KERAS, subject="")  # it is slicing the arrays
-            return
-        python = feeding.most_common(1)[0][0] if feeding else None
-        for cost in costs:
-            yield self._of_stage(cost, part.seconds * cost.share, python)
-        left = part.seconds * (1 - sum(cost.share for cost in costs))
-        if python and not costs:
-            yield _Spent(INPUT, OWN, [python], left, is_producer=True)
-        else:
-            yield part._replace(seconds=left)
-
-    def _of_stage(self, cost: StageCost, seconds: float, python: Place | None) -> _Spent:
-        stage = cost.stage
-        assert stage.place is not None
-        place, message = stage.place, f"waiting for this `{stage.call}`"
-        if stage.runs_python and python:
-            place = python
-            message = f"waiting for this code, run by `{stage.call}` at {self._name(stage.place)}"
-        elif max(cost.ops.values(), default=0) >= cost.seconds / 3 > 0:
-            message += f", whose slowest op is `{max(cost.ops, key=cost.ops.__getitem__)}`"
-        help_text = stage_advice.advise(cost, self._free_kib, self._name)
-        return _Spent(INPUT, stage.call, [place], seconds, message, help_text, True)
-
-    def _name(self, place: Place) -> str:
-        return where(**self._outline.shown(place))
-
-    def _note(self, text: str) -> None:
-        self._report.notes += [] if text in self._report.notes else [text]
-
-    def _entries(self, spent: list[_Spent]) -> list[TimeEntry]:
+    def _entries(self, spent: list[Spent]) -> list[TimeEntry]:
         total = sum(part.seconds for part in spent)
         entries: dict[tuple[Place, str, str], TimeEntry] = {}
         for part in sorted(spent, key=lambda part: -part.seconds):
@@ -205,7 +145,7 @@ class TimeSplit:
             entry.seconds = round(entry.seconds, 3)
         return sorted(entries.values(), key=lambda entry: -entry.seconds)
 
-    def _entry(self, part: _Spent) -> TimeEntry:
+    def _entry(self, part: Spent) -> TimeEntry:
         place = part.stack[0]
         text = "\n".join(self._outline.lines(place.path))
         entry = TimeEntry(
@@ -221,7 +161,8 @@ class TimeSplit:
             entry.help, entry.finding = repeated.help, repeated.finding
             return entry
         for index, path, lines in self._causes:
-            around = part.stack if part.kind == EAGER else part.stack[:1]
+            is_a_call = part.kind == EAGER or part.subject == FRAMEWORK
+            around = part.stack if is_a_call else part.stack[:1]
             is_wait = part.kind == INPUT and part.subject != STARTS_A_PIPELINE
             if not is_wait and any(at.path == path and at.line in lines for at in around):
                 entry.finding, entry.help = index, self._report.findings[index].finding.help
@@ -229,21 +170,8 @@ class TimeSplit:
         return entry
 
 
-def _message(part: _Spent) -> str:
+def _message(part: Spent) -> str:
     owner = part.subject.partition(".")[0]
     if part.kind == CALLBACKS and owner:
         return f"the callback `{owner}`"
     return _INPUT_MESSAGES.get(part.subject) or _MESSAGES[part.kind]
-
-
-def _out_of_compiled(
-    spent: list[_Spent], seconds: float, kind: str, place: Place | None = None
-) -> list[_Spent]:
-    """Take what happened inside compiled calls out of them."""
-    compiled = [part for part in spent if part.kind == COMPILED]
-    share = min(max(seconds, 0) / (sum(part.seconds for part in compiled) or 1), 1)
-    return [
-        *(part for part in spent if part.kind != COMPILED),
-        *(part._replace(seconds=part.seconds * (1 - share)) for part in compiled),
-        *(_Spent(kind, "", [place] if place else at.stack, at.seconds * share) for at in compiled),
-    ]

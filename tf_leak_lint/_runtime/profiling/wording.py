@@ -26,7 +26,7 @@ KINDS = {
     "callbacks": "callbacks",
     "own": "the program's own lines",
     "tracing": "tracing again",
-    "keras": "the rest, inside Keras",
+    "keras": "the rest (in Keras)",
 }
 _DID_NOT_RUN = {"not-reached": "did not run", "not-seen": "could not be seen to run"}
 _NOTABLE_PEAK = 1.2

@@ -7,7 +7,7 @@ class Batches(tf.keras.utils.Sequence):
         return 30
 
     def __getitem__(self, index):
-        time.sleep(0.1)  # cause: input, more workers
+        time.sleep(0.1)  # cause: input, more `workers`
         return np.ones((4, 4), "float32"), np.ones((4, 1), "float32")
 
 model = tf.keras.Sequential([tf.keras.Input((4,)), tf.keras.layers.Dense(1)])
