@@ -17,7 +17,9 @@ import tensorflow as tf
 
 # Each takes a tenth of a second or more, so a program that has them makes only a few passes.
 # So does its fixed form.
-SLOW_CALLS = re.compile(r"\.(predict|fit|evaluate|clear_session|load_model|\w+_on_batch)\(")
+SLOW_CALLS = re.compile(
+    r"\.(predict|fit|evaluate|clear_session|load_model|\w+_on_batch)\(|# few passes"
+)
 
 
 def short_range(*bounds):

@@ -1,10 +1,12 @@
 import codecs
+import json
 import os
 from pathlib import Path
 
 import pytest
 
-from tests.scratch import CLEAN, LEAK, ROOT, notebook
+from tests.scratch import AGENT, CLEAN, LEAK, ROOT, TRAIN, notebook
+from tf_leak_lint._fixes import remedies
 from tf_leak_lint._fixes.applying.fixed_files import FixedFile, FixRefused
 from tf_leak_lint._fixes.rewriter import Rewriter
 
@@ -20,6 +22,57 @@ def test_an_unsafe_fix_needs_its_flag(project):
     outcome = project.run("--fix")
     assert (outcome.status, path.read_text()) == (1, LEAK)
     assert "--unsafe-fixes" in outcome.err
+
+
+@pytest.mark.parametrize("flag", ["--fix", "--diff"])
+def test_a_flag_alone_names_the_one_that_would_change_something(project, flag):
+    project.write("train.py", LEAK)
+    said = project.run(flag).err
+    assert "--unsafe-fixes mends 1." in said
+    assert "Nothing to fix" not in said
+
+
+def test_the_summary_counts_what_would_be_applied(project):
+    project.write("plain.py", LEAK)
+    project.write("commented.py", LEAK.replace("(state)", "(state,  # why\n        verbose=0)"))
+    project.write("agent.py", AGENT)
+    project.write("train.py", TRAIN)
+    assert "--unsafe-fixes mends 2." in project.run().err
+    project.write("score.py", "from agent import Agent\nAgent().answer(everything())\n")
+    assert "--unsafe-fixes mends 1." in project.run().err
+    said = project.run(*FIX).err
+    assert "Fixed 1 finding in 1 file." in said
+    assert "commented.py:6: not fixed: a comment would be lost" in said
+    assert "agent.py:9: not fixed: score.py may run this code in another way" in said
+
+
+@pytest.mark.parametrize("form", ["json", "sarif"])
+def test_a_fault_in_writing_a_fix_costs_that_fix_alone(project, monkeypatch, form):
+    edits = Rewriter.edits
+
+    def faulty(rewriter, change):
+        return [][0] if rewriter._document.path.name == "a.py" else edits(rewriter, change)
+
+    monkeypatch.setattr(Rewriter, "edits", faulty)
+    project.write("a.py", LEAK)
+    project.write("b.py", LEAK)
+    outcome = project.run("--format", form)
+    report = json.loads(outcome.out)
+    found = report["findings"] if form == "json" else report["runs"][0]["results"]
+    assert [bool(each.get("fix") or each.get("fixes")) for each in found] == [False, True]
+    assert (outcome.status, "a.py: no fix: internal error" in outcome.err) == (1, True)
+
+
+def test_adjacent_template_strings_lose_no_report(project):
+    project.write("a.py", LEAK + "title = t'{values}' t'!'\n")
+    assert [finding["code"] for finding in project.findings()] == ["TFL203"]
+
+
+def test_a_fault_in_planning_a_fix_loses_no_finding(project, monkeypatch):
+    monkeypatch.setitem(remedies._REPAIRS, "TFL203", lambda *given: [][0])
+    project.write("a.py", LEAK)
+    [finding] = project.findings()
+    assert (finding["fix"], "no fix: internal error" in finding["help"]) == (None, True)
 
 
 def test_a_fix_changes_only_its_own_bytes_and_only_once(project):

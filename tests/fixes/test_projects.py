@@ -44,6 +44,55 @@ def test_a_function_that_is_used_in_another_way_elsewhere_is_left_alone(project,
     assert "on_batch" not in agent.read_text()
 
 
+LIBRARY = (
+    HEAD
+    + """\
+sgd = tf.keras.optimizers.SGD()
+def augment(x):
+    return x
+def train():
+    for x in tf.data.Dataset.range(1000).batch(4):
+        with tf.GradientTape() as tape:
+            loss = net(augment(x))
+        sgd.apply_gradients(zip(tape.gradient(loss, net.weights), net.weights))
+if __name__ == "__main__":
+    train()
+"""
+)
+
+
+@pytest.mark.parametrize(
+    ("use", "is_fixed"),
+    [
+        ("lab.train()", True),
+        ('"""lab.train() under tf.distribute, in float16."""\nprint(lab.net)', True),
+        ("lab.augment = lambda x: x + random.random()\nlab.train()", False),
+        ("setattr(lab, 'augment', lambda x: x + random.random())\nlab.train()", False),
+        ("with tf.distribute.MirroredStrategy().scope():\n    lab.train()", False),
+    ],
+)
+def test_what_another_script_does_before_it_trains_decides_too(project, use, is_fixed):
+    library = project.write("lab.py", LIBRARY)
+    project.write("noisy.py", f"import random, lab, tensorflow as tf\n{use}\n")
+    project.run(*FIX, "lab.py")
+    assert ("tf.function" in library.read_text()) == is_fixed
+
+
+def test_text_decides_no_fix(project):
+    words = '"""tf.distribute, mixed_precision, pickle.dump, mask_zero=True, set_floatx."""\n'
+    project.write("a.py", words + LIBRARY)
+    assert project.run(*FIX).status == 0
+
+
+@pytest.mark.parametrize(("size", "warns"), [("x.shape[0]", True), ("tf.shape(x)[0]", False)])
+def test_advice_to_open_a_dimension_names_what_reads_it(project, size, warns):
+    function = f"@tf.function\ndef count(x):\n    return tf.range(0, {size})\n"
+    project.write("a.py", f"{HEAD}{function}for n in range(200):\n    count(tf.ones((n, 3)))\n")
+    [finding] = project.findings()
+    assert finding["code"] == "TFL103"
+    assert ("`x.shape` (line 5) would find `None`" in finding["help"]) == warns
+
+
 def test_a_step_is_compiled_in_its_own_cell(project):
     set_up = HEAD + "sgd = tf.keras.optimizers.SGD()"
     path = project.write("train.ipynb", notebook(set_up, "%%time\n" + STEP, "loss"))
