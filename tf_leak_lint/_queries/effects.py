@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections.abc import Iterator
+from operator import attrgetter
 from typing import NamedTuple
 
 from tf_leak_lint._analysis.domain.cardinality import Over
@@ -18,6 +20,8 @@ from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.timeline import Moment, Stretch, Timeline, during
 from tf_leak_lint._source import ir
 
+_START = attrgetter("start")
+
 
 class Summary(NamedTuple):
     """Reads and writes are those of places that were there when the stretch began."""
@@ -30,7 +34,7 @@ class Summary(NamedTuple):
 
 def summary(program: Timeline, stretch: Stretch) -> Summary:
     start, end = stretch.start, stretch.end
-    calls = program.record.calls
+    calls = program.calls
 
     def is_older(cell: Cell) -> bool:
         return cell.born < start or (cell.born == start and isinstance(cell.holder, Frame))
@@ -38,7 +42,7 @@ def summary(program: Timeline, stretch: Stretch) -> Summary:
     return Summary(
         [read for read in during(program.reads, start, end) if is_older(read.cell)],
         [write for write in during(program.writes, start, end) if is_older(write.cell)],
-        [call for call in calls if start < call.start <= end],
+        calls[bisect_right(calls, start, key=_START) : bisect_right(calls, end, key=_START)],
         program.within(stretch, Event),
     )
 

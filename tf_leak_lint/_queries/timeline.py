@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
 from operator import attrgetter
 from typing import Protocol, TypeVar, cast
 
 from tf_leak_lint._analysis.domain.collections import Collection
 from tf_leak_lint._analysis.domain.events import Context, Event
 from tf_leak_lint._analysis.domain.heap import CONTENTS, Cell, Change, Write
-from tf_leak_lint._analysis.domain.paths import Guard, Loop, Site, Step, loops_around
+from tf_leak_lint._analysis.domain.paths import CallStep, Guard, Loop, Site, Step, loops_around
 from tf_leak_lint._analysis.domain.record import Record
 from tf_leak_lint._analysis.domain.values import Value
 from tf_leak_lint._queries import caches
@@ -62,6 +63,11 @@ class Timeline:
         self._lazy = sorted(filter(caches.may_run_once, record.guards), key=_START)
         self._loops = sorted(record.loops, key=_START)
         self._once: dict[Loop, list[Guard]] = {}
+
+    @cached_property
+    def calls(self) -> list[CallStep]:
+        """Of the project's functions, in order of time."""
+        return sorted(self.record.calls, key=_START)
 
     def events(self, *kinds: type[E]) -> list[E]:
         if kinds not in self._events:

@@ -14,6 +14,7 @@ from tf_leak_lint._fixes.editing.tree import (
     root_name,
     sole_statement,
 )
+from tf_leak_lint._fixes.editing.variables import between
 from tf_leak_lint._fixes.plans import CompileModel
 
 _HELPER = "compiled"
@@ -38,7 +39,7 @@ def _before_loop(
     root, scope, imports = root_name(model), file.variables.scope(loop), file.imports()
     if root is None or file.variables.scope(call) is not scope:
         raise Declined("the model cannot be named before the loop")
-    if any(file.tree.holds(loop, use.offset) for use in file.variables.writes(root.value, scope)):
+    if between(file.variables.writes(root.value, scope), *file.tree.extent(loop)):
         raise Declined("the loop rebinds the model")
     wanted = f"{_HELPER}_{(last_name(model) or 'model').replace('self', 'model').lstrip('_')}"
     name = file.new_name(wanted, scope, (loop, *arguments))
@@ -50,15 +51,12 @@ def _before_loop(
 def _helper(file: File, call: cst.Call) -> tuple[str, list[Replacement]]:
     """One for the file, after its imports. Only a function's first trace may build a model."""
     tree, user = file.tree, file.tree.top_level(call)
-    earlier = tree.before(user)
-    for statement in earlier:
-        if isinstance(statement, cst.FunctionDef) and _is_helper(file, statement):
-            return statement.name.value, []
-    loading = [s for s in tree.module.body if _imports_tensorflow(file, s)][:1]
-    rest = tree.after(loading[0]) if loading else [user]
-    place = next((s for s in rest if not _is_import(s)), user)
-    if place is not user and place not in earlier:
+    loading = next((s for s in tree.module.body if _imports_tensorflow(file, s)), None)
+    place = next((s for s in (tree.after(loading) if loading else ()) if not _is_import(s)), user)
+    if tree.position(place) > tree.position(user):
         raise Declined("TensorFlow is imported only later")
+    if isinstance(place, cst.FunctionDef) and _is_helper(file, place):
+        return place.name.value, []
     name, imports = file.new_name(_HELPER, None, _HELPER), file.imports()
     lines = [
         caching(imports, LRU_CACHE, place),

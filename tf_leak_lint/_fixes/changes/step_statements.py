@@ -8,7 +8,6 @@ import libcst as cst
 from libcst.metadata import ClassScope
 
 from tf_leak_lint._fixes.editing.file import File
-from tf_leak_lint._fixes.editing.liveness import Liveness
 from tf_leak_lint._fixes.editing.tree import Declined
 from tf_leak_lint._fixes.editing.variables import Use
 from tf_leak_lint._fixes.plans import ExtractStep
@@ -22,10 +21,10 @@ class StepStatements:
     def __init__(self, change: ExtractStep, file: File) -> None:
         self._file, self._tree = file, file.tree
         self.first, self.last = map(file.tree.statement, (change.first, change.last))
-        siblings = file.tree.siblings(self.first)
-        if self.last not in siblings:
+        if file.tree.parent(self.last) is not file.tree.parent(self.first):
             raise Declined("the step does not lie in one block")
-        self.run = siblings[siblings.index(self.first) : siblings.index(self.last) + 1]
+        start, end = map(file.tree.position, (self.first, self.last))
+        self.run = file.tree.siblings(self.first)[start : end + 1]
         self.scope = file.variables.scope(self.first)
         self.uses = [
             use
@@ -41,15 +40,17 @@ class StepStatements:
         for use in self.uses:
             if not use.is_write:
                 first_reads.setdefault(use.name, use)
-        return [use for use in first_reads.values() if self._liveness(use).on_entering(self.run)]
+        return [
+            use for use in first_reads.values() if self._file.liveness(use).on_entering(self.run)
+        ]
 
     def results(self) -> list[str]:
         """The variables that it writes and that something reads afterwards."""
         names = []
         for name, use in {use.name: use for use in self.uses if use.is_write}.items():
-            is_live = self._liveness(use).after(self.last)
+            is_live = self._file.liveness(use).after(self.last)
             if is_live or name in self._file.unparsed_words:
-                if self._liveness(use).survives(self.run):
+                if self._file.liveness(use).survives(self.run):
                     raise Declined(f"`{name}` is not always assigned")
                 names.append(name)
         return names
@@ -59,7 +60,7 @@ class StepStatements:
         uses = [use for use in self.uses if use.name == read.name and not use.is_write]
         if not all(map(self._is_conditional, uses)):
             return True
-        liveness = self._liveness(read)
+        liveness = self._file.liveness(read)
         for inner, outer in pairwise([self.first, *self._tree.ancestors(self.first)]):
             if isinstance(outer, cst.FunctionDef):
                 return read.owner is not self.scope or not liveness.survives([outer.params])
@@ -77,9 +78,6 @@ class StepStatements:
             if outer in self.run:
                 break
         return False
-
-    def _liveness(self, use: Use) -> Liveness:
-        return Liveness(self._tree, self._file.variables, use.name, use.owner)
 
     def _is_free(self, use: Use) -> bool:
         """Not a variable of a comprehension or a lambda in the step."""

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
+
 import libcst as cst
 
 from tf_leak_lint._fixes.changes.lifted_expressions import LiftedExpressions
@@ -11,7 +13,7 @@ from tf_leak_lint._fixes.changes.step_statements import StepStatements
 from tf_leak_lint._fixes.editing.file import File
 from tf_leak_lint._fixes.editing.lines import call_lines
 from tf_leak_lint._fixes.editing.tree import Declined, Replacement, last_name
-from tf_leak_lint._fixes.editing.variables import Use
+from tf_leak_lint._fixes.editing.variables import Use, between
 from tf_leak_lint._fixes.plans import Extent, ExtractStep, Input
 
 _WEIGHTS = ("trainable_variables", "trainable_weights")
@@ -87,7 +89,7 @@ class _Extraction:
         """So that `for x, y in data` gives `(x, y)`, whichever is read first."""
         writes = self._file.variables.writes(read.name, read.owner)
         start = self._tree.extent(self._place).start
-        return next((write.offset for write in writes if write.offset >= start), read.offset)
+        return [*between(writes, start, read.offset)[:1], read][0].offset
 
     def _is_replaced(self, read: Use) -> bool:
         """It is only read in expressions that have become parameters."""
@@ -102,23 +104,23 @@ class _Extraction:
         if isinstance(self._place, cst.FunctionDef) and read.owner is self._step.scope:
             return False
         writes = self._file.variables.writes(read.name, read.owner)
-        return not any(self._tree.holds(self._place, write.offset) for write in writes)
+        return not between(writes, *self._tree.extent(self._place))
 
     def _wanted_name(self) -> str:
         """`train_step`; or where several models are trained side by side, `critic_step`."""
-        own = self._trained_in(self._step.run)
-        around = [self._tree.parent(self._place)]
-        is_one_of_several = len(own) == 1 and len(self._trained_in(around)) > 1
+        own = set(self._trained_in(self._step.run))
+        around = self._trained_in([self._tree.parent(self._place)])
+        is_one_of_several = len(own) == 1 and not own.issuperset(around)
         name = f"{own.pop().strip('_')}_step" if is_one_of_several else self._change.name
         return f"_{self._change.prefix}{name}" if self._receiver else name
 
-    def _trained_in(self, statements: list[cst.CSTNode]) -> set[str]:
-        return {
+    def _trained_in(self, statements: Sequence[cst.CSTNode]) -> Iterator[str]:
+        return (
             last_name(node.value) or "model"
             for statement in statements
             for node in self._tree.within(statement, cst.Attribute)
             if node.attr.value in _WEIGHTS
-        }
+        )
 
     def _definition(self, name: str, lines: Extent) -> str:
         indent = self._layout.indent(self._place)

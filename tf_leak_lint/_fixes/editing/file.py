@@ -12,8 +12,9 @@ from libcst.metadata import FunctionScope, Scope
 
 from tf_leak_lint._fixes.editing.imports import Imports
 from tf_leak_lint._fixes.editing.lines import Lines
+from tf_leak_lint._fixes.editing.liveness import Liveness
 from tf_leak_lint._fixes.editing.tree import Declined, Tree
-from tf_leak_lint._fixes.editing.variables import Variables
+from tf_leak_lint._fixes.editing.variables import Use, Variables
 from tf_leak_lint._source.document import Cell, Document
 
 _WORD = re.compile(r"[^\W\d]\w*")
@@ -34,11 +35,18 @@ class File:
         self.unparsed_words = {
             word for cell, code in zip(cells, codes, strict=True) for word in _unparsed(cell, code)
         }
+        self._liveness: dict[tuple[str, Scope | None], Liveness] = {}
         self._new_names: dict[tuple[Scope | None, str], Hashable] = {}
 
     @cached_property
     def variables(self) -> Variables:
         return Variables(self.tree)
+
+    def liveness(self, use: Use) -> Liveness:
+        key = use.name, use.owner
+        if key not in self._liveness:
+            self._liveness[key] = Liveness(self.tree, self.variables.of(*key), use.owner)
+        return self._liveness[key]
 
     def imports(self) -> Imports:
         return Imports(self.tree, self.variables, self.layout)

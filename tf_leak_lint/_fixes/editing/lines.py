@@ -96,11 +96,11 @@ class Lines:
 
     def _strings(self, statement: cst.CSTNode, lines: Extent) -> list[Extent]:
         """Those of many lines, whose indentation is their content."""
+        tree, siblings = self._tree, self._tree.siblings(statement)
         return [
-            self._tree.extent(node)
-            for sibling in self._tree.siblings(statement)
-            if lines.start <= self._tree.extent(sibling).start < lines.end
-            for node in self._tree.walk(sibling)
+            tree.extent(node)
+            for sibling in siblings[tree.position(statement) : tree.index(siblings, lines.end) + 1]
+            for node in tree.walk(sibling)
             if isinstance(node, (cst.SimpleString, cst.FormattedString))
         ]
 

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import libcst as cst
 from libcst.metadata import Scope
 
 from tf_leak_lint._fixes.editing.tree import Tree
-from tf_leak_lint._fixes.editing.variables import Use, Variables
+from tf_leak_lint._fixes.editing.variables import Use, between
+
+_JUMPS = (cst.Break, cst.Continue)  # to pass over a `return` errs towards live
 
 
 class _Exits(NamedTuple):
@@ -23,10 +27,9 @@ class _Exits(NamedTuple):
 class Liveness:
     """Of one variable. Where the flow is not plain, as in `try`, it errs towards live."""
 
-    def __init__(self, tree: Tree, variables: Variables, name: str, owner: Scope | None) -> None:
-        self._tree = tree
-        self._uses = variables.of(name, owner)
-        self._owner = owner
+    def __init__(self, tree: Tree, uses: list[Use], owner: Scope | None) -> None:
+        self._tree, self._uses, self._owner = tree, uses, owner
+        self._blocks: dict[cst.CSTNode, tuple[list[int], list[_Exits]]] = {}
 
     def on_entering(self, statements: Sequence[cst.CSTNode]) -> bool:
         """The statements may read it before they write it."""
@@ -34,20 +37,37 @@ class Liveness:
 
     def survives(self, statements: Sequence[cst.CSTNode]) -> bool:
         """Some way through the statements does not write it."""
-        uses, self._uses = self._uses, [use for use in self._uses if use.is_write]
-        try:
-            return self._before_all(statements, _Exits(True))
-        finally:
-            self._uses = uses
+        return self._unread._before_all(statements, _Exits(True))
+
+    @cached_property
+    def _unread(self) -> Liveness:
+        return Liveness(self._tree, [use for use in self._uses if use.is_write], self._owner)
 
     def after(self, statement: cst.CSTNode) -> bool:
-        if any(use.user is not self._owner for use in self._uses):
-            return True  # another function uses it, at a time that is not known here
-        return self._exits_of(statement).onward or self._is_read_on_error(statement)
+        is_live = self._is_shared or self._exits_of(statement).onward
+        return is_live or self._is_read_on_error(statement)
+
+    @cached_property
+    def _is_shared(self) -> bool:
+        """Another function uses it, at a time that is not known here."""
+        return any(use.user is not self._owner for use in self._uses)
 
     def _exits_of(self, statement: cst.CSTNode) -> _Exits:
-        exits = self._exits_of_block(self._tree.parent(statement))
-        return exits._replace(onward=self._before_all(self._tree.after(statement), exits))
+        """A block is gone through once, and only at the statements that use it or jump."""
+        tree, block = self._tree, self._tree.parent(statement)
+        if block not in self._blocks:
+            siblings = tree.siblings(statement)
+            offsets = [use.offset for use in self._in(block)]
+            offsets += [
+                tree.extent(jump).start for kind in _JUMPS for jump in tree.within(block, kind)
+            ]
+            positions = sorted({tree.index(siblings, offset) for offset in offsets})
+            exits = [self._exits_of_block(block)]
+            for position in reversed(positions):
+                exits.append(exits[-1]._replace(onward=self._before(siblings[position], exits[-1])))
+            self._blocks[block] = positions, exits[::-1]
+        positions, exits = self._blocks[block]
+        return exits[bisect_right(positions, tree.position(statement))]
 
     def _exits_of_block(self, block: cst.CSTNode) -> _Exits:
         if isinstance(block, cst.Module):
@@ -118,5 +138,4 @@ class Liveness:
         return node is not None and any(not use.is_write for use in self._in(node))
 
     def _in(self, node: cst.CSTNode) -> list[Use]:
-        start, end = self._tree.extent(node)
-        return [use for use in self._uses if start <= use.offset < end]
+        return between(self._uses, *self._tree.extent(node))

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import dataclasses
 import re
+from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import libcst as cst
 
@@ -45,6 +46,7 @@ class Tree:
             raise Declined("libcst does not keep the file's layout")
         self._positions = positions_of(self.module)
         self._children: dict[cst.CSTNode, list[cst.CSTNode]] = {}
+        self._within: dict[tuple[cst.CSTNode, type], list[Any]] = {}
         self._line_starts = [0, *(match.end() for match in re.finditer("\n", code))]
 
     def extent(self, node: cst.CSTNode) -> Extent:
@@ -102,20 +104,25 @@ class Tree:
                     return outer
         raise Declined("the statement shares its line")
 
-    def siblings(self, statement: cst.CSTNode) -> list[cst.CSTNode]:
+    def siblings(self, statement: cst.CSTNode) -> Sequence[cst.CSTNode]:
         """The statements of the block that holds this one, itself among them."""
         block = self.parent(statement)
         if not isinstance(block, (cst.IndentedBlock, cst.Module)):
             raise Declined("the statement is in no block")
-        return list(block.body)
+        return block.body
 
-    def before(self, statement: cst.CSTNode) -> list[cst.CSTNode]:
-        siblings = self.siblings(statement)
-        return siblings[: siblings.index(statement)]
+    def index(self, statements: Sequence[cst.CSTNode], offset: int) -> int:
+        """Of the last of them that starts at or before the offset."""
+        return bisect_right(statements, offset, key=lambda each: self.extent(each).start) - 1
 
-    def after(self, statement: cst.CSTNode) -> list[cst.CSTNode]:
-        siblings = self.siblings(statement)
-        return siblings[siblings.index(statement) + 1 :]
+    def position(self, statement: cst.CSTNode) -> int:
+        return self.index(self.siblings(statement), self.extent(statement).start)
+
+    def before(self, statement: cst.CSTNode) -> Sequence[cst.CSTNode]:
+        return self.siblings(statement)[: self.position(statement)]
+
+    def after(self, statement: cst.CSTNode) -> Sequence[cst.CSTNode]:
+        return self.siblings(statement)[self.position(statement) + 1 :]
 
     def children(self, node: cst.CSTNode) -> list[cst.CSTNode]:
         """In source order, without the whitespace. libcst's own `children` copies the node."""
@@ -143,8 +150,10 @@ class Tree:
             yield inner
             pending += reversed(self.children(inner))
 
-    def within(self, node: cst.CSTNode, kind: type[_Node]) -> Iterator[_Node]:
-        return (inner for inner in self.walk(node) if isinstance(inner, kind))
+    def within(self, node: cst.CSTNode, kind: type[_Node]) -> list[_Node]:
+        if (node, kind) not in self._within:
+            self._within[node, kind] = [each for each in self.walk(node) if isinstance(each, kind)]
+        return self._within[node, kind]
 
     @cached_property
     def _parents(self) -> dict[cst.CSTNode, cst.CSTNode]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
+from operator import attrgetter
 from typing import NamedTuple
 
 import libcst as cst
@@ -12,6 +13,8 @@ from libcst.metadata import Assignment, ComprehensionScope, Scope
 
 from tf_leak_lint._fixes.editing.metadata import scopes_of
 from tf_leak_lint._fixes.editing.tree import Tree, root_name
+
+_OFFSET = attrgetter("offset")
 
 
 class Use(NamedTuple):
@@ -23,6 +26,11 @@ class Use(NamedTuple):
     user: Scope  # the function, class or module that the use is written in
 
 
+def between(uses: list[Use], start: int, end: float) -> list[Use]:
+    """The uses must be in source order."""
+    return uses[bisect_left(uses, start, key=_OFFSET) : bisect_left(uses, end, key=_OFFSET)]
+
+
 class Variables:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
@@ -31,10 +39,13 @@ class Variables:
         self._uses = sorted(
             (use for scope in scopes for use in self._uses_in(scope)), key=lambda use: use[:3]
         )
-        self._offsets = [use.offset for use in self._uses]
         self._by_name: dict[str, list[Use]] = defaultdict(list)
+        self._by_variable: dict[tuple[str, Scope | None], list[Use]] = defaultdict(list)
+        self._writes: dict[tuple[str, Scope | None], list[Use]] = defaultdict(list)
         for use in self._uses:
             self._by_name[use.name].append(use)
+            self._by_variable[use.name, use.owner].append(use)
+            self._writes[use.name, use.owner] += [use] if use.is_write else []
 
     def scope(self, node: cst.CSTNode) -> Scope:
         """The function, class or module that the node is evaluated in."""
@@ -42,18 +53,17 @@ class Variables:
         return _outside_comprehensions(next(scope for scope in scopes if scope is not None))
 
     def within(self, node: cst.CSTNode) -> list[Use]:
-        start, end = self._tree.extent(node)
-        return self._uses[bisect_left(self._offsets, start) : bisect_left(self._offsets, end)]
+        return between(self._uses, *self._tree.extent(node))
 
     def named(self, name: str) -> list[Use]:
         """In every scope."""
         return self._by_name.get(name, [])
 
     def of(self, name: str, owner: Scope | None) -> list[Use]:
-        return [use for use in self.named(name) if use.owner is owner]
+        return self._by_variable[name, owner]
 
     def writes(self, name: str, owner: Scope | None) -> list[Use]:
-        return [use for use in self.of(name, owner) if use.is_write]
+        return self._writes[name, owner]
 
     def owner(self, name: str, scope: Scope) -> Scope | None:
         bindings = (binding for binding in scope[name] if isinstance(binding, Assignment))

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
+from functools import cache
 from typing import NamedTuple
 
 from tf_leak_lint._analysis.domain.objects import class_of
@@ -17,11 +18,13 @@ from tf_leak_lint._fixes.conditions.tracer import Tracer
 from tf_leak_lint._fixes.remedy import Remedy
 from tf_leak_lint._libraries.keras import in_graphs
 from tf_leak_lint._queries import syntax
+from tf_leak_lint._queries.program import Program
 from tf_leak_lint._source import ir
 from tf_leak_lint._source.unit import Unit
 
 _WORD_STARTS = re.compile("(?<=[a-z])(?=[A-Z])")
 NO_TF_FUNCTION = known("is for TensorFlow 1, which may have no `tf.function`")
+_Definition = tuple[ir.Define, ir.Node | None]
 
 
 class Home(NamedTuple):
@@ -60,25 +63,32 @@ def before_loop(tracer: Tracer, runs: list[Run], loop: ir.Loop) -> Home | None:
     return Home(lifetimes, loop)
 
 
-def definition(unit: Unit, function: ir.Function) -> tuple[ir.Define, ir.Node | None] | None:
+def definition(tracer: Tracer, unit: Unit, function: ir.Function) -> _Definition | None:
     """Its statement, and the class or function that holds that."""
-    pending: list[tuple[ir.Node, ir.Node | None]] = [(each, None) for each in unit.module.body]
-    for node, holder in pending:
-        if isinstance(node, ir.Define):
-            if node.function is function:
-                return node, holder
-            pending += [(each, node.function) for each in node.function.body]
-        else:
-            inner = node if isinstance(node, ir.Class) else holder
-            pending += [(each, inner) for block in syntax.blocks_of(node) for each in block]
-    return None
+    return tracer.program.ask(_definitions)(unit).get(function)
+
+
+def _definitions(program: Program) -> Callable[[Unit], dict[ir.Function, _Definition]]:
+    def in_unit(unit: Unit) -> dict[ir.Function, _Definition]:
+        found = {}
+        pending: list[tuple[ir.Node, ir.Node | None]] = [(each, None) for each in unit.module.body]
+        for node, holder in pending:
+            if isinstance(node, ir.Define):
+                found[node.function] = node, holder
+                pending += [(each, node.function) for each in node.function.body]
+            else:
+                inner = node if isinstance(node, ir.Class) else holder
+                pending += [(each, inner) for block in syntax.blocks_of(node) for each in block]
+        return found
+
+    return cache(in_unit)
 
 
 def beside_function(
     tracer: Tracer, runs: list[Run], unit: Unit, function: ir.Function
 ) -> Home | None:
     """A method has traces of its own for each instance."""
-    found = definition(unit, function)
+    found = definition(tracer, unit, function)
     if found is None or function.is_generator:
         return None
     statement, holder = found

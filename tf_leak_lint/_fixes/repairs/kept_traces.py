@@ -108,7 +108,7 @@ def make_once(program: Program, made: Event, problem: Problem) -> Remedy:
         for use, run in runs.items()
         if isinstance(use.site.node, ir.Call)
     ]
-    if hoist and hoist.loop is None and (captured := _captured(made)):
+    if hoist and hoist.loop is None and (captured := _captured(tracer, made)):
         remedy = _make_method(tracer, made, own, uses, captured)
         reason = by_hand(
             f"reads {listed([quote(name) for name in sorted(captured)])} from around it"
@@ -134,13 +134,13 @@ def _kept(
     return obstacles
 
 
-def _captured(made: Event) -> set[str]:
+def _captured(tracer: Tracer, made: Event) -> set[str]:
     """What a definition reads of the function that it is in."""
     unit, statement, _ = made.site
     if not isinstance(statement, ir.Define):
         return set()
     function = statement.function
-    found = homes.definition(unit, function)
+    found = homes.definition(tracer, unit, function)
     if found is None or not isinstance(found[1], ir.Function):
         return set()
     nodes = [node for each in function.body for node in syntax.walk(each)]
@@ -152,7 +152,7 @@ def _make_method(
     tracer: Tracer, made: Event, runs: list[Run], uses: list[Event], captured: set[str]
 ) -> Remedy | None:
     unit, statement, _ = made.site
-    found = isinstance(statement, ir.Define) and homes.definition(unit, statement.function)
+    found = isinstance(statement, ir.Define) and homes.definition(tracer, unit, statement.function)
     if not found or not isinstance(method := found[1], ir.Function):
         return None
     home = homes.beside_function(tracer, runs, unit, method)

@@ -109,7 +109,7 @@ class _Planner:
     def _decorating(self) -> Iterator[Remedy]:
         """The whole function, where nothing at all stands in the way."""
         function, tracer, unit = self._function, self._tracer, self._unit
-        found = function and homes.definition(unit, function)
+        found = function and homes.definition(tracer, unit, function)
         if function is None or not found or found[0].decorators or function.globals:
             return
         if function.star or function.double_star or unit.text(found[0]).startswith("async"):
