@@ -56,6 +56,7 @@ def address(vsix, tmp_path_factory):
     # In a terminal of VS Code, its variables would make code-server talk to that window.
     variables = {name: value for name, value in os.environ.items() if "VSCODE" not in name} | {
         "PATH": os.pathsep.join(folders),
+        "VSCODE_CLI": "1",  # or it would take the PATH of a login shell
         "EXTENSIONS_GALLERY": "{}",
         "XDG_DATA_HOME": str(home),
     }

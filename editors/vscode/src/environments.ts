@@ -1,5 +1,5 @@
 /** Where Python and the server may be, the likeliest first. */
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import * as os from "node:os";
 import * as path from "node:path";
 import * as vscode from "vscode";
@@ -26,10 +26,18 @@ export function configuredServer(): string | undefined {
   return setting ? resolved(setting) : undefined;
 }
 
-/** The Python to install the server into. */
-export async function python(): Promise<string> {
+/** The Python to install the server into, and the command that installs a package there. */
+export async function installer(): Promise<{ python: string; command: [string, ...string[]] }> {
   const name = isWindows ? "python" : "python3";
-  return (await programs(name))[0] ?? name;
+  const python = (await programs(name))[0] ?? name;
+  // An environment that uv made has no pip.
+  const marker = path.join(python, "..", "..", "pyvenv.cfg");
+  const isUvs = existsSync(marker) && /^uv\s*=/m.test(readFileSync(marker, "utf8"));
+  const uv = isUvs ? (await programs("uv"))[0] : undefined;
+  if (uv) {
+    return { python, command: [uv, "pip", "install", "--python", python] };
+  }
+  return { python, command: [python, "-m", "pip", "install"] };
 }
 
 export async function onDidSelectEnvironment(listener: () => void): Promise<vscode.Disposable> {

@@ -1,7 +1,7 @@
 /** What the user sees when there is no server: the reason, and the command that installs one. */
 import { readdirSync } from "node:fs";
 import * as vscode from "vscode";
-import { configuredServer, python } from "./environments";
+import { configuredServer, installer } from "./environments";
 
 export async function offerInstall(context: vscode.ExtensionContext, why: string): Promise<void> {
   if (configuredServer()) {
@@ -15,9 +15,9 @@ export async function offerInstall(context: vscode.ExtensionContext, why: string
   if (!settings.get<boolean>("offerInstall")) {
     return;
   }
-  const interpreter = await python();
+  const { python, command } = await installer();
   const choice = await vscode.window.showWarningMessage(
-    `No tf-leak-lint server was found. ${why} Install it with pip into ${interpreter}?`,
+    `No tf-leak-lint server was found. ${why} Install it for ${python}?`,
     "Install",
     "Copy Command",
     "Don't Ask Again",
@@ -25,21 +25,22 @@ export async function offerInstall(context: vscode.ExtensionContext, why: string
   if (choice === "Install") {
     await install(context);
   } else if (choice === "Copy Command") {
-    const words = [interpreter, ...pipArguments(context)].map(quoted);
+    const words = [...command, requirement(context)].map(quoted);
     await vscode.env.clipboard.writeText(words.join(" "));
   } else if (choice) {
     await settings.update("offerInstall", false, !vscode.workspace.workspaceFolders);
   }
 }
 
-/** Runs pip in a terminal, where the user sees the command and whatever it says. */
+/** Runs the installer in a terminal, where the user sees the command and whatever it says. */
 export async function install(context: vscode.ExtensionContext): Promise<void> {
+  const [program, ...options] = (await installer()).command;
   const task = new vscode.Task(
     { type: "process" },
     vscode.TaskScope.Workspace,
     "Install the server",
     "tf-leak-lint",
-    new vscode.ProcessExecution(await python(), pipArguments(context), {
+    new vscode.ProcessExecution(program, [...options, requirement(context)], {
       cwd: context.extensionPath,
     }),
   );
@@ -50,8 +51,8 @@ export async function install(context: vscode.ExtensionContext): Promise<void> {
         void vscode.commands.executeCommand("tf-leak-lint.restart");
       } else {
         void vscode.window.showErrorMessage(
-          "pip could not install tf-leak-lint, which needs Python 3.10 or later. " +
-            "It may live in an environment of its own: name it in the setting tf-leak-lint.path.",
+          "The installation failed, and the terminal says why. The server needs Python 3.10 or " +
+            "later. It may live in another environment: name it in the setting tf-leak-lint.path.",
         );
       }
     }
@@ -60,9 +61,9 @@ export async function install(context: vscode.ExtensionContext): Promise<void> {
 }
 
 /** The wheel comes with the extension, so the server is of the same release. */
-function pipArguments(context: vscode.ExtensionContext): string[] {
+function requirement(context: vscode.ExtensionContext): string {
   const wheel = readdirSync(context.asAbsolutePath("dist")).find((name) => name.endsWith(".whl"));
-  return ["-m", "pip", "install", `${context.asAbsolutePath(`dist/${wheel}`)}[lsp]`];
+  return `${context.asAbsolutePath(`dist/${wheel}`)}[lsp]`;
 }
 
 function quoted(word: string): string {
