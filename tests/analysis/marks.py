@@ -4,6 +4,7 @@ A mark names the rules for which its statement is a finding's cause:
 
     # expect: RULE        it must be, with high confidence
     # expect-low: RULE    it must be, with low confidence
+    # expect-info: RULE   it must be, with high confidence, and only as `info`
     # allow: RULE         it may be
 
 Any other finding of high confidence is a false alarm. The command never sees the marks.
@@ -18,7 +19,9 @@ from tf_leak_lint._checking.engine import Engine
 from tf_leak_lint._project.sources import Sources
 from tf_leak_lint._settings.options import Options
 
-MARK = re.compile(r"[ \t]*#\s*(expect|expect-low|allow):\s*([a-z-]+(?:\s*,\s*[a-z-]+)*)")
+MARK = re.compile(
+    r"[ \t]*#\s*(expect|expect-low|expect-info|allow):\s*([a-z-]+(?:\s*,\s*[a-z-]+)*)"
+)
 MAGIC = re.compile(r"^([ \t]*)[%!].*$", re.MULTILINE)
 
 
@@ -56,20 +59,24 @@ def findings_of(project, files, *arguments):
 
 def mistakes(project, files, unjudged=()):
     """The marks that were missed, and the findings that no mark allows."""
-    marked = {"expect": set(), "expect-low": set(), "allow": set()}
+    marked = {"expect": set(), "expect-low": set(), "expect-info": set(), "allow": set()}
     for kind, site in marks_in(files):
         marked[kind].add(site)
-    found = {"high": set(), "low": set()}
+    marked["expect"] |= marked["expect-info"]
+    found, failing = {"high": set(), "low": set()}, set()
     for finding in findings_of(project, without_marks(files)):
         path, cell = finding["cause"]["path"], finding["cause"]["cell"] or 0
         line = statement_start(_cells(path, files[path])[cell], finding["cause"]["line"])
         found[finding["confidence"]].add(Site(path, cell, line, finding["rule"]))
+        if finding["confidence"] == "high" and finding["severity"] != "info":
+            failing.add(Site(path, cell, line, finding["rule"]))
     missed = marked["expect"] - found["high"]
     unmarked = found["high"] - marked["expect"] - marked["allow"]
     kinds = {
         "missed": (missed - found["low"]) | (marked["expect-low"] - found["low"] - found["high"]),
         "low confidence": missed & found["low"],
         "high confidence": unmarked & marked["expect-low"],
+        "too loud": failing & marked["expect-info"],
         "false alarm": {s for s in unmarked - marked["expect-low"] if s.rule not in unjudged},
     }
     return [f"{kind}: {site}" for kind, sites in kinds.items() for site in sorted(sites)]

@@ -13,6 +13,7 @@ FIXTURES = sorted((Path(__file__).parents[2] / "fixtures").glob("*/*.py"))
 SEEDS = range(3)
 # Names that would mislead an analysis which went by names.
 DECOYS = ["model", "epoch", "step", "sess", "dataset", "batch", "tape", "fold", "request", "loss"]
+DECOYS += ["source", "layers", "settings", "trace_count", "compiled", "assert_ok"]
 each_fixture = pytest.mark.parametrize("path", FIXTURES, ids=lambda p: f"{p.parent.name}/{p.stem}")
 
 
@@ -22,6 +23,10 @@ def verdict(root, files):
 
 def rules(root, files):
     return [rule for rule, _ in verdict(root, files)]
+
+
+def outcome(found):
+    return found.rule, found.cause.line, found.confidence, found.severity
 
 
 def imported_names(tree):
@@ -56,7 +61,7 @@ def test_renaming_every_variable_changes_no_verdict(path, tmp_path):
     assert bool(plain) == path.stem.endswith("_bad")
     for seed in SEEDS:
         found = diagnose(tmp_path, {"main.py": renamed(ast.parse(text), random.Random(seed))})
-        assert [(d.rule, d.cause.line) for d in found] == [(d.rule, d.cause.line) for d in plain]
+        assert list(map(outcome, found)) == list(map(outcome, plain))
 
 
 def moved(tree, call, place):

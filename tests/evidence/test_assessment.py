@@ -204,12 +204,6 @@ def test_fixtures_with_one_condition_answer_for_each_other():
     assert verdict(results, None, None, "jax", case="plain") == WRONG
 
 
-@pytest.mark.parametrize(("version", "needed"), [("2.12", True), ("2.21", False), (None, None)])
-def test_garbage_that_a_pass_leaves_needs_a_collection(version, needed):
-    results = [result("2.12", garbage_kib=3000), result("2.21", garbage_kib=2)]
-    assert weigh(results, Runtime(version)).needs_collection is needed
-
-
 def test_a_rule_with_no_evidence_claims_nothing():
     assert assess("no-such-rule", Runtime()) == ("warning", None, None, "time", None, None)
 

@@ -11,6 +11,7 @@ from tf_leak_lint._analysis.domain.paths import calls_around, conditions_on
 from tf_leak_lint._analysis.interpreter.workspace import Workspace
 from tf_leak_lint._checking import placement
 from tf_leak_lint._checking.cache.units import Units
+from tf_leak_lint._checking.grading import grade
 from tf_leak_lint._checking.reach import needs_analysis
 from tf_leak_lint._checking.report import Diagnosis, Note, Report
 from tf_leak_lint._checking.silences import explain_silences
@@ -36,15 +37,12 @@ class _Candidate(NamedTuple):
     rule: Rule
     diagnosis: Diagnosis
     files: list[Path]  # that may report it themselves
+    loudness: tuple[bool, bool]
     is_for_importers: bool  # it does not rest on the file being run as a script
 
-    @property
-    def is_high(self) -> bool:
-        return self.diagnosis.confidence == "high"
-
     def displaces(self, other: _Candidate) -> bool:
-        if self.is_high != other.is_high:
-            return self.is_high
+        if self.loudness != other.loudness:
+            return self.loudness > other.loudness
         return self.rule.outranks(other.rule)
 
 
@@ -85,7 +83,7 @@ class Checker:
         unit = self._units.get(path)
         rivals = self._candidates_of(unit).by_cause.get(cause, {}) if unit else {}
         own = rivals.get(candidate.rule.code)
-        return own is not None and own.is_for_importers and own.is_high >= candidate.is_high
+        return own is not None and own.is_for_importers and own.loudness >= candidate.loudness
 
     def _candidates_of(self, unit: Unit) -> _Candidates:
         log = self._units.log
@@ -115,11 +113,13 @@ class Checker:
             rivals = by_cause.setdefault((site.unit.path, site.statement.start), {})
             is_for_importers = Fixed.MAIN_ONLY not in conditions_on(problem.cause.path)
             known = rivals.get(rule.code)
-            strength = (problem.repeats.is_established, is_for_importers)
-            if known is None or (known.is_high, known.is_for_importers) < strength:  # noqa: SIM102
-                if diagnosis := placement.diagnose(program, rule, problem):
+            if (graded := grade(program, rule, problem)) is None:
+                continue
+            strength = graded.loudness, is_for_importers
+            if known is None or (known.loudness, known.is_for_importers) < strength:  # noqa: SIM102
+                if diagnosis := placement.diagnose(program, rule, problem, graded):
                     files = _files_that_may_report(problem, unit)
-                    rivals[rule.code] = _Candidate(rule, diagnosis, files, is_for_importers)
+                    rivals[rule.code] = _Candidate(rule, diagnosis, files, *strength)
         notes = explain_silences(program) if options.with_notes else ()
         if program.evaluation.imports:
             self._units.store(unit)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from tf_leak_lint._analysis.domain.paths import CallStep, Entry, Loop, Site, outward
-from tf_leak_lint._checking.grading import grade
+from tf_leak_lint._checking.grading import Grade
 from tf_leak_lint._checking.report import Diagnosis, MissingLink, Note, Statement, Waypoint
 from tf_leak_lint._fixes.remedies import help_and_plan
 from tf_leak_lint._queries.program import Program
@@ -38,11 +38,11 @@ def visible_site(program: Program, problem_site: Site, steps: list[CallStep | Lo
     return next((site for site in sites if site.unit is program.unit), None)
 
 
-def diagnose(program: Program, rule: Rule, problem: Problem) -> Diagnosis | None:
+def diagnose(program: Program, rule: Rule, problem: Problem, graded: Grade) -> Diagnosis | None:
     cause, repeats = problem.cause.site, problem.repeats
     steps = [step for step in outward(problem.cause.path) if isinstance(step, (CallStep, Loop))]
     site = visible_site(program, cause, steps)
-    if site is None or (graded := grade(program, rule, problem)) is None:
+    if site is None:
         return None
     path = _from_outermost_loop(repeats.loops, steps)
     advice, plan = problem.help, None
@@ -63,7 +63,7 @@ def diagnose(program: Program, rule: Rule, problem: Problem) -> Diagnosis | None
         fix=plan,
         missing_link=graded.missing_link and MissingLink(*graded.missing_link),
         consequence=graded.consequence,
-        heat=repeats.passes,
+        heat=graded.passes,
         path=tuple(Waypoint(span_of(step.site), _statement(step.site)) for step in path),
     )
 

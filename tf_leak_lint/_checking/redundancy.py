@@ -27,8 +27,8 @@ def is_redundant(
 
 
 def one_per_cause(diagnoses: Iterable[Diagnosis]) -> list[Diagnosis]:
-    """Of the paths by which a rule reaches one cause, the first of the most confident."""
+    """Of the paths by which a rule reaches one cause, the first of the loudest."""
     kept: dict[tuple[str, Span], Diagnosis] = {}
-    for diagnosis in sorted(diagnoses, key=lambda diagnosis: diagnosis.confidence == "low"):
+    for diagnosis in sorted(diagnoses, key=lambda d: (d.confidence == "low", d.severity == "info")):
         kept.setdefault((diagnosis.code, diagnosis.cause), diagnosis)
     return list(kept.values())

@@ -6,13 +6,10 @@ from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
-from tf_leak_lint._evidence.costs import describe
+from tf_leak_lint._evidence.costs import Cost, cost_of, describe
 from tf_leak_lint._evidence.record import GRAVE, Result, recorded
 from tf_leak_lint._evidence.relevance import is_about_results, relevant
 from tf_leak_lint._evidence.runtime import Runtime
-
-# Per pass. A program that makes no models or graphs leaves a few KiB.
-_GARBAGE_FLOOR_KIB = 100
 
 
 class Assessment(NamedTuple):
@@ -23,7 +20,7 @@ class Assessment(NamedTuple):
     leaks: bool | None  # also None when only another form of the fault leaks
     consequence: str  # "wrong", "leak" or "time": the worst on any version that it may be
     holds: bool | None  # whether the fault exists there
-    needs_collection: bool | None = None  # it leaves memory that only `gc.collect()` frees
+    cost: Cost | None = None  # of one pass, for a fault that is no wrong result
 
 
 @cache
@@ -64,11 +61,7 @@ def weigh(results: list[Result], runtime: Runtime, case: str | None = None) -> A
         leaks=_unanimous("leaks" in result.effects for result in every),
         consequence=_consequence(effects),
         holds=_unanimous(bool(effect) if is_cost else effect == "wrong" for effect in effects),
-        needs_collection=_unanimous(
-            result.bad["garbage_kib"] >= _GARBAGE_FLOOR_KIB
-            for result in own
-            if "garbage_kib" in result.bad
-        ),
+        cost=cost_of(own, form) if is_cost and "crashes" not in effects else None,
     )
 
 

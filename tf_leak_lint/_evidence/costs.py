@@ -4,12 +4,36 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from itertools import groupby
+from statistics import median
+from typing import NamedTuple
 
 from tf_leak_lint._evidence.figures import duration, listed, size
 from tf_leak_lint._evidence.record import Result
 from tf_leak_lint._evidence.runtime import OTHER_BACKENDS
 
 _NO_FAULT = "shows no fault"
+
+
+class Cost(NamedTuple):
+    """What one pass of a fixture costs beyond its fixed twin."""
+
+    ms: float | None  # None if it was not timed, or is paid only once
+    kib: float  # the most that it keeps on any of the versions
+    leak: str  # "keeps 220 KiB a pass on TF 2.12", or empty
+
+
+def cost_of(own: list[Result], form: list[Result]) -> Cost:
+    """From the results that bear on a runtime. Not every leak was timed, so others may stand in."""
+    alike = [result for result in form if result.ran_on.backend == own[0].ran_on.backend]
+    timed = [r for r in own if r.bad.get("ms")] or [r for r in alike if r.bad.get("ms")]
+    lost = [max(0, r.bad["ms"] - r.fixed["ms"]) for r in timed if r.slower_by != "traced_nodes"]
+    leaking = [result for result in own if result.worst == "leaks"]
+    names = runtime_names([result.runtime for result in leaking], [r.runtime for r in own])
+    return Cost(
+        median(lost) if lost else None,
+        max((result.bad["growth_kib"] for result in leaking), default=0),
+        f"{_kept(leaking)} on {names}" if leaking else "",
+    )
 
 
 def describe(*forms: list[Result], is_cost: bool) -> str:

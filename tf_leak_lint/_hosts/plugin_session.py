@@ -48,7 +48,9 @@ class PluginSession:
             self.linter.cache.is_read_only = sources is not self._disk
         if sources is not self.linter.sources:
             self.linter.refresh(sources)
-        return self.linter.check(path)
+        # These hosts fail on anything, so they get only what would fail the command.
+        fails_on = self.linter.settings.for_path(path).fails_on
+        return [finding for finding in self.linter.check(path) if fails_on(finding.severity)]
 
     def _is_on_disk(self, path: Path, source: str | bytes) -> bool:
         """Then the files of a run can share everything that was learnt about their imports."""

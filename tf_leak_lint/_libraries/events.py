@@ -21,9 +21,6 @@ class Prints(Event):
     """Python writes to a terminal, a file or a log, or reads a clock."""
 
 
-class ReadsClock(Prints): ...
-
-
 class ReadsVolume(Event):
     """A 3D scan is read from a file."""
 

@@ -11,7 +11,6 @@ from tf_leak_lint._libraries.events import ReadsVolume, Waits
 from tf_leak_lint._libraries.numpy import array
 
 library = Library("images")
-VOLUME_READERS = ("nibabel", "SimpleITK", "nrrd", "mrcfile")
 library.function("cv2.{imread,imdecode,resize} {imageio,skimage.io}.imread")(array(layouts.batch))
 library.function("PIL.Image.open")(lambda call: call.unknown(BATCH))
 

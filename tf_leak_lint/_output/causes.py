@@ -42,12 +42,13 @@ class Cause(NamedTuple):
 
 
 def causes_by_priority(findings: Iterable[Diagnosis]) -> list[Cause]:
-    """Wrong results, then leaks, then lost time, the hottest first. Ties keep their order."""
+    """Wrong results, then leaks, then lost time, the hottest first, and `info` after them all."""
     causes: dict[tuple[str, Span], Cause] = {}
     for finding in sorted(findings, key=_priority):
         causes.setdefault((finding.code, finding.cause), Cause([])).findings.append(finding)
     return list(causes.values())
 
 
-def _priority(finding: Diagnosis) -> tuple[int, bool, float]:
-    return _CONSEQUENCES.index(finding.consequence), finding.confidence == "low", -finding.heat
+def _priority(finding: Diagnosis) -> tuple[bool, int, bool, float]:
+    is_small, is_low = finding.severity == "info", finding.confidence == "low"
+    return is_small, _CONSEQUENCES.index(finding.consequence), is_low, -finding.heat

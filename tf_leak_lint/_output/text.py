@@ -24,7 +24,12 @@ _FRAME_WIDTH = 160
 def full(results: Results) -> str:
     paint = _Painter(results.colour)
     causes = causes_by_priority(results.findings)
-    blocks = [_block(cause, results.sources, paint) for cause in causes]
+    small = [cause.shown for cause in causes if cause.shown.severity == "info"]
+    blocks = [
+        _block(cause, results.sources, paint) for cause in causes if cause.shown.severity != "info"
+    ]
+    if small:
+        blocks.append(_small_ones(small, paint))
     if causes:
         blocks.append(_by_rule(causes, paint))
     return "".join("\n".join(block) + "\n\n" for block in blocks)
@@ -32,10 +37,7 @@ def full(results: Results) -> str:
 
 def concise(results: Results) -> str:
     paint = _Painter(results.colour)
-    return "".join(
-        f"{paint('bold', _position(finding.span))}: {_headline(finding, paint)}\n"
-        for finding in results.findings
-    )
+    return "".join(f"{_line(finding, paint)}\n" for finding in results.findings)
 
 
 def statistics(results: Results) -> str:
@@ -60,6 +62,15 @@ def _position(span: Span) -> str:
 def _headline(finding: Diagnosis, paint: _Painter) -> str:
     label = paint(finding.severity, f"{finding.severity}[{finding.code}]")
     return f"{label} {finding.rule}: {printable(finding.message)}{doubt(finding)}"
+
+
+def _line(finding: Diagnosis, paint: _Painter) -> str:
+    return f"{paint('bold', _position(finding.span))}: {_headline(finding, paint)}"
+
+
+def _small_ones(findings: list[Diagnosis], paint: _Painter) -> Iterator[str]:
+    yield paint("bold", "These may be small. `tf-leak-lint run SCRIPT` measures what they cost:")
+    yield from (_line(finding, paint) for finding in findings)
 
 
 def _by_rule(causes: list[Cause], paint: _Painter) -> Iterator[str]:

@@ -6,6 +6,7 @@ as the bits of a number, and the files of an import cycle share theirs.
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -13,6 +14,7 @@ from pathlib import Path
 
 from tf_leak_lint._project.modules import Modules
 from tf_leak_lint._project.words import ANY_NAME, possible_globals
+from tf_leak_lint._source.comments import names_and_operators
 from tf_leak_lint._source.location import Location
 
 
@@ -53,11 +55,12 @@ class ImportGraph:
         return any(closure & self._importing.get(library, 0) for library in libraries)
 
     def mentions_any(self, path: Path, *words: str) -> bool:
+        """Whether its code, or that of its imports, uses one of these names of a library."""
         closure = self._closure(path)
         searched, hits = self._searches.get(words, (0, 0))
         for number in _numbers_in(closure & ~searched):
             code = self._modules.code(self._paths[number])
-            hits |= any(word in code for word in words) << number
+            hits |= _uses_any(code, words) << number
         self._searches[words] = searched | closure, hits
         return bool(closure & hits)
 
@@ -146,3 +149,8 @@ class ImportGraph:
 
 def _numbers_in(bits: int) -> list[int]:
     return [number for number, digit in enumerate(bin(bits)[:1:-1]) if digit == "1"] if bits else []
+
+
+def _uses_any(code: str, words: tuple[str, ...]) -> bool:
+    pattern = re.compile(rf"\b(?:{'|'.join(words)})\b")
+    return any(word in code for word in words) and bool(pattern.search(names_and_operators(code)))

@@ -15,7 +15,7 @@ from tf_leak_lint._libraries.tensorflow.events import (
 )
 from tf_leak_lint._queries import batches, variance
 from tf_leak_lint._queries.timeline import Timeline
-from tf_leak_lint._queries.vocabulary import Counts, counted_by
+from tf_leak_lint._queries.vocabulary import counts_steps, goes_through_data
 from tf_leak_lint._source import ir
 
 _LONG = (Over.ENDLESS, Over.BATCHES, Over.RECORDS, Over.STRIDE, Over.FRAMEWORK, Over.EPOCHS)
@@ -30,7 +30,7 @@ class Heat:
         """Whether the loop's number of passes is more than a guess."""
         if loop not in self._verdicts:
             self._verdicts[loop] = False
-            self._verdicts[loop] = _is_counted(loop) if loop.known else self._has_evidence(loop)
+            self._verdicts[loop] = loop.known or self._has_evidence(loop)
         return self._verdicts[loop]
 
     def _has_evidence(self, loop: Loop) -> bool:
@@ -38,19 +38,20 @@ class Heat:
             return True
         if any(not inner.known and self.is_shown(inner) for inner in loop.cardinality.filled_by):
             return True
-        counts = counted_by(loop)
         if loop.over is Over.CONDITION:
-            if _runs_until_told(loop) or counts is Counts.TIME:
+            if _runs_until_told(loop) or counts_steps(loop):
                 return True
             feeds = _has_steady_stride(loop) and self._feeds(loop)
-            return feeds or self._feeds_back(loop) or self._draws(loop) or self._trains(loop)
+            return feeds or self._feeds_back(loop) or self._draws(loop) or self.trains(loop)
         if loop.over is Over.SETTINGS:  # the keys of a dict may name samples too
-            return counts is not Counts.SETTINGS and self._feeds(loop, one_row=True)
-        if counts is not None:
-            return counts is not Counts.SETTINGS
-        return any(
-            test(loop) for test in (self._draws, self._trains, self._feeds, self._feeds_back)
-        )
+            return self._feeds(loop, one_row=True)
+        if counts_steps(loop) or goes_through_data(loop):
+            return True
+        return any(test(loop) for test in (self._draws, self.trains, self._feeds, self._feeds_back))
+
+    def interacts(self, loop: Loop) -> bool:
+        """Each pass takes the next input from an environment, a camera or a queue."""
+        return loop.over in (Over.COUNT, Over.CONDITION, Over.ENDLESS) and self._draws(loop)
 
     def _draws(self, loop: Loop) -> bool:
         """Each pass takes the next input from one environment, queue, camera or iterator."""
@@ -61,7 +62,7 @@ class Heat:
             for draw in self._timeline.each_pass(loop, DrawsInput)
         )
 
-    def _trains(self, loop: Loop) -> bool:
+    def trains(self, loop: Loop) -> bool:
         """Each pass updates the same weights."""
         timeline = self._timeline
         updates = timeline.each_pass(loop, Trains)
@@ -98,13 +99,6 @@ class Heat:
             for given in run.arguments.positional[:1]
             if variance.outlives(timeline, run.subject, loop)
         )
-
-
-def _is_counted(loop: Loop) -> bool:
-    """A default for the number of folds or settings is no evidence: users pass their own."""
-    bounds = loop.iterable.base.sources if loop.iterable and loop.over is Over.COUNT else ()
-    is_default = any(bound.constant is None for bound in bounds)
-    return not is_default or counted_by(loop) is not Counts.SETTINGS
 
 
 def _holds_ops(value: Value) -> bool:

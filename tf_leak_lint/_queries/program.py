@@ -196,7 +196,7 @@ class Program(Modes):
         return first.end if first else 0
 
     def may_hide(self, stretch: Stretch, *words: str) -> bool:
-        """Whether a call that was not followed could reach code that has one of these words."""
+        """Whether a call that was not followed could reach code that uses one of these names."""
         project = self.evaluation.project
         cut = [event.subject for event in self.within(stretch, NotFollowed)]
         files = {callee.frame.unit.path for callee in cut if isinstance(callee, Function)}

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import re
-
 from tf_leak_lint._analysis.domain.cardinality import Over
 from tf_leak_lint._analysis.domain.collections import Stream
 from tf_leak_lint._analysis.domain.events import Event
-from tf_leak_lint._analysis.domain.objects import Object
+from tf_leak_lint._analysis.domain.objects import Object, definition_of
 from tf_leak_lint._analysis.domain.paths import (
     Entry,
     Loop,
@@ -29,20 +27,16 @@ from tf_leak_lint._libraries.tensorflow.events import (
     CallsCompiled,
     HintsAtGraphMode,
     LeavesTensorFlow,
+    MakesCompiled,
 )
 from tf_leak_lint._libraries.tensorflow.values import Dataset, DatasetIterator
 from tf_leak_lint._queries import batches
-from tf_leak_lint._queries.program import Program, entry_of
+from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.repetition import Repetition
 from tf_leak_lint._queries.thresholds import HOT, MANY, OFTEN
-from tf_leak_lint._queries.vocabulary import counts_epochs
-from tf_leak_lint._source.unit import Unit
 
 OVER_STEPS = (Over.FRAMEWORK, Over.BATCHES, Over.STRIDE)
 OVER_A_STREAM = (*OVER_STEPS, Over.CONDITION, Over.ENDLESS)
-# `tf.function(step)`, and `tf.function(jit_compile=True)(step)`
-_RENAMES_FUNCTION = re.compile(r"\bfunction\s+as\s+(\w+)")
-_WRAPPED = r"(?:\(\s*\w+=[^@:]{0,500}?\))??\(\s*(?:self\.)?(\w+)\b(?!=)"
 _OVER_EPOCHS = (Over.EPOCHS, Over.FOLDS)
 
 
@@ -60,11 +54,11 @@ def is_epoch_loop(program: Program, loop: Loop) -> bool:
 
 
 def is_per_epoch(program: Program, repeats: Repetition) -> bool:
-    """A loop inside another hot one is a loop over steps, unless it says otherwise."""
+    """A loop inside another hot one is a loop over steps."""
     innermost, *outer = [loop for loop in repeats.loops if loop.passes >= MANY] or repeats.loops[:1]
     if innermost.over in _OVER_EPOCHS:
         return True
-    if innermost.over in OVER_STEPS or (outer and not counts_epochs(innermost)):
+    if innermost.over in OVER_STEPS or outer:
         return False
     return is_epoch_loop(program, innermost)
 
@@ -105,27 +99,15 @@ def is_meant_to_be_eager(program: Program, event: Event) -> bool:
     return program.is_eager_by_choice or any(choice.subject.base in called for choice in chosen)
 
 
-def is_compiled_otherwise(event: Event, repeats: Repetition) -> bool:
+def is_compiled_otherwise(program: Program, event: Event, repeats: Repetition) -> bool:
     """A function on the way is given to `tf.function` too, so this run of it is eager by choice."""
+    given = [definition_of(made.subject) for made in program.settings(MakesCompiled)]
+    compiled = {function.definition for function in given if function is not None}
     return any(
-        call.function.name in _given_to_tf_function(call.unit)
+        call.function in compiled
         for call in calls_around(event.path)
         if call.start > repeats.loops[-1].start
     )
-
-
-def _given_to_tf_function(unit: Unit) -> set[str]:
-    """From the text, since the branch that does so may not have run."""
-    spellings = "|".join(["function", *sorted(unit.matches(_RENAMES_FUNCTION))])
-    return unit.matches(re.compile(rf"\b(?:{spellings}){_WRAPPED}"))
-
-
-def passes_on_training_flag(program: Program, call: Event) -> bool:
-    """A function that is told whether it is being trained is a piece of a larger forward pass."""
-    entry, flag = entry_of(call), call.arguments.get(None, "training")
-    if entry is None or flag is None or program.within(entry, LeavesTensorFlow, Trains):
-        return False
-    return batches.comes_from_caller(program, [flag], entry)
 
 
 def may_not_be_eager(program: Program, repeats: Repetition, *, from_entry: bool = False) -> bool:

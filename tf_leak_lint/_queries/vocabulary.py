@@ -1,94 +1,54 @@
-"""What a loop's own words say that it counts, where nothing else is known of it."""
+"""Whether a loop's own words say that it counts steps or goes through data.
+
+A word may show that a loop is hot. None ever makes a loop cold, or silences a finding.
+"""
 
 from __future__ import annotations
 
 import re
-from enum import Enum, auto
 
 from tf_leak_lint._analysis.domain.paths import Loop
+from tf_leak_lint._queries.syntax import children
 from tf_leak_lint._source import ir
 
-
-class Counts(Enum):
-    TIME = auto()  # steps, epochs or episodes
-    DATA = auto()
-    SETTINGS = auto()
-
-
-_WORDS = {
-    word: counts
-    for counts, words in {
-        Counts.TIME: "step timestep epoch episode iter iteration itr generation trial update game"
-        " round rollout playout simulation move tick minibatch batch frame ep horizon maxiter"
-        " niter nepoch nstep",
-        Counts.DATA: "sample example record row data"
-        " image img picture photo file filename fname path line sentence text"
-        " document doc tile patch window chunk crop face box detection contour roi clip utterance"
-        " sequence seq token word review tweet observation obs state transition memory slice"
-        " question query candidate individual population genome user point",
-        Counts.SETTINGS: "fold model layer setting config cfg source dir folder param"
-        " hparam option metric head output input block class label split device gpu replica tower"
-        " variable var weight grad gradient lr rate threshold seed run keyword task stage level"
-        " scale checkpoint ckpt optimizer loss network net column col channel field target"
-        " repetition repeat attempt retry"
-        " method mode type group spec axis schedule",
-    }.items()
-    for word in words.split()
-}
-# A loop over one of these goes through data. A loop over several of them does not.
-_SOURCES = ("dataset", "ds", "loader", "dataloader", "generator", "gen", "stream")
+_STEPS = frozenset({"step", "epoch", "episode", "iter", "iteration", "generation", "trial"})
+_SOURCES = frozenset({"dataset", "loader"})  # a loop over several of these goes through no data
+_DATA = _SOURCES | frozenset(
+    {"data", "batch", "minibatch", "chunk", "sample", "row", "file", "path"}
+    | {"image", "img", "photo", "frame", "text"}
+)
+_PLURAL = re.compile(r"(?<=ch)es$|s$")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
 
-def counted_by(loop: Loop) -> Counts | None:
-    """What it runs over decides, and then its target."""
-    node, unit = loop.site.node, loop.site.unit
+def counts_steps(loop: Loop) -> bool:
+    return not _STEPS.isdisjoint(_words(loop))
+
+
+def goes_through_data(loop: Loop) -> bool:
+    return not _DATA.isdisjoint(_words(loop))
+
+
+def _words(loop: Loop) -> set[str]:
+    """The last word of its target and of what it runs over: `batch_sizes` is no batch."""
+    node = loop.site.node
     if isinstance(node, ir.Loop):
         parts = [node.subject, node.target]
     elif isinstance(node, ir.Clause):
         parts = [node.iterable, node.target]
     else:
-        parts = [node.arguments[-1] if isinstance(node, ir.Call) and node.arguments else None]
-    phrases = [_WORD.findall(unit.text(_head(part))) for part in parts if part is not None]
-    # A name's last word says what it is: `data_augmentation` is no data.
-    words = [phrase[-1] for phrase in phrases[:1] if phrase]
-    words[:0] = _WORD.findall(unit.text(first))[-1:] if (first := _zipped(parts[0])) else []
-    if len(phrases) > 1 and isinstance(parts[1], ir.Name):
-        words += phrases[1][-1:]
-    words += [word for phrase in phrases for word in reversed(phrase)]
-    sources = [word for phrase in phrases[:1] for word in phrase if word.lower() in _SOURCES]
-    meanings = [Counts.DATA if word in sources else _meaning(word) for word in words]
-    return next(filter(None, meanings), None)
+        parts = [*node.arguments[-1:]] if isinstance(node, ir.Call) else []
+    names = [name for part in parts if part is not None for name in _names(part)]
+    words = [word.lower() for name in names for word in _WORD.findall(name)[-1:]]
+    return {*words, *[_PLURAL.sub("", word) for word in words if word[:-1] not in _SOURCES]}
 
 
-def counts_epochs(loop: Loop) -> bool:
-    node = loop.site.node
-    header = [node.subject, node.target] if isinstance(node, ir.Loop) else []
-    phrases = [_WORD.findall(loop.site.unit.text(_head(part))) for part in header if part]
-    words = {word.lower() for phrase in phrases for word in phrase}
-    return not words.isdisjoint(("epoch", "epochs")) and "per" not in words
-
-
-def _meaning(word: str) -> Counts | None:
-    word = word.lower()
-    singular = word[:-3] + "y" if word.endswith("ies") else word.removesuffix("es")
-    return _WORDS.get(word) or _WORDS.get(word.removesuffix("s")) or _WORDS.get(singular)
-
-
-def _zipped(node: ir.Node | None) -> ir.Node | None:
-    """In `zip(images, labels)` the rest go with the first."""
-    node = node and _head(node)
-    if isinstance(node, ir.Call) and isinstance(node.function, ir.Name) and node.arguments:
-        return node.arguments[0] if node.function.id == "zip" else None
-    return None
-
-
-def _head(node: ir.Node) -> ir.Node:
-    """Without the keywords of `tqdm(rows, desc="folds")` and the counter of `enumerate`."""
-    while isinstance(node, ir.Call) and node.arguments and isinstance(node.function, ir.Name):
-        if node.function.id in ("range", "xrange", "trange"):
-            return _head(node.arguments[min(len(node.arguments), 2) - 1])
-        if node.function.id not in ("enumerate", "tqdm", "sorted", "list", "reversed", "len"):
-            break
-        node = node.arguments[0]
-    return node
+def _names(node: ir.Node) -> list[str]:
+    match node:
+        case ir.Name(id=name) | ir.Attribute(name=name):
+            return [name]
+        case ir.Call(function=ir.Name(id="range" | "xrange" | "trange"), arguments=[_, stop, *_]):
+            return _names(stop)
+        case ir.Call(function=function, arguments=arguments):
+            return [name for part in (function, *arguments[:1]) for name in _names(part)]
+    return [name for part in children(node) for name in _names(part)]

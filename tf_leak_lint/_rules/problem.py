@@ -23,6 +23,7 @@ class Problem(NamedTuple):
     part_of: Moment | None = None  # where the cause starts, if it spans several statements
     culprit: Value | None = None  # the one value that is at fault, such as an argument
     written: ir.Node | None = None  # the expression that gives it
+    scale: float = 1  # the cost of a pass, as a multiple of its fixture's; infinite if never small
     by_version: bool = False  # the fault exists only where its fixture was measured to show it
 
 

@@ -42,6 +42,11 @@ def without_comments(code: str) -> str:
     return _STRING_OR_COMMENT.sub(lambda match: "" if match[1] else match[0], code)
 
 
+def names_and_operators(code: str) -> str:
+    """The code without its strings and comments."""
+    return _STRING_OR_COMMENT.sub(" ", code)
+
+
 def without_filler(code: str) -> str:
     """Removes blank lines, and the comments that cannot be part of a string."""
     return "\n".join(_LINE.findall(f"\n{code}\n"))

@@ -17,6 +17,10 @@ class PicksKeras(Setting):
     major = ""
 
 
+class SetsLearningPhase(Setting):
+    """Keras 2's global switch, which stands in for `training=`."""
+
+
 class NeedsKeras2(Setting):
     """A name that Keras 3 no longer has."""
 

@@ -30,6 +30,9 @@ library.function("keras.utils.set_random_seed")(recording(SetsSeed))
 library.function("keras.{backend,utils}.clear_session")(recording(events.ClearsSession))
 
 
+library.function("keras.backend.{set_learning_phase,learning_phase_scope}")(
+    recording(events.SetsLearningPhase)
+)
 library.function("keras.config.set_backend")(recording(events.PicksBackend))
 
 # One value for every call, so that two tests of it agree.

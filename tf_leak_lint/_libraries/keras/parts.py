@@ -74,10 +74,6 @@ def depends_on_training(layer: Layer) -> bool:
     )
 
 
-def convolves_volumes(layer: Layer) -> bool:
-    return has_weights(layer) and "3D" in layer.class_name
-
-
 def is_random_augmentation(layer: Layer) -> bool:
     return layer.of_class is None and layer.class_name.startswith(("Random", "RandAugment"))
 

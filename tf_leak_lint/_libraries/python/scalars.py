@@ -12,7 +12,7 @@ from tf_leak_lint._analysis.domain.values import Boolean, NoneValue, Number, Str
 from tf_leak_lint._analysis.interpreter import branches, comparisons, library_calls
 from tf_leak_lint._analysis.interpreter.hooks import Call
 from tf_leak_lint._analysis.interpreter.registry import Library
-from tf_leak_lint._libraries.events import Prints, ReadsClock, Waits
+from tf_leak_lint._libraries.events import Prints, Waits
 from tf_leak_lint._libraries.python import iteration
 
 library = Library("scalars")
@@ -89,7 +89,7 @@ def _math(call: Call) -> Value:
 
 @library.function("time.{time,perf_counter,monotonic,process_time} timeit.default_timer")
 def _clock(call: Call) -> Value:
-    call.record(ReadsClock)
+    call.record(Prints)
     return Number(call.now, (), is_float=True, fresh=True)
 
 

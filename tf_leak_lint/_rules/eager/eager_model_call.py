@@ -7,7 +7,7 @@ from tf_leak_lint._libraries.keras.events import CallsLayer, CallsModel
 from tf_leak_lint._libraries.keras.values import Model
 from tf_leak_lint._libraries.tensorflow.events import OpensTape, open_tapes
 from tf_leak_lint._libraries.tensorflow.values import Tensor, is_symbolic
-from tf_leak_lint._queries import batches, links, shares, steps, tapes
+from tf_leak_lint._queries import batches, links, steps, tapes, workload
 from tf_leak_lint._queries.events import CallsUnknown, Event, Mode
 from tf_leak_lint._queries.paths import CallStep, calls_around, loops_around
 from tf_leak_lint._queries.program import Program
@@ -16,6 +16,7 @@ from tf_leak_lint._queries.values import SHAPE, Array, Object, Value, is_foreign
 from tf_leak_lint._rules.problem import Problem, called
 from tf_leak_lint._rules.registry import rule
 
+_LAYERS_OF_THE_FIXTURE = 4
 _LAYERS_OF_A_PASS = 2  # with fewer, tracing saves next to nothing
 
 
@@ -28,10 +29,7 @@ def eager_model_call(program: Program) -> Iterator[Problem]:
     that runs its layers counts as a call of it.
 
     It is not reported where `run_eagerly` or `run_functions_eagerly` is on, for Keras 3 on another
-    back end, or under the tape of a training step, which has to be compiled whole. It has low
-    confidence where it is a small share of the time: on 3D scans, beside a plot or a prompt, in a
-    loop that only times it, and in a pass over batches that a training program makes once or
-    seldom. So has one stage of a forward pass that loops over its layers.
+    back end, or under the tape of a training step, which has to be compiled whole.
 
     Instead: make `tf.function(model)` once, where the model is made, and call that. Made in a
     helper that runs again and again, it is traced each time, and is slower than the eager call.
@@ -49,22 +47,17 @@ def eager_model_call(program: Program) -> Iterator[Problem]:
             continue
         if steps.is_meant_to_be_eager(program, call):
             continue
+        is_traced_too = steps.is_compiled_otherwise(program, call, repeats)
         repeats = repeats.doubted(
-            links.EAGER,
-            steps.may_not_be_eager(program, repeats)
-            or steps.is_compiled_otherwise(call, repeats)
-            or steps.passes_on_training_flag(program, call),
-        ).doubted(
-            links.MARKED_SHARE,
-            shares.is_one_of_a_chain(program, call)
-            or shares.is_beside_training(program, call, repeats)
-            or shares.is_negligible(program, call, repeats),
+            links.EAGER, is_traced_too or steps.may_not_be_eager(program, repeats)
         )
+        size = workload.size_of(program, call.subject)
         yield Problem(
             call,
             repeats,
             f"{called(call)} runs eagerly, one op at a time, on every pass",
             "compile the call once, where the model is made",
+            scale=max(size.layers / _LAYERS_OF_THE_FIXTURE, 1) if size else 1,
         )
 
 

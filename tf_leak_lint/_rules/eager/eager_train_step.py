@@ -41,7 +41,7 @@ def eager_train_step(program: Program) -> Iterator[Problem]:
             repeats = repeats.doubted(
                 links.EAGER,
                 steps.may_not_be_eager(program, repeats)
-                or steps.is_compiled_otherwise(tape, repeats),
+                or steps.is_compiled_otherwise(program, tape, repeats),
             )
             yield Problem(
                 tape,

@@ -3,9 +3,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from tf_leak_lint._libraries.tensorflow.events import GetsNext, MakesIterator
-from tf_leak_lint._queries import graphs, links
+from tf_leak_lint._queries import graphs
 from tf_leak_lint._queries.program import Program
-from tf_leak_lint._queries.thresholds import GRAPH_NODES
 from tf_leak_lint._rules.problem import Problem
 from tf_leak_lint._rules.registry import rule
 
@@ -17,8 +16,7 @@ def iterator_in_loop(program: Program) -> Iterator[Problem]:
     A graph never frees its nodes, so each pass keeps one more copy of the input pipeline, and each
     run takes longer.
 
-    With eager execution, or with a fresh graph on each pass, it is not reported. A `get_next`
-    for each of a few counted passes has low confidence.
+    With eager execution, or with a fresh graph on each pass, it is not reported.
 
     Instead: make the iterator and call `get_next()` once, before the loop. Use `repeat()` on the
     dataset, or run the iterator's `initializer` to start it again.
@@ -37,7 +35,4 @@ def iterator_in_loop(program: Program) -> Iterator[Problem]:
         message = (
             f"`{call.name.rpartition('.')[2]}` adds {what} to the graph on every {repeats.unit}"
         )
-        is_few = isinstance(call, GetsNext) and repeats.known and repeats.passes < GRAPH_NODES
-        yield Problem(
-            call, repeats.doubted(links.HOT_LOOP, is_few), message, advice, part_of=run[0].event
-        )
+        yield Problem(call, repeats, message, advice, part_of=run[0].event)

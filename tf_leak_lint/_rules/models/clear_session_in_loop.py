@@ -62,7 +62,9 @@ def _pipelines_in(program: Program, loop: Loop) -> list[RunsModel]:
 
 
 def _frees_nothing(program: Program, loop: Loop) -> bool:
-    if program.each_pass(loop, MakesModel, MakesLayer) or program.may_hide(loop, "keras"):
+    if program.each_pass(loop, MakesModel, MakesLayer) or program.may_hide(
+        loop, "keras", "tf_keras"
+    ):
         return False
     uses = program.each_pass(loop, UsesModel, CallsModel)
     if any(not program.outlives(use.subject, loop) for use in uses):

@@ -9,7 +9,7 @@ from tf_leak_lint._queries.links import Link
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.repetition import Repetition
 from tf_leak_lint._queries.thresholds import HOT
-from tf_leak_lint._queries.vocabulary import counted_by
+from tf_leak_lint._queries.vocabulary import counts_steps, goes_through_data
 from tf_leak_lint._rules.problem import Problem, receiver_text
 from tf_leak_lint._rules.registry import rule
 
@@ -45,6 +45,9 @@ def _is_on_a_minibatch(program: Program, call: Event, repeats: Repetition) -> bo
     """Other data on each pass may be a whole data set too, as for each of several subjects."""
     given = steps.model_input(program, call)
     return (given is not None and batches.is_small(given)) or any(
-        loop.known or loop.over in steps.OVER_A_STREAM or counted_by(loop) is not None
+        loop.known
+        or loop.over in steps.OVER_A_STREAM
+        or counts_steps(loop)
+        or goes_through_data(loop)
         for loop in repeats.loops
     )

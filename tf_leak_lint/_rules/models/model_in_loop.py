@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from functools import partial
 
@@ -88,6 +89,7 @@ def model_in_loop(program: Program) -> Iterator[Problem]:
             advice,
             culprit=made.result if is_same else None,
             case=("cleared" if is_cleared else None) if is_trained else "candidates",
+            scale=math.inf if is_same else 1,  # a real model takes seconds to load
         )
 
 

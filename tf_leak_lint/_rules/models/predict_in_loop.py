@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from tf_leak_lint._libraries.events import Trains
 from tf_leak_lint._libraries.keras.events import Evaluates, Predicts
-from tf_leak_lint._queries import batches, links, shares, steps
+from tf_leak_lint._queries import batches, steps
 from tf_leak_lint._queries.events import Event
 from tf_leak_lint._queries.program import Program, entry_of
 from tf_leak_lint._queries.repetition import Repetition
@@ -23,9 +23,7 @@ def predict_in_loop(program: Program) -> Iterator[Problem]:
     function that predicts on a batch of exactly one is reported with no loop in sight.
 
     A call once per epoch or fold on a whole data set, a call in a rarely taken branch and a call in
-    graph mode are not reported. It has low confidence where the set-up is a small share of the
-    time: on 3D scans, with a batch size and a progress bar, beside a plot or a prompt, and in a
-    loop that only times it.
+    graph mode are not reported.
 
     Instead: make `tf.function(model)` once and call that. For a single batch of arrays,
     `predict_on_batch` and `test_on_batch` do not leak. A plain `model(x)` runs eagerly, which is
@@ -40,14 +38,9 @@ def predict_in_loop(program: Program) -> Iterator[Problem]:
         if not (repeats and repeats.is_established):
             repeats = _per_item(program, call, given) or repeats
         if repeats is not None:
-            is_slight = (
-                shares.spans_many_batches(call)
-                or shares.is_on_a_split(program, given, repeats)
-                or shares.is_negligible(program, call, repeats)
-            )
             yield Problem(
                 call,
-                repeats.doubted(links.MARKED_SHARE, is_slight),
+                repeats,
                 f"`{call.name}` sets up a new input pipeline for every call",
                 _advice(call),
             )

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from functools import partial
 
@@ -13,7 +14,12 @@ from tf_leak_lint._rules.problem import Problem
 from tf_leak_lint._rules.registry import rule
 
 
-@rule("TFL506", "dataset-rechained", supersedes=("dataset-in-loop",), run_kinds=("traces",))
+@rule(
+    "TFL506",
+    "dataset-rechained",
+    supersedes=("dataset-in-loop",),
+    run_kinds=("traces",),
+)
 def dataset_rechained(program: Program) -> Iterator[Problem]:
     """`ds = ds.map(...)`, `shuffle` or `concatenate` is carried round a hot loop.
 
@@ -37,6 +43,7 @@ def dataset_rechained(program: Program) -> Iterator[Problem]:
                 if is_joining
                 else "build the pipeline once, before the loop, or give this result another name",
                 case="map" if stage.stage == "map" else None,
+                scale=math.inf,  # each pass costs more than the last
             )
 
 

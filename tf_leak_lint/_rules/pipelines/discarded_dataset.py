@@ -3,7 +3,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from tf_leak_lint._libraries.tensorflow.values import GUESSED_SOURCE, Dataset
-from tf_leak_lint._queries import datasets, links
+from tf_leak_lint._queries import datasets, links, syntax
 from tf_leak_lint._queries.events import Event
 from tf_leak_lint._queries.links import Link
 from tf_leak_lint._queries.paths import Site, calls_around
@@ -70,7 +70,7 @@ def _is_unused(site: Site) -> bool:
     unit, statement, node = site
     if not isinstance(statement, ir.Evaluate) or statement.values != [node]:
         return False
-    if unit.text(statement).startswith(("assert", "raise")):
+    if syntax.is_assertion(site):
         return False
     body, cell = unit.module.body, unit.place(statement.start)[0]
     if cell is None or statement not in body:

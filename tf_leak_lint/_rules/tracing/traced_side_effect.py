@@ -1,10 +1,9 @@
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from functools import partial
 
-from tf_leak_lint._queries import effects, links, traces
+from tf_leak_lint._queries import effects, links, syntax, traces
 from tf_leak_lint._queries.events import Change, Write
 from tf_leak_lint._queries.links import Link
 from tf_leak_lint._queries.paths import calls_around
@@ -13,7 +12,6 @@ from tf_leak_lint._queries.values import Number, String
 from tf_leak_lint._rules.problem import Problem, quote
 from tf_leak_lint._rules.registry import rule
 
-_COUNTS_TRACES = re.compile("trac(e|ing)|compil", re.IGNORECASE)
 _WHAT = {
     Change.BIND: ("counts only while tracing", "keep it in a `tf.Variable` and `assign_add` to it"),
     Change.INSERT: ("adds an item only while tracing", "return the value, and keep it outside"),
@@ -32,8 +30,9 @@ def traced_side_effect(program: Program) -> Iterator[Problem]:
     Python runs only while tracing. A counter stays at its first value, an outer list gets one
     symbolic tensor, and `next` on a Python iterator gives every call the same item.
 
-    Local lists, a `tf.Variable`, a `tf.data` iterator, lazy set-up, a counter of traces and `print`
-    are not reported.
+    Local lists, a `tf.Variable`, a `tf.data` iterator, lazy set-up and `print` are not reported. A
+    counter in a test, or one that is put in a name or an assertion, may be meant to count traces,
+    and has low confidence.
 
     Instead: count in a `tf.Variable`, return what is to be kept, and pass in the next item.
     """
@@ -47,15 +46,15 @@ def traced_side_effect(program: Program) -> Iterator[Problem]:
             what, advice = _WHAT[Change.BIND if write.change is Change.REPLACE else write.change]
             # Tests count traces this way, and layers number their ops.
             repeats = repeats.doubted(links.OUTSIDE_TESTS, program.is_in_test(write))
-            repeats = repeats.doubted(_COUNTS_CALLS, _names_something(program, write))
+            repeats = repeats.doubted(
+                _COUNTS_CALLS, _names_something(program, write) or _is_asserted(program, write)
+            )
             yield Problem(write, repeats, f"{quote(write.site.text)} {what}", advice)
 
 
 def _is_meant(write: Write, trace_start: int) -> bool:
-    """Set-up, a count of traces, or working state that each run starts afresh."""
+    """Set-up, or working state that each run starts afresh."""
     if effects.is_lazy_set_up(write, trace_start) or traces.is_in_set_up(write):
-        return True
-    if _COUNTS_TRACES.search(write.site.text.partition("(")[0]):
         return True
     others = [
         other for other in write.cell.writes if other.time >= trace_start and other is not write
@@ -76,4 +75,13 @@ def _names_something(program: Program, write: Write) -> bool:
         isinstance(value, String) and any(source.base in counts for source in value.sources)
         for time, _, value in program.record.results
         if calls and calls[0].holds(time)
+    )
+
+
+def _is_asserted(program: Program, write: Write) -> bool:
+    """Whether the checked file asserts that the count equals something, as in `traces == 1`."""
+    return any(
+        write.cell.name in (getattr(node, "id", None), getattr(node, "name", None))
+        for node, place in syntax.places(program.unit, program.unit.module.body).items()
+        if getattr(place.parent, "operator", "") == "Equal" and syntax.is_assertion(place.site)
     )

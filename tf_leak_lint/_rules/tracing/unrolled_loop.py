@@ -9,7 +9,7 @@ from tf_leak_lint._queries import links
 from tf_leak_lint._queries.events import TracesLoop
 from tf_leak_lint._queries.paths import Guard, Loop, Over, loops_around, outward
 from tf_leak_lint._queries.program import Program
-from tf_leak_lint._queries.repetition import ONCE
+from tf_leak_lint._queries.repetition import Repetition
 from tf_leak_lint._queries.thresholds import UNROLLED
 from tf_leak_lint._queries.values import Plain, Series, Value
 from tf_leak_lint._rules.problem import Problem
@@ -23,7 +23,8 @@ def unrolled_loop(program: Program) -> Iterator[Problem]:
     Tracing runs the loop and copies its body into the graph once for each pass. The graph gets
     large, and the first call takes long.
 
-    It is reported from about 100 passes, and only where the code shows their number.
+    It is reported from about 100 passes, and only where the code shows their number. From 1,000
+    it is a warning.
 
     Instead: loop over `tf.range(n)`, a tensor or a dataset, which AutoGraph turns into one graph
     loop.
@@ -42,7 +43,9 @@ def unrolled_loop(program: Program) -> Iterator[Problem]:
         if outer < UNROLLED <= outer * loop.passes:
             yield Problem(
                 event,
-                ONCE.doubted(links.HOT_LOOP, _may_be_for_other_sizes(loop, trace.start)),
+                Repetition(outer * loop.passes, {}).doubted(
+                    links.HOT_LOOP, _may_be_for_other_sizes(loop, trace.start)
+                ),
                 f"this Python loop is unrolled into {outer * loop.passes:,.0f} copies in the graph",
                 "loop over `tf.range(...)`, a tensor or a dataset",
             )

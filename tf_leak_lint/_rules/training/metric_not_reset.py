@@ -16,7 +16,7 @@ from tf_leak_lint._queries.links import Link
 from tf_leak_lint._queries.paths import TRACER, Loop, loops_around
 from tf_leak_lint._queries.program import Program, entry_of
 from tf_leak_lint._queries.values import Value, options
-from tf_leak_lint._queries.vocabulary import Counts, counted_by
+from tf_leak_lint._queries.vocabulary import counts_steps
 from tf_leak_lint._rules.problem import Problem, receiver_text
 from tf_leak_lint._rules.registry import rule
 
@@ -49,10 +49,7 @@ def metric_not_reset(program: Program) -> Iterator[Problem]:
         repeats = program.repeats_at_all(read, read.subject, where=[epochs].__contains__)
         if repeats is not None and not _may_be_reset(program, read.subject.base, epochs):
             del updates[read.subject.base]
-            counts = counted_by(epochs)
-            is_epoch = counts is Counts.TIME or (
-                counts is not Counts.SETTINGS and steps.is_epoch_loop(program, epochs)
-            )
+            is_epoch = counts_steps(epochs) or steps.is_epoch_loop(program, epochs)
             is_reset_outside = _may_be_reset(program, read.subject.base, entry_of(read) or epochs)
             fault = "is not reset in this loop" if is_reset_outside else "is never reset"
             yield Problem(
@@ -85,5 +82,5 @@ def _may_be_reset(program: Program, metric: Value, loop: Loop) -> bool:
     return (
         is_handed_over
         or bool(program.within(loop, Fits, Evaluates))
-        or program.may_hide(loop, "reset_state")
+        or program.may_hide(loop, "reset_state", "reset_states")
     )

@@ -2,7 +2,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from tf_leak_lint._libraries.keras.events import RunsForward, SetsTrainable
+from tf_leak_lint._libraries.keras.events import RunsForward, SetsLearningPhase, SetsTrainable
 from tf_leak_lint._libraries.keras.values import Layer, Model
 from tf_leak_lint._libraries.tensorflow.events import AppliesGradients, OpensTape
 from tf_leak_lint._libraries.tensorflow.values import is_symbolic
@@ -28,7 +28,7 @@ def missing_training_flag(program: Program) -> Iterator[Problem]:
 
     Instead: call `model(x, training=True)` in the training step.
     """
-    if "set_learning_phase" in program.unit.module.referenced:
+    if program.settings(SetsLearningPhase):
         return
     for tape in program.events(OpensTape):
         calls = _outermost(program.within(tape, RunsForward))

@@ -1,0 +1,132 @@
+"""How much work a repeated statement does: its passes, and the arithmetic of its model."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+from tf_leak_lint._analysis.domain.cardinality import Over
+from tf_leak_lint._analysis.domain.events import Event
+from tf_leak_lint._analysis.domain.paths import Guard, Loop, outward
+from tf_leak_lint._analysis.domain.values import Rows, Value
+from tf_leak_lint._libraries.events import ReadsVolume, Trains, Waits
+from tf_leak_lint._libraries.handlers import USER_ACTION
+from tf_leak_lint._libraries.keras.events import CallsModel, Evaluates, Predicts
+from tf_leak_lint._libraries.tensorflow.events import OpensTape, open_tapes
+from tf_leak_lint._queries import batches, steps, syntax
+from tf_leak_lint._queries.fitting.models import ModelDescription, Size
+from tf_leak_lint._queries.program import Program
+from tf_leak_lint._queries.repetition import Repetition
+from tf_leak_lint._queries.timeline import Moment
+from tf_leak_lint._source import ir
+
+# The passes that a hot loop of unknown length is taken to make, by what it goes through.
+_BY_HAND = 10  # each waits for a person
+_EPOCHS = 10
+_BATCHES = 100
+_SAMPLES = 500
+_STEPS = 1000
+
+_USUAL_BATCH = 32
+_MULTIPLICATIONS_A_MS = 1e8  # between a CPU and a GPU
+_VOLUME_MS = 1000.0  # the arithmetic on a 3D scan
+
+
+class Workload(NamedTuple):
+    passes: float  # an estimate; infinite if it does not end
+    shown_passes: float  # of the loops whose length the source shows
+    may_skip: bool  # a branch or an exit may leave out some of those
+    is_training_step: bool
+    is_beside_training_step: bool  # the innermost loop makes one update on each pass
+    arithmetic_ms: float | None = None  # of one call of the model that it runs
+
+
+def workload_of(program: Program, cause: Moment, repeats: Repetition) -> Workload:
+    is_sample = _takes_one_sample(cause)
+    passes = shown = repeats.passes
+    for index, (loop, count) in enumerate(repeats.counts.items()):
+        if not loop.known or loop.over is Over.ENTRY:
+            usual = _usual_passes(program, loop, is_sample=is_sample, is_innermost=index == 0)
+            passes, shown = passes * usual / count, shown / count
+    innermost = next(iter(repeats.loops), None)
+    workload = Workload(
+        passes,
+        shown,
+        any(_is_guarded(cause, loop) or _has_exit(loop) for loop in repeats.loops),
+        isinstance(cause, (Trains, OpensTape)) or bool(open_tapes(cause.context)),
+        innermost is not None
+        and program.heat.trains(innermost)
+        and not steps.is_epoch_loop(program, innermost),
+    )
+    if not isinstance(cause, (CallsModel, Predicts, Evaluates)):
+        return workload
+    if innermost is not None and program.each_pass(innermost, ReadsVolume):
+        return workload._replace(arithmetic_ms=_VOLUME_MS)
+    if (size := size_of(program, cause.subject)) is None:
+        return workload
+    work = size.multiplications * _rows(program, cause.arguments.get(0, "x"))
+    return workload._replace(arithmetic_ms=work / _MULTIPLICATIONS_A_MS)
+
+
+def size_of(program: Program, model: Value) -> Size | None:
+    sizes: dict[Value, Size | None] = program.ask(_sizes)
+    if model.base not in sizes:
+        sizes[model.base] = ModelDescription(program, model).size
+    return sizes[model.base]
+
+
+def _sizes(_: Program) -> dict[Value, Size | None]:
+    return {}
+
+
+def _usual_passes(program: Program, loop: Loop, *, is_sample: bool, is_innermost: bool) -> float:
+    if loop.reason == USER_ACTION.loop or _waits_for_a_person(program, loop):
+        return _BY_HAND
+    if loop.over is Over.FRAMEWORK or (loop.over is Over.ENDLESS and not _has_exit(loop)):
+        return math.inf
+    if loop.over is not Over.ENTRY and not program.heat.is_shown(loop):
+        return 1
+    if loop.over is not Over.ENDLESS and steps.is_epoch_loop(program, loop):
+        return _EPOCHS
+    if program.heat.trains(loop) or program.heat.interacts(loop):
+        return _STEPS
+    if not is_innermost:
+        return _BATCHES if loop.over is Over.RECORDS else _EPOCHS
+    return _SAMPLES if is_sample or loop.over in (Over.RECORDS, Over.ENTRY) else _BATCHES
+
+
+def _takes_one_sample(cause: Moment) -> bool:
+    given = cause.arguments.get(0, "x") if isinstance(cause, Event) else None
+    return given is not None and Rows.ONE in batches.rows_of(given)
+
+
+def _waits_for_a_person(program: Program, loop: Loop) -> bool:
+    return any(not _is_guarded(wait, loop) for wait in program.within(loop, Waits))
+
+
+def _is_guarded(moment: Moment, loop: Loop) -> bool:
+    return any(
+        isinstance(step, Guard) and not step.decided and step.start > loop.start
+        for step in outward(moment.path)
+    )
+
+
+def _has_exit(loop: Loop) -> bool:
+    """Whether a `break` or a `return` may end it early."""
+    node = loop.site.node
+    pending = [(statement, True) for statement in node.body] if isinstance(node, ir.Loop) else []
+    for statement, is_own in pending:
+        keyword = statement.keyword if isinstance(statement, ir.Jump) else ""
+        if keyword == "return" or (keyword == "break" and is_own):
+            return True
+        is_own &= not isinstance(statement, ir.Loop)
+        pending += [(inner, is_own) for block in syntax.blocks_of(statement) for inner in block]
+    return False
+
+
+def _rows(program: Program, given: Value | None) -> float:
+    if given is None:
+        return _USUAL_BATCH
+    return (
+        1 if batches.is_one_row(program, given) else given.base.layout.length.size or _USUAL_BATCH
+    )
