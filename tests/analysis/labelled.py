@@ -14,7 +14,7 @@ PRELUDE = (
     "import random, numpy as np, tensorflow as tf; "
     "model = tf.keras.Sequential(); optimizer = tf.keras.optimizers.Adam()\n"
 )
-# Only the cases `5*` and `6*` were labelled for these rules.
+# Only the cases from `4*` on were labelled for these rules.
 SILENT_FAULTS = (
     "traced-side-effect",
     "split-after-reshuffle",
@@ -60,4 +60,4 @@ def cases():
 
 
 def unjudged_in(case):
-    return () if case.startswith(("5", "6")) else SILENT_FAULTS
+    return () if case.startswith(("4", "5", "6")) else SILENT_FAULTS

@@ -9,6 +9,10 @@ from tf_leak_lint._analysis.interpreter.registry import Library
 
 library = Library("foreign")
 TENSOR_LIBRARIES = frozenset({"torch", "torchvision", "paddle", "mxnet", "jax", "flax"})
+TORCH_MODULE_METHODS = frozenset(
+    {"parameters", "named_parameters", "state_dict", "load_state_dict", "zero_grad", "cuda", "to"}
+    | {"train", "eval"}
+)
 library.unbound_names |= {name: name for name in ("torch", "paddle", "jax")}
 library.foreign_roots |= TENSOR_LIBRARIES | {
     *("xgboost", "lightgbm", "catboost", "statsmodels", "ultralytics", "gensim", "prophet"),

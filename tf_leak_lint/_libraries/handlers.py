@@ -106,12 +106,18 @@ def runs_once(position: int | None, *names: str) -> Hook:
     return hook
 
 
-def searches(position: int | None, *names: str, count: str = "", each: Invocation = TRIAL) -> Hook:
-    """Runs the objective in this argument at once, as often as the keyword `count` says."""
+def searches(
+    position: int | None,
+    *names: str,
+    count: str = "",
+    count_at: int | None = None,
+    each: Invocation = TRIAL,
+) -> Hook:
+    """Runs the objective in this argument at once, as often as the argument `count` says."""
 
     def hook(call: Call) -> Value | None:
         objectives = callbacks.functions_among(call.machine, [call.argument(position, *names)])
-        invocation = each._replace(passes=call.number(None, count))
+        invocation = each._replace(passes=call.number(count_at, count))
         for objective in objectives:
             callbacks.invoke(call.machine, objective, invocation, UNSEEN_ARGUMENTS, call.node)
         return call.unknown(fresh=True) if objectives else None

@@ -9,6 +9,7 @@ from tf_leak_lint._analysis.domain.cardinality import Over
 from tf_leak_lint._analysis.domain.collections import MAX_NESTING, Collection, Series
 from tf_leak_lint._analysis.domain.conditions import Asks, Assumption
 from tf_leak_lint._analysis.domain.heap import Change, Write
+from tf_leak_lint._analysis.domain.objects import class_of
 from tf_leak_lint._analysis.domain.paths import Loop, conditions_on, loops_around
 from tf_leak_lint._analysis.domain.values import Boolean, Data, Number, String, Union, Value
 from tf_leak_lint._queries import variance
@@ -32,6 +33,10 @@ class Distinct:
 
     def python_values(self, value: Value, depth: int = MAX_NESTING) -> float:
         """Of the Python numbers and strings in the argument, each of which is a trace's key."""
+        owner = class_of(value)
+        if owner is not None and "typing.NamedTuple" in owner.library_bases and depth:
+            fields = filter(None, [self._timeline.heap.value(value.base, f) for f in owner.fields])
+            return max((self.python_values(field, depth - 1) for field in fields), default=1)
         if isinstance(value.base, Collection) and depth:
             members = self._members(value.base)
             count = max((self.python_values(member, depth - 1) for member in members), default=1)

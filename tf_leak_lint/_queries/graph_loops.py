@@ -71,7 +71,7 @@ class GraphLoops:
         return list(filter(fetches, program.between(event.time, loop.end, tf.RunsGraph)[:8]))
 
     def _grows_per_call(self, event: Event) -> Repetition | None:
-        """A public function turns its argument into nodes, and runs them on a lasting session."""
+        """A public function makes nodes for its argument, and runs them on a lasting session."""
         program, entry = self._program, entry_of(event)
         if entry is None or entry.function is None or isinstance(event, tf.MakesVariable):
             return None
@@ -90,6 +90,8 @@ class GraphLoops:
         sessions = {run.subject.base for run in runs}
         given = [value for value in event.arguments.values() if value.base not in sessions]
         is_baked_in = is_method and any(_is_data_of(entry, value.base) for value in given)
+        if is_method:  # what it feeds to the new nodes shows as well that it serves each input
+            given += [value for run in runs for value in run.arguments.values()]
         if not is_baked_in and not batches.comes_from_caller(program, given, entry):
             return None
         repeats = program.repeats_per_call(event, where=lambda loop: loop is entry)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from tf_leak_lint._analysis.domain.cardinality import Over
+from tf_leak_lint._analysis.domain.objects import class_of
 from tf_leak_lint._analysis.domain.paths import Loop, loops_around
 from tf_leak_lint._analysis.domain.values import Rows, Value
 from tf_leak_lint._libraries.events import DrawsInput, Trains
@@ -36,6 +37,8 @@ class Heat:
     def _has_evidence(self, loop: Loop) -> bool:
         if loop.over in _LONG or loop.over is Over.FOLDS:  # folds of unknown number leave one out
             return True
+        if loop.iterable and (owner := class_of(loop.iterable)) and owner.defines("__next__"):
+            return True  # an iterator of the project's own is written for a stream
         if any(not inner.known and self.is_shown(inner) for inner in loop.cardinality.filled_by):
             return True
         if loop.over is Over.CONDITION:

@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import TypeVar
 
 from tf_leak_lint._analysis.domain.events import Event, Mode
-from tf_leak_lint._analysis.domain.paths import Guard, can_both_run, outward
-from tf_leak_lint._analysis.domain.values import Unknown
+from tf_leak_lint._analysis.domain.paths import Guard, calls_around, can_both_run, outward
+from tf_leak_lint._analysis.domain.values import NoneValue, Unknown
 from tf_leak_lint._analysis.interpreter.evaluation import Evaluation
 from tf_leak_lint._evidence import Runtime
 from tf_leak_lint._libraries.keras import events as keras
@@ -169,7 +169,22 @@ class Modes(Timeline):
             return trace.call is None or not self.is_eager_by_choice
         if self.runtime.backend == "torch" or self.is_eager_by_choice:
             return False
+        if _is_stepped_by_hand(moment, trace.start):
+            return False
         # A layer that is explored by itself may be part of any of the models.
         models = {owner.base for owner in trace.owners if "keras.Model" in owner.base.types}
         chosen = self.settings(keras.ChoosesEager)
         return not any(not models or event.subject.base in models for event in chosen)
+
+
+def _is_stepped_by_hand(moment: Moment, trace_start: int) -> bool:
+    """Whether it is in a `train_step` that `fit` cannot use, which passes data and needs logs."""
+    outermost = [call for call in calls_around(moment.path) if call.start >= trace_start][-1:]
+    for call in outermost:
+        if call.function.name in ("train_step", "test_step"):
+            required = [one for one in call.function.positional if one.default is None]
+            takes_data = len(required) <= 2 <= len(call.function.positional) or call.function.star
+            return not takes_data or (
+                call.result is not None and isinstance(call.result.base, NoneValue)
+            )
+    return False

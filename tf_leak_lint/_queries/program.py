@@ -10,17 +10,17 @@ from tf_leak_lint._analysis.domain.cardinality import Cardinality, Over
 from tf_leak_lint._analysis.domain.conditions import Asks, Assumption, Differs
 from tf_leak_lint._analysis.domain.events import Event, NotFollowed
 from tf_leak_lint._analysis.domain.objects import Function
-from tf_leak_lint._analysis.domain.paths import Entry, Guard, Loop, can_both_run, outward
+from tf_leak_lint._analysis.domain.paths import Entry, Guard, Loop, outward
 from tf_leak_lint._analysis.domain.values import Number, String, Unknown, Value, Why
 from tf_leak_lint._analysis.interpreter.evaluation import Evaluation
 from tf_leak_lint._analysis.interpreter.suites import is_test_module
 from tf_leak_lint._evidence import Runtime
 from tf_leak_lint._libraries.events import Trains
-from tf_leak_lint._libraries.keras.events import Compiles, Fits, FitsGenerator, ShowsModel
-from tf_leak_lint._libraries.keras.values import Model
+from tf_leak_lint._libraries.keras.events import Compiles, Fits, FitsGenerator
 from tf_leak_lint._libraries.tensorflow.events import RunsSession
 from tf_leak_lint._queries import batches, links, variance
 from tf_leak_lint._queries.heat import Heat
+from tf_leak_lint._queries.model_types import ModelTypes
 from tf_leak_lint._queries.modes import Modes
 from tf_leak_lint._queries.repetition import Repetition, repetition
 from tf_leak_lint._queries.thresholds import TWICE
@@ -85,19 +85,12 @@ class Program(Modes):
         return False
 
     @cached_property
-    def _shown_models(self) -> dict[Value, list[ShowsModel]]:
-        shown: dict[Value, list[ShowsModel]] = {}
-        for event in self.settings(ShowsModel):
-            shown.setdefault(event.subject.base, []).append(event)
-        return shown
+    def _model_types(self) -> ModelTypes:
+        return ModelTypes(self)
 
     def is_model(self, value: Value, at: Moment | None = None) -> bool:
         """Whether it is a Keras model, or is used as only one can be."""
-        base = value.base
-        if not isinstance(base, Unknown):
-            return isinstance(base, Model)
-        signs = self._shown_models.get(base, ())
-        return any(at is None or can_both_run(sign.path, at.path) for sign in signs)
+        return self._model_types.is_model(value, at)
 
     def model_events(self, *kinds: type[E]) -> list[E]:
         return [event for event in self.events(*kinds) if self.is_model(event.subject, event)]

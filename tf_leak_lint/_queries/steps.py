@@ -58,7 +58,7 @@ def is_per_epoch(program: Program, repeats: Repetition) -> bool:
     innermost, *outer = [loop for loop in repeats.loops if loop.passes >= MANY] or repeats.loops[:1]
     if innermost.over in _OVER_EPOCHS:
         return True
-    if innermost.over in OVER_STEPS or outer:
+    if innermost.over in OVER_STEPS or outer or program.heat.interacts(innermost):
         return False
     return is_epoch_loop(program, innermost)
 

@@ -1,6 +1,7 @@
 """The kinds of value that queries answer with, and the ways to take one apart."""
 
 from tf_leak_lint._analysis.domain.aliases import Alias, Loaded, LoopItem, Part, aliases, loads
+from tf_leak_lint._analysis.domain.arguments import Arguments
 from tf_leak_lint._analysis.domain.collections import Collection, Series
 from tf_leak_lint._analysis.domain.join import options
 from tf_leak_lint._analysis.domain.objects import (
@@ -18,6 +19,7 @@ from tf_leak_lint._analysis.domain.values import (
     Member,
     Number,
     Plain,
+    Rows,
     String,
     Union,
     Unknown,
@@ -31,6 +33,7 @@ __all__ = [
     "SHAPE",
     "UNPACKED",
     "Alias",
+    "Arguments",
     "Array",
     "BoundMethod",
     "Collection",
@@ -45,6 +48,7 @@ __all__ = [
     "Part",
     "Partial",
     "Plain",
+    "Rows",
     "Series",
     "String",
     "Union",

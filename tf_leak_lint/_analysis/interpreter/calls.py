@@ -46,7 +46,7 @@ def call(m: Machine, callee: Value, arguments: Arguments, node: ir.Node) -> Valu
     if isinstance(base, Partial):
         return call(m, base.function, arguments.after(base.leading), node)
     if isinstance(base, Union):
-        return _for_each(m, callee, lambda option: call(m, option, arguments, node))
+        return _for_each(m, callee, lambda option: call(m, option, arguments, node), arguments)
     if isinstance(base, Member) and base.sources[0].types:  # `predict = model.predict`
         result = library_calls.call_method(m, base.sources[0], base.key, arguments, node)
         if result is not None:
@@ -57,8 +57,12 @@ def call(m: Machine, callee: Value, arguments: Arguments, node: ir.Node) -> Valu
     return library_calls.call_opaque(m, callee, arguments, node)
 
 
-def _for_each(m: Machine, union: Value, run: Callable[[Value], Value]) -> Value:
+def _for_each(
+    m: Machine, union: Value, run: Callable[[Value], Value], arguments: Arguments = NO_ARGUMENTS
+) -> Value:
     choices = m.alternatives(union)
+    # A call that would raise `TypeError` shows that the callee is one of the others.
+    choices = [choice for choice in choices if _accepts(choice[0], arguments)] or choices
     # After `if fast: step = tf.function(step)` it is not established that the plain one runs.
     may_be_traced = m.context.mode is Mode.EAGER and any(is_traced(one) for one, _ in choices)
     context = m.context._replace(mode=Mode.OPAQUE) if may_be_traced else None
@@ -68,6 +72,14 @@ def _for_each(m: Machine, union: Value, run: Callable[[Value], Value]) -> Value:
             return run(option)
 
     return branches.choose(m, [(assumed, partial(run_one, option)) for option, assumed in choices])
+
+
+def _accepts(callee: Value, arguments: Arguments) -> bool:
+    base = callee.base.function.base if isinstance(callee.base, BoundMethod) else callee.base
+    if not isinstance(base, Function) or base.definition.double_star is not None:
+        return True
+    parameters = base.definition.positional + base.definition.keyword_only
+    return arguments.keywords.keys() <= {parameter.name for parameter in parameters}
 
 
 def _call_function(m: Machine, callee: Function, arguments: Arguments, node: ir.Node) -> Value:

@@ -21,6 +21,10 @@ from tf_leak_lint._analysis.interpreter.machine import Machine
 from tf_leak_lint._analysis.interpreter.project import Declared
 from tf_leak_lint._source import ir
 
+ANNOTATED_CLASS = (
+    "<annotated>"  # the cell of an unknown value that holds the project's class for it
+)
+
 
 def meanings(m: Machine, annotation: ir.Node) -> list[Value]:
     """The classes in `X`, `"X"`, `Optional[X]` or `X | None`, and any supplier of the value."""
@@ -45,7 +49,10 @@ def annotated(m: Machine, value: Value, annotation: ir.Node) -> Value:
     """A library may take an annotation as evidence of what an unknown value is."""
     if not isinstance(value.base, Unknown) or m.registry.is_foreign(value):
         return value
-    return taken_for(m, value, meanings(m, annotation), annotation)
+    types = meanings(m, annotation)
+    if len(types) == 1 and isinstance(types[0], Class):
+        m.heap.cell(value.base, ANNOTATED_CLASS).value = types[0]
+    return taken_for(m, value, types, annotation)
 
 
 def annotated_in(m: Machine, frame: Frame, value: Value, annotation: ir.Node) -> Value:

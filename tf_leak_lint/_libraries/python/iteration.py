@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from tf_leak_lint._analysis.domain.aliases import Picked
 from tf_leak_lint._analysis.domain.arguments import NO_ARGUMENTS, Arguments
@@ -12,6 +13,7 @@ from tf_leak_lint._analysis.domain.collections import Series, Stream, alike, lis
 from tf_leak_lint._analysis.domain.events import Mode, NeedsPythonValue
 from tf_leak_lint._analysis.domain.heap import Change
 from tf_leak_lint._analysis.domain.join import join
+from tf_leak_lint._analysis.domain.objects import Object
 from tf_leak_lint._analysis.domain.paths import CallStep, repeats_since
 from tf_leak_lint._analysis.domain.values import BATCH, Number, Unknown, Value
 from tf_leak_lint._analysis.interpreter import (
@@ -198,6 +200,10 @@ def _reversed(call: Call) -> Value | None:
 @library.function("copy.{copy,deepcopy}")
 def _copy(call: Call) -> Value | None:
     given = call.argument(0)
+    if given is not None and isinstance(original := given.base, Object):
+        heap, made = call.machine.heap, replace(original, born=call.now)
+        heap.populate(made, {cell.name: cell.value for cell in heap.cells(original) if cell.value})
+        return made
     return given and (containers.copy_of(call.machine, given) or given)
 
 

@@ -9,7 +9,7 @@ from tf_leak_lint._libraries.handlers import searches
 
 library = Library("optuna")
 
-_optimize = searches(0, "func", count="n_trials")
+_optimize = searches(0, "func", count="n_trials", count_at=1)
 library.method("optuna.*.optimize")(_optimize)
 library.guess("optimize")(_optimize)
 

@@ -72,9 +72,15 @@ def _list_files(call: Call) -> Value:
     return source(call, reshuffles=is_on(call.argument(1, "shuffle"), default=True))
 
 
-@library.function("tf.data.experimental.make_csv_dataset")
-def _csv(call: Call) -> Value:
-    return source(call, reshuffles=is_on(call.argument(None, "shuffle"), default=True))
+@library.function("tf.data.experimental.make_{csv,batched_features}_dataset")
+def _records(call: Call) -> Value:
+    """By default they shuffle, and repeat for ever."""
+    epochs = call.argument(None, "num_epochs")
+    is_endless = not call.arguments.is_open and (
+        epochs is None or isinstance(epochs.base, NoneValue)
+    )
+    reshuffles = is_on(call.argument(None, "shuffle"), default=True)
+    return source(call, reshuffles=reshuffles, endless=is_endless)
 
 
 @library.function("tf.data.Dataset.from_generator")

@@ -121,6 +121,10 @@ class ReadsLabels(Event):
     """A loader's labels or file names, in the order in which they are stored."""
 
 
+class LoadsGraph(AddsOp):
+    """A saved graph is read into the default one."""
+
+
 class MakesGraph(Event): ...
 
 

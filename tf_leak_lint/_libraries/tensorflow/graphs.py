@@ -117,7 +117,8 @@ def _graph_only_op(call: Call) -> Value | None:
 
 @library.function("tf.{train.{Saver,import_meta_graph},saved_model.loader.load,import_graph_def}")
 def _adds_nodes(call: Call) -> Value:
-    event = call.record(events.AddsOp)
+    is_read = call.name.endswith(("import_meta_graph", "loader.load"))
+    event = call.record(events.LoadsGraph if is_read else events.AddsOp)
     event.result = call.unknown()
     return event.result
 

@@ -31,6 +31,12 @@ def eager_model_call(program: Program) -> Iterator[Problem]:
     It is not reported where `run_eagerly` or `run_functions_eagerly` is on, for Keras 3 on another
     back end, or under the tape of a training step, which has to be compiled whole.
 
+    The source must show that:
+
+    - the callee is a Keras model, which no other use contradicts, and stays the same;
+    - the call runs eagerly in a hot loop, and is meant to;
+    - it is given a sample or a minibatch.
+
     Instead: make `tf.function(model)` once, where the model is made, and call that. Made in a
     helper that runs again and again, it is traced each time, and is slower than the eager call.
     """

@@ -25,6 +25,11 @@ def eager_train_step(program: Program) -> Iterator[Problem]:
     It is not reported where `run_eagerly` or `run_functions_eagerly` is on. A step with no caller
     in sight has low confidence, unless it does something that would fail if its caller were traced.
 
+    The source must show that:
+
+    - the tape's gradients update weights;
+    - that runs eagerly in a hot loop, and is meant to.
+
     Instead: move the tape and the update into one function under `@tf.function`, and pass it
     tensors or arrays.
     """

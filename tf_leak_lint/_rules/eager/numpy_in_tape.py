@@ -44,6 +44,12 @@ def numpy_in_tape(program: Program) -> Iterator[Problem]:
     Nor is it when the same output also reaches the loss as a tensor, unless a whole term of the
     loss is made from arrays alone: such a term changes nothing.
 
+    The source must show that:
+
+    - the value depends on the variables that the gradient is taken for;
+    - it reaches the loss as an array or a number;
+    - it does not reach the loss as a tensor too, or it makes a whole term.
+
     Instead: keep it a tensor, and use TensorFlow's ops, such as `tf.where` for `np.where`.
     """
     cuts: list[Event] = [*program.events(LeavesTensorFlow), *program.model_events(Predicts)]

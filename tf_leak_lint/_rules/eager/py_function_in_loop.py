@@ -18,6 +18,11 @@ def py_function_in_loop(program: Program) -> Iterator[Problem]:
     for good. Passing the same function each time does not help. It is made for graphs, so in a
     function with no caller in sight it has low confidence, unless that shows that it runs eagerly.
 
+    The source must show that:
+
+    - the call is in a hot loop, on a branch that the loop takes;
+    - it runs eagerly.
+
     Instead: call the Python function directly, or put the `tf.py_function` in a `tf.function` that
     is made once.
     """

@@ -29,6 +29,11 @@ def seed_in_loop(program: Program) -> Iterator[Problem]:
     call, which leaks in the same way on some versions. That has low confidence unless the loop
     trains, is endless or is known to be long. A constant `seed=` does not leak.
 
+    The source must show that:
+
+    - the draw runs eagerly in a hot loop;
+    - its seed takes ever-new values, or a global seed is set.
+
     Instead: draw inside a `tf.function` or from a `tf.random.Generator`, or use a stateless op, as
     in `tf.random.stateless_normal(shape, seed=[step, 0])`, whose seed is an input.
     """

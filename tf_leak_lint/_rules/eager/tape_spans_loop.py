@@ -29,6 +29,11 @@ def tape_spans_loop(program: Program) -> Iterator[Problem]:
 
     A loop over the time steps of one sequence or episode needs that, and is not reported.
 
+    The source must show that:
+
+    - the loop is under the tape, and makes ten passes or more;
+    - it goes over batches, and not over time steps.
+
     Instead: open a tape for each batch. To make one update from many batches, add up their
     gradients.
     """

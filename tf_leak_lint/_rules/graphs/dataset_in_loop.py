@@ -25,6 +25,12 @@ def dataset_in_loop(program: Program) -> Iterator[Problem]:
 
     With eager execution, a pipeline for each epoch is not reported.
 
+    The source must show that:
+
+    - a pipeline is built on each step of a hot loop, or on one graph;
+    - it traces a function or adds nodes;
+    - it is used, and dropped before it has served many steps.
+
     Instead: build the pipeline once and keep its iterator. In graph mode, feed new data to an
     initializable iterator through a placeholder.
     """

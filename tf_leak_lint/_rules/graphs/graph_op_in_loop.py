@@ -15,11 +15,17 @@ def graph_op_in_loop(program: Program) -> Iterator[Problem]:
 
     In graph mode `tf.assign`, `Saver()`, `K.gradients` and even `tensor * 2` compute nothing. They
     add nodes, which are never freed and make every later run slower. A rarely taken branch does not
-    excuse it. A public function that turns its argument into nodes, and runs them on a session that
-    outlives the call, is reported with no loop in sight.
+    excuse it. A public function that makes nodes from its argument or feeds it to new ones, on a
+    session that outlives the call, is reported with no loop in sight.
 
     Loops that build a graph once, for layers, towers or loading weights, and loops with a fresh or
     reset graph on each pass are not reported.
+
+    The source must show that:
+
+    - the statement adds to a graph, five times or more or on each call of a public function;
+    - the graph stays the same, and is run;
+    - the nodes are not made for another tensor, variable or object on each pass.
 
     Instead: build the op once, before the loop, with a placeholder for what changes. Then call
     `graph.finalize()`, which makes any later addition raise an error.

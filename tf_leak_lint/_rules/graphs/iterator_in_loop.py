@@ -18,6 +18,11 @@ def iterator_in_loop(program: Program) -> Iterator[Problem]:
 
     With eager execution, or with a fresh graph on each pass, it is not reported.
 
+    The source must show that:
+
+    - the call adds to a graph, and repeats;
+    - the graph stays the same, and is run.
+
     Instead: make the iterator and call `get_next()` once, before the loop. Use `repeat()` on the
     dataset, or run the iterator's `initializer` to start it again.
     """

@@ -35,6 +35,11 @@ def clear_session_in_loop(program: Program) -> Iterator[Problem]:
     It is often there to hide the leak of `predict` or `fit` in the same loop. Mend those first.
     With a fresh model on each pass it is the documented use, and is not reported.
 
+    The source must show that:
+
+    - the call repeats;
+    - no pass builds or loads a model, even in code that was not followed.
+
     Instead: remove the call, or make it once for each model that is dropped.
     """
     frees_nothing = cache(partial(_frees_nothing, program))

@@ -23,6 +23,11 @@ def compile_in_loop(program: Program) -> Iterator[Problem]:
     one, and the old ones are not freed. It has low confidence where each pass freezes other layers
     and then trains on a whole data set, since that needs a new trace.
 
+    The source must show that:
+
+    - the receiver is a Keras model, and stays the same;
+    - it is compiled ten times or more.
+
     Instead: compile once. Change the learning rate with `optimizer.learning_rate.assign(...)`, and
     keep other settings of the loss in a `tf.Variable`.
     """

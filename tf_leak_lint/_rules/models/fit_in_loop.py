@@ -26,6 +26,12 @@ def fit_in_loop(program: Program) -> Iterator[Problem]:
 
     One `fit` for each epoch, fold or trial on a whole data set is not reported.
 
+    The source must show that:
+
+    - the receiver is a Keras model, and stays the same;
+    - the call runs eagerly in a hot loop;
+    - it is given a minibatch.
+
     Instead: call `train_on_batch`, or a training step under `tf.function`.
     """
     for call in program.model_events(Fits):

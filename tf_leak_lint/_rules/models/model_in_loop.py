@@ -13,16 +13,23 @@ from tf_leak_lint._libraries.keras.events import (
     MakesLayer,
     MakesModel,
     RunsModel,
+    UsesModel,
 )
-from tf_leak_lint._libraries.tensorflow.events import ResetsGraph, entered_graph
+from tf_leak_lint._libraries.tensorflow.events import (
+    LoadsGraph,
+    ResetsGraph,
+    RunsSession,
+    entered_graph,
+)
+from tf_leak_lint._libraries.tensorflow.values import Session
 from tf_leak_lint._queries import lifetimes, links
-from tf_leak_lint._queries.events import Event, Mode
+from tf_leak_lint._queries.events import CallsUnknown, Event, Mode
 from tf_leak_lint._queries.links import Link
 from tf_leak_lint._queries.model_uses import ModelUses
 from tf_leak_lint._queries.paths import USER_ACTION, Fixed, Loop, Over, conditions_on, loops_around
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.repetition import Repetition
-from tf_leak_lint._queries.thresholds import MANY
+from tf_leak_lint._queries.thresholds import HOT, MANY
 from tf_leak_lint._queries.values import class_of
 from tf_leak_lint._rules.problem import Problem
 from tf_leak_lint._rules.registry import rule
@@ -43,13 +50,20 @@ def model_in_loop(program: Program) -> Iterator[Problem]:
     Models that are kept, as in an ensemble, and parts of a larger model are not reported. One that
     serves a hot inner loop, is loaded from a list of paths of unknown length, or is only loaded by
     a button has low confidence. In spite of `clear_session()` it is reported where the same model
-    is loaded for every request, and for trained models on a version where the call was measured not
-    to free them. If the version is not known, that has low confidence.
+    is loaded for every item or request, and for trained models on a version where the call was
+    measured not to free them. If the version is not known, that has low confidence.
+
+    The source must show that:
+
+    - a whole model is made ten times or more;
+    - each is dropped before it has served many calls;
+    - nothing frees it, or it is the same model each time.
 
     Instead: build or load the model once and reuse it, with `set_weights` for a fresh start. If
     each pass needs another model, give each a process of its own or, where that frees them, call
     `keras.backend.clear_session()` and `gc.collect()` on each pass.
     """
+    yield from _loaded_for_each_item(program)
     uses = program.ask(ModelUses)
     stays_if_trained = assess(_NAME, program.runtime, "cleared").leaks
     for made in program.events(MakesModel):
@@ -91,6 +105,35 @@ def model_in_loop(program: Program) -> Iterator[Problem]:
             case=("cleared" if is_cleared else None) if is_trained else "candidates",
             scale=math.inf if is_same else 1,  # a real model takes seconds to load
         )
+
+
+def _loaded_for_each_item(program: Program) -> Iterator[Problem]:
+    """The same model is loaded, run once and cleared away. Nothing piles up, but time is lost."""
+    for made in program.events(LoadsModel, LoadsGraph):
+        repeats = program.repeats(made, at_least=HOT, for_time=True)
+        if repeats is None or not _is_invariant(program, made):
+            continue
+        loop, graph = repeats.loops[0], entered_graph(made.context)
+        is_fresh = graph is not None and not program.outlives(graph, loop)
+        if not (is_fresh or _is_cleared(program, made, loop)) or program.within(loop, Trains):
+            continue
+        later = program.between(made.time, loop.end, UsesModel, CallsUnknown)
+        weights = [
+            call for call in later if call.name in ("restore", "load_weights", "set_weights")
+        ]
+        if not all(_is_invariant(program, call, but=Session) for call in weights):
+            continue
+        runs = program.between(made.time, loop.end, RunsModel, CallsModel, RunsSession)
+        if runs and not lifetimes.serves_hot_loop(program, made.time, runs):
+            message = "the same model is loaded again on every pass"
+            yield Problem(
+                made,
+                repeats,
+                message,
+                "load it once and reuse it",
+                case="candidates",
+                scale=math.inf,
+            )
 
 
 def _pile(program: Program, made: Event, is_curable: bool, is_cleared: bool) -> Repetition | None:
@@ -136,8 +179,8 @@ def _is_loaded_on_demand(
     return not is_used and lifetimes.is_stored(program, made.result, action)
 
 
-def _is_invariant(program: Program, made: Event) -> bool:
-    given = made.arguments.values()
+def _is_invariant(program: Program, made: Event, but: type | tuple[()] = ()) -> bool:
+    given = [value for value in made.arguments.values() if not isinstance(value.base, but)]
     return not any(program.varies(v, loop) for loop in loops_around(made.path) for v in given)
 
 

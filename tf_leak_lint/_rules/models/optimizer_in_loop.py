@@ -24,6 +24,11 @@ def optimizer_in_loop(program: Program) -> Iterator[Problem]:
 
     A new optimizer for a new model, or for a whole run of steps, is not reported.
 
+    The source must show that:
+
+    - an optimizer is made ten times or more, eagerly;
+    - each updates the same variables, only a few times.
+
     Instead: make it once, beside the model, and `assign` to its `learning_rate` to change that.
     """
     updates: dict[Value, list[Event]] = {}

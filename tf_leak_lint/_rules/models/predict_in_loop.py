@@ -25,6 +25,12 @@ def predict_in_loop(program: Program) -> Iterator[Problem]:
     A call once per epoch or fold on a whole data set, a call in a rarely taken branch and a call in
     graph mode are not reported.
 
+    The source must show that:
+
+    - the receiver is a Keras model, and stays the same;
+    - the call runs eagerly in a hot loop, or once for each item of a caller;
+    - it is given a sample or a minibatch.
+
     Instead: make `tf.function(model)` once and call that. For a single batch of arrays,
     `predict_on_batch` and `test_on_batch` do not leak. A plain `model(x)` runs eagerly, which is
     slow too.

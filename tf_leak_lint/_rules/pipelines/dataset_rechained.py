@@ -28,6 +28,11 @@ def dataset_rechained(program: Program) -> Iterator[Problem]:
 
     A loop over a few files or transforms is not reported.
 
+    The source must show that:
+
+    - the stage is built on the last pass's pipeline;
+    - that happens ten times or more.
+
     Instead: build the pipeline once, before the loop: `shuffle` gives another order in each epoch
     by itself. To join many files, use `flat_map` or `interleave` over a data set of their names.
     """

@@ -26,6 +26,11 @@ def discarded_dataset(program: Program) -> Iterator[Problem]:
 
     The last expression of a notebook cell, which is displayed, is not reported.
 
+    The source must show that:
+
+    - the receiver is a `tf.data.Dataset`;
+    - nothing takes the result.
+
     Instead: assign the result, as in `ds = ds.shuffle(1000)`.
     """
     stages = program.ask(datasets.Pipelines).stages

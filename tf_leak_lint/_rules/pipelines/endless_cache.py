@@ -16,17 +16,26 @@ def endless_cache(program: Program) -> Iterator[Problem]:
     The cache is complete only when its input ends, and this one never does. It keeps every element
     that passes, and is never read from.
 
-    With a `take` between them it is not reported.
+    `make_csv_dataset` repeats for ever by default. With a `take` between them it is not reported.
+
+    The source must show that:
+
+    - a stage before the cache never ends;
+    - nothing between them cuts it short.
 
     Instead: call `cache()` before `repeat()`.
     """
     for cache, caching in program.ask(datasets.Pipelines).named("cache"):
         before = datasets.upstream_of(cache, caching, until=("take", "take_while", "apply"))
-        for repeat in [stage for stage in before if stage.stage == "repeat" and stage.endless][:1]:
+        endless = [s for s in before if s.endless and (s.stage == "repeat" or not s.upstream)]
+        for repeat in endless[:1]:
             yield Problem(
                 caching,
                 ONCE,
-                "this `cache` follows an endless `repeat`, so it keeps every element",
-                "call `cache()` before `repeat()`",
+                f"this `cache` follows an endless `{repeat.stage.rpartition('.')[2]}`, "
+                "so it keeps every element",
+                "call `cache()` before `repeat()`"
+                if repeat.upstream
+                else "pass `num_epochs=1`, and call `repeat()` after `cache()`",
                 related=((repeat.made.site, "never ends"),) if repeat.made else (),
             )

@@ -3,6 +3,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from tf_leak_lint._libraries.keras.events import CallsModel
+from tf_leak_lint._libraries.tensorflow.events import SetsSeed
 from tf_leak_lint._libraries.tensorflow.values import Dataset
 from tf_leak_lint._queries import datasets, links
 from tf_leak_lint._queries.events import NotFollowed
@@ -13,6 +14,9 @@ from tf_leak_lint._queries.repetition import ONCE
 from tf_leak_lint._rules.problem import Problem
 from tf_leak_lint._rules.registry import rule
 
+_SEEDED = (
+    ", and draw from a `tf.random.Generator`: after `set_seed`, a random op repeats each epoch"
+)
 _AUGMENTS = Link("augments", "the cache holds augmented data, and not a model's features")
 
 
@@ -24,32 +28,40 @@ def random_before_cache(program: Program) -> Iterator[Problem]:
     same order.
 
     `cache().shuffle()`, a directory loader and then `cache()`, and data that is only scored on are
-    not reported. A cache of a model's features has low confidence.
+    not reported. A cache of a model's features has low confidence, and so has one that nothing in
+    sight trains on.
 
-    Instead: cache what is deterministic, and augment and shuffle after the cache.
+    The source must show that:
+
+    - a stage before the cache draws or shuffles, on a branch that goes with the cache's;
+    - the cached data is trained on.
+
+    Instead: cache what is deterministic, and augment and shuffle after the cache. After `set_seed`,
+    a `tf.random` op in a `map` draws the same numbers in every epoch even there, so draw from a
+    `tf.random.Generator`.
     """
     pipelines = program.ask(datasets.Pipelines)
     for cache, caching in pipelines.named("cache"):
         is_trained_on = cache in pipelines.trained_on
         if cache in pipelines.scored_on and not is_trained_on:
             continue
+        repeats = ONCE.doubted(links.TRAINED_ON, not is_trained_on)
         before = list(datasets.upstream_of(cache.upstream[0], caching, until=("cache",)))
         draws = [draw for draw in map(pipelines.draw_in, before) if draw]
         for draw in [draw for draw in draws if can_both_run(draw.path, caching.path)][:1]:
             yield Problem(
                 caching,
-                ONCE.doubted(_AUGMENTS, _keeps_features(program, cache.upstream[0])),
+                repeats.doubted(_AUGMENTS, _keeps_features(program, cache.upstream[0])),
                 "`cache` keeps the first epoch's random draws, and every later epoch replays them",
-                "move the random `map` after `cache()`",
+                "move the random `map` after `cache()`"
+                + (_SEEDED if program.settings(SetsSeed) else ""),
                 related=((draw.site, "is drawn only in the first epoch"),),
             )
         shuffles = [s.made for s in before if s.stage == "shuffle" and s.reshuffles and s.made]
         if shuffles and not draws and not _has_other_use(pipelines.after(cache)):
             yield Problem(
                 caching,
-                ONCE.doubted(
-                    links.TRAINED_ON, not is_trained_on
-                ),  # code out of sight may shuffle it again
+                repeats,
                 "`cache` keeps the first epoch's order, and every later epoch replays it",
                 "move `shuffle` after `cache()`",
                 case="shuffle",

@@ -8,7 +8,7 @@ from tf_leak_lint._queries import datasets, links
 from tf_leak_lint._queries.events import Event
 from tf_leak_lint._queries.program import Program, entry_of
 from tf_leak_lint._queries.repetition import ONCE
-from tf_leak_lint._queries.values import SHAPE, Number, String, Value, class_of
+from tf_leak_lint._queries.values import SHAPE, Number, Rows, String, Value, class_of
 from tf_leak_lint._rules.problem import Problem, called
 from tf_leak_lint._rules.registry import rule
 
@@ -22,6 +22,12 @@ def reshuffled_pairing(program: Program) -> Iterator[Problem]:
     are zipped do not line up either, nor do inputs and labels that are shuffled apart.
 
     Data with `shuffle=False`, cached data and predictions that are never paired are not reported.
+
+    The source must show that:
+
+    - the data is shuffled anew on each pass, on every branch that makes it;
+    - the two sides go through it apart, and both have rows that differ;
+    - their rows are then paired.
 
     Instead: do not shuffle what is scored, or take inputs and labels from the same pass. Shuffle
     after `zip`.
@@ -47,6 +53,8 @@ def reshuffled_pairing(program: Program) -> Iterator[Problem]:
             )
     for zipped, zipping in pipelines.named("tf.data.Dataset.zip"):
         shuffles = [datasets.reshuffler(branch, zipping) for branch in zipped.upstream]
+        if any(map(_has_one_row, zipped.upstream)):
+            continue
         is_shared = any(shuffle and shuffles.count(shuffle) > 1 for shuffle in shuffles)
         if is_shared or (_differ_in_order(shuffles) and _is_inputs_and_labels(program, zipped)):
             yield Problem(
@@ -60,11 +68,22 @@ def reshuffled_pairing(program: Program) -> Iterator[Problem]:
 
 def _differ_in_order(shuffles: list[Dataset | None]) -> bool:
     """Two shuffles with one seed give the same order."""
-    seeds = [one and one.made and one.made.arguments.get(None, "seed") for one in shuffles]
-    is_seeded = all(seeds) or any(
-        one and one.made and one.made.arguments.positional[1:] for one in shuffles
-    )
-    return len(shuffles) == 2 and any(shuffles) and not is_seeded
+    if len(shuffles) != 2 or not any(shuffles):
+        return False
+    first, second = [one and one.made and one.made.arguments.get(1, "seed") for one in shuffles]
+    if first is None or second is None:
+        return True
+    return None not in (first.constant, second.constant) and first.constant != second.constant
+
+
+def _has_one_row(branch: Dataset) -> bool:
+    """A placeholder that is repeated beside every input has no order to lose."""
+    source = next(stage for stage in branch.stages() if not stage.upstream)
+    given = source.made and source.made.arguments.get(0, "tensors")
+    if given is None or not source.stage.endswith(("from_tensors", "from_tensor_slices")):
+        return False
+    is_one = given.base.layout.rows is Rows.ONE or given.base.layout.length.size == 1
+    return is_one or source.stage.endswith("from_tensors")
 
 
 def _is_inputs_and_labels(program: Program, zipped: Dataset) -> bool:

@@ -5,16 +5,13 @@ from collections.abc import Iterator
 from tf_leak_lint._libraries.events import Trains
 from tf_leak_lint._libraries.tensorflow.events import Iterates, StartsIteration, TakesGradient
 from tf_leak_lint._libraries.tensorflow.values import dataset_of
-from tf_leak_lint._queries import datasets
+from tf_leak_lint._queries import datasets, links
 from tf_leak_lint._queries.events import Event
-from tf_leak_lint._queries.links import Link
 from tf_leak_lint._queries.paths import Loop, loops_around
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.thresholds import MANY
 from tf_leak_lint._rules.problem import Problem, quote
 from tf_leak_lint._rules.registry import rule
-
-_SAME_ROWS = Link("same-rows", "the source starts with the same rows each time")
 
 
 @rule("TFL504", "restarted-iterator", wrong_result=True)
@@ -25,6 +22,12 @@ def restarted_iterator(program: Program) -> Iterator[Problem]:
     with a `shuffle`, the whole buffer is filled for every step.
 
     A preview batch that nothing is trained on is not reported.
+
+    The source must show that:
+
+    - one data set is started over ten times or more;
+    - what is drawn from it is trained on;
+    - its source gives the same rows on each pass, or it shuffles.
 
     Instead: make one iterator before the loop, over `ds.repeat()`, and call `next` on that.
     """
@@ -51,7 +54,7 @@ def restarted_iterator(program: Program) -> Iterator[Problem]:
         effect = "fills its shuffle buffer again" if is_shuffled else "gives the same first batch"
         yield Problem(
             start,
-            repeats.doubted(_SAME_ROWS, may_move_on and not is_shuffled),
+            repeats.doubted(links.SAME_ROWS, may_move_on and not is_shuffled),
             f"{quote(start.site.text)} starts the data set over, which {effect} for every step",
             "make one iterator over `repeat()` before the loop, and call `next` on that",
             case="shuffled" if is_shuffled else None,

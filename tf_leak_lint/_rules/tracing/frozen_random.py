@@ -23,6 +23,12 @@ def frozen_random(program: Program) -> Iterator[Problem]:
     every later call gets the same "random" number. So does `keras.random` with an integer seed in
     a layer's `call`, on every back end.
 
+    The source must show that:
+
+    - the draw is traced, by `tf.function`, a pipeline or a step that Keras can run;
+    - the graph runs again with no new trace;
+    - the value is no first value of a variable, and no seed.
+
     Instead: draw with `tf.random`, or draw outside and pass the value as a tensor. Give
     `keras.random` a `keras.random.SeedGenerator` that the layer keeps.
     """

@@ -37,6 +37,12 @@ def function_in_loop(program: Program) -> Iterator[Problem]:
     One function for each new model is right, and is not reported. One that then serves a hot inner
     loop has low confidence.
 
+    The source must show that:
+
+    - the function is made in a hot loop, or on each call of a public method;
+    - the models and variables that it uses stay the same;
+    - it is called, and dropped before it has served many calls.
+
     Instead: make it once, outside the loop, and pass what changes as tensor arguments.
     """
     calls: dict[Value, list[RunsCompiled]] = {}
@@ -56,12 +62,27 @@ def function_in_loop(program: Program) -> Iterator[Problem]:
             yield Problem(
                 made,
                 repeats.doubted(
-                    links.DROPPED_EARLY, lifetimes.serves_hot_loop(program, made.time, own)
+                    links.DROPPED_EARLY,
+                    lifetimes.serves_hot_loop(program, made.time, own)
+                    and not _serves_one_item(program, made, own, repeats),
                 ),
                 f"this `tf.function` is made and traced anew on every {repeats.unit}",
                 "make it once, outside the loop, and pass what changes as tensor arguments",
                 case="train_step" if trains else None,
             )
+
+
+def _serves_one_item(
+    program: Program, made: Event, calls: list[RunsCompiled], repeats: Repetition
+) -> bool:
+    """Whether its inner loops only go through the batches of what this pass brought."""
+    inner = [loop for call in calls for loop in loops_around(call.path) if loop.start > made.time]
+    return all(
+        not loop.known
+        and loop.iterable
+        and batches.is_next_input(program, loop.iterable, repeats.loops[0])
+        for loop in inner
+    ) and not any(program.within(call, AppliesGradients) for call in calls)
 
 
 def _drops(program: Program, made: Event, calls: list[RunsCompiled], loop: Loop) -> bool:

@@ -16,6 +16,11 @@ def hidden_function(program: Program) -> Iterator[Problem]:
 
     Each eager call wraps its work in a new `tf.function`, traces it, runs it once and drops it.
 
+    The source must show that:
+
+    - the call is in a hot loop;
+    - it runs eagerly.
+
     Instead: put the call, with its tape, in a `tf.function` that is made once.
     """
     for call in program.events(TracesItself):

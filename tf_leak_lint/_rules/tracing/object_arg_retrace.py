@@ -25,6 +25,12 @@ def object_arg_retrace(program: Program) -> Iterator[Problem]:
     One trace for each new model, or for an object that then serves many calls, is needed, and has
     low confidence.
 
+    The source must show that:
+
+    - one `tf.function` with no `input_signature` is called in a hot loop;
+    - an argument is matched by identity, and is new on each pass;
+    - that object is dropped before it has served many calls.
+
     Instead: make the object once, before the loop. Pass what changes in it as tensors.
     """
     for call, compiled, _ in program.ask(traces.repeated_calls):

@@ -22,6 +22,12 @@ def python_arg_retrace(program: Program) -> Iterator[Problem]:
     Tensors, NumPy arrays and NumPy scalars, bools, values from a small set and calls with an
     `input_signature` do not keep retracing, and are not reported.
 
+    The source must show that:
+
+    - one `tf.function` is called in a hot loop, outside any trace;
+    - an argument is a Python value, and takes ten values or more there;
+    - the function has no `input_signature`.
+
     Instead: pass a tensor, as in `tf.constant(rate)`, or give the function an `input_signature`.
     `reduce_retracing=True` does not help with Python values.
     """

@@ -11,7 +11,8 @@ from tf_leak_lint._rules.problem import Problem, argument_name, called
 from tf_leak_lint._rules.registry import rule
 
 _OPEN_THE_DIMENSION = (
-    "give it an `input_signature` with `None` for that dimension, or `reduce_retracing=True`"
+    "give it an `input_signature` with `None` for that dimension, "
+    "and read that size with `tf.shape(x)`, since `x.shape` then holds `None`"
 )
 
 
@@ -27,8 +28,16 @@ def shape_retrace(program: Program) -> Iterator[Problem]:
     loop, a tensor that grows by `concat`, or batches padded to their longest row. For shapes that
     depend on the data, use `tf-leak-lint run`.
 
+    The source must show that:
+
+    - one `tf.function` is called in a hot loop, outside any trace;
+    - an argument takes ten shapes or more there;
+    - nothing absorbs them.
+
     Instead: declare the open dimension with `input_signature=[tf.TensorSpec([None, ...])]`, or pass
-    `reduce_retracing=True`. Stack a list into one tensor. For XLA, pad to a few fixed shapes.
+    `reduce_retracing=True`. Either makes that static size `None`, so first replace each
+    `x.shape[0]` in the traced code by `tf.shape(x)[0]`: `tf.range(0, x.shape[0])` would be empty,
+    with no error. Stack a list into one tensor. For XLA, pad to a few fixed shapes.
     """
     for call, compiled, repeats in program.ask(traces.repeated_calls):
         is_absorbed = compiled.has_signature or compiled.relaxes_shapes

@@ -27,6 +27,12 @@ def stale_capture(program: Program) -> Iterator[Problem]:
     The read happens once, while tracing. Later calls run the graph with the first value baked in,
     and give a wrong result with no error.
 
+    The source must show that:
+
+    - the read is traced;
+    - the place gets another value between two calls;
+    - the second call reuses the first one's graph.
+
     Instead: pass the value as a tensor argument, or keep it in a `tf.Variable` and `assign` to it.
     """
     for read in program.reads:

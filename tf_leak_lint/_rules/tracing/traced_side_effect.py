@@ -34,6 +34,12 @@ def traced_side_effect(program: Program) -> Iterator[Problem]:
     counter in a test, or one that is put in a name or an assertion, may be meant to count traces,
     and has low confidence.
 
+    The source must show that:
+
+    - the statement is traced, and changes state from outside the trace;
+    - running it twice differs from running it once;
+    - the graph runs again with no new trace.
+
     Instead: count in a `tf.Variable`, return what is to be kept, and pass in the next item.
     """
     for write in effects.traced_writes(program):

@@ -26,6 +26,11 @@ def unrolled_loop(program: Program) -> Iterator[Problem]:
     It is reported from about 100 passes, and only where the code shows their number. From 1,000
     it is a warning.
 
+    The source must show that:
+
+    - the loop is traced, and goes over Python values;
+    - it makes about 100 passes or more, and adds nodes.
+
     Instead: loop over `tf.range(n)`, a tensor or a dataset, which AutoGraph turns into one graph
     loop.
     """

@@ -3,13 +3,16 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from tf_leak_lint._libraries.events import Trains
-from tf_leak_lint._libraries.keras.events import Compiles, SetsTrainable
+from tf_leak_lint._libraries.keras.events import Compiles
 from tf_leak_lint._libraries.keras.values import Model
-from tf_leak_lint._queries.paths import can_both_run
+from tf_leak_lint._queries.events import Write
+from tf_leak_lint._queries.fitting.models import switches
+from tf_leak_lint._queries.paths import Loop, can_both_run
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.repetition import ONCE
-from tf_leak_lint._rules.problem import Problem, receiver_text
+from tf_leak_lint._rules.problem import Problem
 from tf_leak_lint._rules.registry import rule
+from tf_leak_lint._source import ir
 
 
 @rule("TFL603", "frozen-after-compile", wrong_result=True)
@@ -19,24 +22,35 @@ def frozen_after_compile(program: Program) -> Iterator[Problem]:
     Keras 2 remembered what was trainable at `compile`, and the classic recipe for a GAN relies on
     that. Keras 3 does not, so the discriminator's weights never move.
 
-    A model whose `trainable` is turned on again is not reported.
+    Freezing each of its `layers` does the same. A model whose `trainable` is turned on again is not
+    reported.
+
+    The source must show that:
+
+    - one model is compiled, frozen and trained, in that order;
+    - nothing turns its `trainable` on;
+    - it runs on Keras 3, or a fresh install would.
 
     Instead: set `trainable = True` before each of its own steps, and `False` before each step of
     the combined model.
     """
-    switches = program.events(SetsTrainable)
-    for freeze in switches:
-        model = freeze.subject.base
-        own = [
-            one
-            for one in switches
-            if one.subject.base is model or not isinstance(one.subject.base, Model)
-        ]
-        if any(one.arguments.positional[0].constant is not False for one in own):
+    every, reported = program.ask(switches), set()
+    is_thawed_unseen = any(
+        write.cell.name == "trainable"
+        and write.value.constant is not False
+        and all(write is not switch.write for switch in every)
+        for write in program.writes
+    )
+    for switch in every if not is_thawed_unseen else ():
+        freeze, model = switch.write, switch.owner
+        own = [one for one in every if one.owner is model or not isinstance(one.owner, Model)]
+        if any(one.turns_on is not False for one in own) or model in reported:
+            continue
+        if not (switch.is_whole or _covers_every_layer(freeze)):
             continue
         uses = [use for use in program.events(Compiles, Trains) if use.subject.base is model]
         before, after = (
-            [u for u in uses if u.time < freeze.time],
+            [u for u in uses if u.time <= freeze.time],
             [u for u in uses if u.time > freeze.time],
         )
         is_compiled = bool(before) and isinstance(before[-1], Compiles)
@@ -46,12 +60,19 @@ def frozen_after_compile(program: Program) -> Iterator[Problem]:
             and isinstance(after[0], Trains)
             and can_both_run(freeze.path, after[0].path)
         ):
+            reported.add(model)
             yield Problem(
                 freeze,
                 ONCE,
-                f"on Keras 3 this freezes `{receiver_text(freeze)}` for its own training too, "
+                "on Keras 3 this freezes the model for its own training too, "
                 "so its weights never move",
                 "set `trainable = True` before each of its own steps, and `False` after it",
                 related=((after[0].site, "trains nothing"),),
                 by_version=True,
             )
+
+
+def _covers_every_layer(freeze: Write) -> bool:
+    """`for layer in model.layers: layer.trainable = False`"""
+    node = freeze.path.site.node if isinstance(freeze.path, Loop) else None
+    return isinstance(node, ir.Loop) and getattr(node.subject, "name", "") == "layers"

@@ -23,6 +23,11 @@ def ignored_learning_rate(program: Program) -> Iterator[Problem]:
     2, `Adam(lr=...)` logs a line and trains at the default rate. The optimizers of
     `tf.compat.v1` honour it, and so do those of `import keras` up to 2.12.
 
+    The source must show that:
+
+    - the optimizer is one of Keras's own;
+    - the version ignores that name, or a fresh install would.
+
     Instead: write `learning_rate`.
     """
     for setting in program.events(SetsOldLearningRate):

@@ -25,6 +25,11 @@ def layer_in_call(program: Program) -> Iterator[Problem]:
     Layers with no weights, lazy set-up and a `call` that only wires a functional model are not
     reported.
 
+    The source must show that:
+
+    - the layer is made in a forward pass, has weights of its own, and is used;
+    - it is not kept for later calls.
+
     Instead: make the layer in `__init__` or `build`, and keep it on `self`.
     """
     forwards = program.events(RunsForward)
@@ -72,7 +77,7 @@ def _forward_pass_around(made: Event) -> CallStep | None:
         if step.function.name in ("__init__", "build"):
             return None
         is_of_layer = step.receiver is not None and isinstance(step.receiver.base, Layer)
-        if step.function.name == FORWARD and is_of_layer:
+        if step.function.name in (FORWARD, "__call__") and is_of_layer:
             return step
     return None
 

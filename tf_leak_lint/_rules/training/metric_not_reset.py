@@ -10,15 +10,16 @@ from tf_leak_lint._libraries.keras.events import (
     UpdatesMetric,
 )
 from tf_leak_lint._libraries.keras.values import Metric
-from tf_leak_lint._queries import lifetimes, steps, variance
+from tf_leak_lint._queries import lifetimes, steps, syntax, variance
 from tf_leak_lint._queries.events import CallsUnknown, Event
 from tf_leak_lint._queries.links import Link
 from tf_leak_lint._queries.paths import TRACER, Loop, loops_around
 from tf_leak_lint._queries.program import Program, entry_of
 from tf_leak_lint._queries.values import Value, options
 from tf_leak_lint._queries.vocabulary import counts_steps
-from tf_leak_lint._rules.problem import Problem, receiver_text
+from tf_leak_lint._rules.problem import Problem, callee_text, receiver_text
 from tf_leak_lint._rules.registry import rule
+from tf_leak_lint._source import ir
 
 _EPOCHS = Link("epochs", "each pass of the loop is scored by itself")
 
@@ -28,10 +29,17 @@ def metric_not_reset(program: Program) -> Iterator[Problem]:
     """A metric is updated and read in each epoch, and never reset.
 
     It keeps a running total, so what is reported for an epoch is the mean of all epochs so far. It
-    lags far behind the model, and misleads early stopping and the choice of a checkpoint.
+    lags far behind the model, and misleads early stopping and the choice of a checkpoint. Using
+    what a call of the metric returns reads it too.
 
     A metric that is made for each epoch, one that `fit` owns and one that is read only at the end
     are not reported.
+
+    The source must show that:
+
+    - one metric is updated in an inner loop, and read in each pass of an outer one;
+    - those passes are epochs;
+    - nothing in them resets it, even in code that was not followed.
 
     Instead: call `reset_state()` at the start of each epoch.
     """
@@ -41,7 +49,10 @@ def metric_not_reset(program: Program) -> Iterator[Problem]:
         if trace is None or trace.tracer != TRACER:
             updates.setdefault(update.subject.base, []).append(update)
     # The read at the end of an epoch stands for those within it.
-    for read in sorted(program.events(ReadsMetric), key=lambda read: len(loops_around(read.path))):
+    reads: list[Event] = sorted(
+        program.events(ReadsMetric), key=lambda r: len(loops_around(r.path))
+    )
+    for read in [*reads, *filter(_uses_result, program.events(UpdatesMetric))]:
         own, around = updates.get(read.subject.base, []), loops_around(read.path)
         epochs = next((x for x in around if any(_is_epoch_of(program, x, u) for u in own)), None)
         if epochs is None:
@@ -52,12 +63,24 @@ def metric_not_reset(program: Program) -> Iterator[Problem]:
             is_epoch = counts_steps(epochs) or steps.is_epoch_loop(program, epochs)
             is_reset_outside = _may_be_reset(program, read.subject.base, entry_of(read) or epochs)
             fault = "is not reset in this loop" if is_reset_outside else "is never reset"
+            metric = callee_text(read) if read.name == "__call__" else receiver_text(read)
             yield Problem(
                 read,
                 repeats.doubted(_EPOCHS, not is_epoch),
-                f"`{receiver_text(read)}` {fault}, so this is the mean of all epochs so far",
-                f"call `{receiver_text(read)}.reset_state()` at the start of each epoch",
+                f"`{metric}` {fault}, so this is the mean of all epochs so far",
+                f"call `{metric}.reset_state()` at the start of each epoch",
             )
+
+
+def _uses_result(update: Event) -> bool:
+    """Calling a metric updates it, and gives its running total."""
+    _, statement, node = update.site
+    values = statement.values if isinstance(statement, ir.Evaluate) else []
+    is_dropped = any(
+        node is value or (isinstance(value, ir.Display) and node in syntax.children(value))
+        for value in values
+    )
+    return update.name == "__call__" and not is_dropped and not isinstance(statement, ir.Jump)
 
 
 def _is_epoch_of(program: Program, loop: Loop, update: Event) -> bool:

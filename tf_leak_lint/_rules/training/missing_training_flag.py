@@ -5,14 +5,15 @@ from collections.abc import Iterator
 from tf_leak_lint._libraries.keras.events import RunsForward, SetsLearningPhase, SetsTrainable
 from tf_leak_lint._libraries.keras.values import Layer, Model
 from tf_leak_lint._libraries.tensorflow.events import AppliesGradients, OpensTape
-from tf_leak_lint._libraries.tensorflow.values import is_symbolic
+from tf_leak_lint._libraries.tensorflow.values import Tensor, is_symbolic
 from tf_leak_lint._queries import links, tapes
 from tf_leak_lint._queries.events import Event
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.repetition import ONCE
-from tf_leak_lint._queries.values import parts
+from tf_leak_lint._queries.values import Arguments, Array, Value, parts
 from tf_leak_lint._rules.problem import Problem, called
 from tf_leak_lint._rules.registry import rule
+from tf_leak_lint._source import ir
 
 
 @rule("TFL601", "missing-training-flag", wrong_result=True)
@@ -26,12 +27,18 @@ def missing_training_flag(program: Program) -> Iterator[Problem]:
     Saliency maps, attacks, target networks, frozen or pretrained layers and a `call` that turns
     training on by itself are not reported.
 
+    The source must show that:
+
+    - the tape's gradients update this model's weights;
+    - the call passes no flag;
+    - the model has a layer that depends on the flag, and is neither frozen nor told otherwise.
+
     Instead: call `model(x, training=True)` in the training step.
     """
     if program.settings(SetsLearningPhase):
         return
     for tape in program.events(OpensTape):
-        calls = _outermost(program.within(tape, RunsForward))
+        calls = _outermost([*program.within(tape, RunsForward), *_own_calls(program, tape)])
         bare = [
             call
             for call in calls
@@ -67,16 +74,43 @@ def _changes_weights(update: Event) -> bool:
     return isinstance(update, AppliesGradients) or update.name == "assign_sub"
 
 
+def _own_calls(program: Program, tape: Event) -> Iterator[RunsForward]:
+    """The calls of a model that overrides `__call__`, which Keras never sees."""
+    for step in program.record.calls:
+        model = step.receiver
+        if step.function.name != "__call__" or model is None or not tape.holds(step.start):
+            continue
+        inner = program.within(step, RunsForward)
+        if isinstance(model.base, Model) and all(c.subject.base is not model.base for c in inner):
+            node, names = step.site.node, list(step.parameters)[1:]
+            if isinstance(node, ir.Call) and inner:
+                written = {*names[: len(node.arguments)], *dict(node.keywords)}
+                given = [(name, step.parameters[name]) for name in names if name in written]
+                arguments = Arguments((), dict(given), is_open=len(given) < len(written))
+                call = RunsForward(
+                    step.site, step.parent, step.start, tape.context, model, arguments, ""
+                )
+                call.end = step.end
+                yield call
+
+
 def _outermost(calls: list[RunsForward]) -> list[RunsForward]:
     found: list[RunsForward] = []
-    for call in calls:
+    for call in sorted(calls, key=lambda call: call.time):
         found += [] if found and found[-1].holds(call.time) else [call]
     return found
 
 
 def _leaves_flag_out(call: Event) -> bool:
     given = call.arguments
-    return len(given.positional) <= 1 and "training" not in given.keywords and not given.is_open
+    flags = [value for value in given.positional[1:] if not _is_input(value)]
+    return not flags and "training" not in given.keywords and not given.is_open
+
+
+def _is_input(value: Value) -> bool:
+    """Whether an argument is surely data, and no flag."""
+    is_flag = any(isinstance(source.constant, bool) for source in value.base.sources)
+    return isinstance(value.base, (Tensor, Array)) and not is_flag
 
 
 def _sensitive_layer(program: Program, call: Event) -> Layer | None:
