@@ -39,7 +39,7 @@ def only_finding(project, program, *flags):
         (SMALL, "for _ in range(60):\n    model.predict(x)", "info"),
         (SMALL, "for _ in range(500):\n    model.predict(x)", "warning"),
         (LARGE, "for _ in range(500):\n    model.predict(x)", "info"),
-        (LARGE, "for _ in range(500):\n    model.predict(x[:1])", "warning"),
+        (LARGE, "for _ in range(500):\n    model.predict(x[0][None])", "warning"),
         (LARGE, "while True:\n    model.predict(x)", "warning"),
         (SMALL, "for _ in range(60):\n" + STEP, "warning"),
         (SMALL + COMPILED, "for rate in range(12):\n    step(x, rate)", "warning"),

@@ -8,8 +8,6 @@ from tests.scratch import AGENT, TRAIN, notebook
 
 # No version is named here. tests/evidence checks these on each version that was recorded.
 ONLY_ON_SOME_VERSIONS = {
-    "frozen-after-compile/gan_bad.py",
-    "ignored-learning-rate/attribute_bad.py",
     "ignored-learning-rate/keyword_bad.py",
     "model-in-loop/cleared_bad.py",
 }
@@ -17,6 +15,7 @@ ONLY_ON_SOME_VERSIONS = {
 
 @pytest.mark.asyncio
 async def test_every_host_gives_the_same_findings_on_every_fixture(project, fixtures):
+    project.configure('fail-on = "info"')  # the fixtures are short, so some costs are small
     expected = command(project)
     bad = {name for name in fixtures if "_bad" in name}
     assert {row.path for row in expected} == bad - ONLY_ON_SOME_VERSIONS

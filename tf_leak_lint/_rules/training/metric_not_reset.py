@@ -61,6 +61,7 @@ def metric_not_reset(program: Program) -> Iterator[Problem]:
         if repeats is not None and not _may_be_reset(program, read.subject.base, epochs):
             del updates[read.subject.base]
             is_epoch = counts_steps(epochs) or steps.is_epoch_loop(program, epochs)
+            is_epoch = is_epoch or any(_repeats_its_data(program, epochs, one) for one in own)
             is_reset_outside = _may_be_reset(program, read.subject.base, entry_of(read) or epochs)
             fault = "is not reset in this loop" if is_reset_outside else "is never reset"
             metric = callee_text(read) if read.name == "__call__" else receiver_text(read)
@@ -70,6 +71,12 @@ def metric_not_reset(program: Program) -> Iterator[Problem]:
                 f"`{metric}` {fault}, so this is the mean of all epochs so far",
                 f"call `{metric}.reset_state()` at the start of each epoch",
             )
+
+
+def _repeats_its_data(program: Program, loop: Loop, update: Event) -> bool:
+    """Whether each pass goes through the same data again, and not through one more part of it."""
+    inner = [one for one in loops_around(update.path) if loop.start < one.start <= loop.end]
+    return any(one.iterable and not program.varies(one.iterable, loop) for one in inner[-1:])
 
 
 def _uses_result(update: Event) -> bool:
