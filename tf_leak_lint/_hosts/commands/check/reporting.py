@@ -90,6 +90,8 @@ def tell_summary(
     summary = counted(len(findings), noun) if findings else f"No {noun}s"
     summary += f" in {counted(files_checked, 'file')}"
     summary += f" ({len(known)} in the baseline)." if known else "."
+    if small := sum(finding.severity == "info" for finding in findings):
+        summary += f" {small} may be small."
     summary += "".join(f" {sentence}" for sentence in about_fixes)
     if untried := sum(bool(finding.fix and finding.fix.needs_trial) for finding in findings):
         summary += f" `tf-leak-lint trial SCRIPT` can try a fix for {untried}."
