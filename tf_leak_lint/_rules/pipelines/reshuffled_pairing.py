@@ -70,7 +70,9 @@ def _differ_in_order(shuffles: list[Dataset | None]) -> bool:
     """Two shuffles with one seed give the same order."""
     if len(shuffles) != 2 or not any(shuffles):
         return False
-    first, second = [one and one.made and one.made.arguments.get(1, "seed") for one in shuffles]
+    first, second = [
+        one.made.arguments.get(1, "seed") if one and one.made else None for one in shuffles
+    ]
     if first is None or second is None:
         return True
     return None not in (first.constant, second.constant) and first.constant != second.constant
@@ -79,7 +81,7 @@ def _differ_in_order(shuffles: list[Dataset | None]) -> bool:
 def _has_one_row(branch: Dataset) -> bool:
     """A placeholder that is repeated beside every input has no order to lose."""
     source = next(stage for stage in branch.stages() if not stage.upstream)
-    given = source.made and source.made.arguments.get(0, "tensors")
+    given = source.made.arguments.get(0, "tensors") if source.made else None
     if given is None or not source.stage.endswith(("from_tensors", "from_tensor_slices")):
         return False
     is_one = given.base.layout.rows is Rows.ONE or given.base.layout.length.size == 1
