@@ -61,7 +61,7 @@ def test_layers_come_in_order_with_their_penalties_and_what_is_frozen(describe):
         "model = keras.Sequential([base, L.Flatten(), L.Dense(1, kernel_regularizer='l2')])"
     )
     assert [layer.class_name for layer in model.layers] == ["VGG16", "Flatten", "Dense"]
-    assert [layer.class_name for layer in model.regularized] == ["Dense"]
+    assert [layer.class_name for layer in model.regularized(10**9)] == ["Dense"]
     assert [layer.class_name for layer in model.frozen(10**9)] == ["VGG16"]
 
 

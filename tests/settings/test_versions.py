@@ -350,7 +350,7 @@ def test_with_no_version_a_fault_of_a_fresh_install_is_a_warning_that_names_it(p
         ("tensorflow>=2.4,<2.16", THROUGH, []),
         ("", THROUGH + "keras.ops.ones(1)\n", ["error"]),
         ("", PACKAGE + "from keras.layers.core import Dense\nDense(1)\n", []),
-        ("", THROUGH + "keras.optimizers.Adam(lr=0.001)\n", []),
+        ("", THROUGH + "print(keras.optimizers.Adam(lr=0.001))\n", []),
         ("tensorflow==2.21.0", LEGACY + THROUGH, []),
         ("tensorflow==2.21.0", LEGACY + PACKAGE, ["error"]),
     ],

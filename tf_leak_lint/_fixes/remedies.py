@@ -11,6 +11,7 @@ from tf_leak_lint._fixes.conditions.obstacles import Obstacle
 from tf_leak_lint._fixes.plans import Plan, StatedObstacle
 from tf_leak_lint._fixes.remedy import Remedy
 from tf_leak_lint._fixes.repairs import (
+    fit_corrections,
     hoists,
     kept_traces,
     model_call,
@@ -40,6 +41,10 @@ _REPAIRS: dict[str, Callable[[Program, Event, Problem], Remedy]] = {
     "TFL505": pipeline_corrections.assign_result,
     "TFL601": training_corrections.pass_training,
     "TFL604": training_corrections.respell_rate,
+    "TFL701": fit_corrections.take_logits,
+    "TFL703": fit_corrections.mend_monitor,
+    "TFL802": fit_corrections.share_seed,
+    "TFL803": fit_corrections.only_transform,
 }
 
 

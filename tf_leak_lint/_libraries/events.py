@@ -31,3 +31,7 @@ class Trains(Event):
 
 class PicksClass(Event):
     """NumPy's `argmax`."""
+
+
+class FitsTransformer(Event):
+    """A scaler, or another transformer of scikit-learn's, takes its statistics from some data."""

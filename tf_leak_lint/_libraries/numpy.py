@@ -114,7 +114,9 @@ def _to_python(call: Call) -> Value:
 @library.function("numpy.arange")
 def _arange(call: Call) -> Value:
     counted = iteration.range_cardinality(call.arguments.positional)
-    return Array(call.now, call.inputs, layouts.counted(call), cardinality=counted)
+    return Array(
+        call.now, call.inputs, layouts.counted(call), cardinality=counted, making=making_of(call)
+    )
 
 
 @library.function("numpy.{linspace,logspace,geomspace}")
@@ -122,7 +124,9 @@ def _grid(call: Call) -> Value:
     count = call.argument(2, "num")
     size = _DEFAULT_GRID if count is None else count.estimate
     layout = Layout(extent=(count,) if count else ())
-    return Array(call.now, call.inputs, layout, cardinality=Cardinality(size))
+    return Array(
+        call.now, call.inputs, layout, cardinality=Cardinality(size), making=making_of(call)
+    )
 
 
 @library.function("numpy.{array_split,split}")

@@ -28,6 +28,7 @@ TAKE_DATA = (
     | _names("inverse_transform random_transform standardize texts_to_sequences")
 )
 VIEWS = _names("values iloc loc T")
+REDUCES = re.compile(r"(reduce_)?(sum|mean|max|min)")
 LOAD_ARRAYS = _names("flow timeseries_dataset_from_array")
 
 # Pixels from 0 to 255.
@@ -37,8 +38,9 @@ READ_PIXELS = re.compile(
     r"|flow_from_(directory|dataframe)"
 )
 PIXEL_DATASETS = re.compile(r"keras\.datasets\.(mnist|fashion_mnist|cifar10|cifar100)\.load_data")
-SOURCES = _names(
-    "Input placeholder zeros ones empty ndarray full arange linspace load_data imread imdecode open"
+BUFFERS = _names("zeros ones empty ndarray full")  # they are made to be filled
+SOURCES = BUFFERS | _names(
+    "Input placeholder arange linspace load_data imread imdecode open"
     " load_img decode_jpeg decode_png decode_image decode_bmp decode_gif load read_csv read_excel"
 )
 RANDOM_SOURCES = _names("rand randn random normal uniform randint")
@@ -56,16 +58,16 @@ KEEP_RANGE = KEEP_ALL | _names(
     " tile img_to_array cvtColor convert grayscale_to_rgb rgb_to_grayscale resize resize_with_pad"
     " resize_with_crop_or_pad central_crop crop smart_resize pad ensure_shape batch unbatch"
     " from_tensor_slices DataFrame drop Resizing CenterCrop Reshape Flatten ZeroPadding2D"
-    " UpSampling2D Concatenate random_crop RandomCrop"
+    " UpSampling2D Concatenate random_crop RandomCrop clip clip_by_value GaussianBlur"
 )
 # scikit-image's functions of those names give floats from 0 to 1.
 CHANGES_RANGE = re.compile(r"skimage\.(?!io)")
 
-FLIPS = re.compile(r"RandomFlip|random_flip_\w+|(horizontal|vertical)_flip")
+FLIPS = re.compile(r"RandomFlip|(stateless_)?random_flip_\w+|(horizontal|vertical)_flip")
 # A crop is left out: it is often the only way in which pictures get their size.
 AUGMENTS = re.compile(
     r"Random(Flip|Rotation|Zoom|Translation|Contrast|Brightness|Shear|Height|Width|Hue|Saturation)"
-    r"|RandAugment|random_(flip_\w+|brightness|contrast|hue|saturation|transform)"
+    r"|RandAugment|(stateless_)?random_(flip_\w+|brightness|contrast|hue|saturation|transform)"
     r"|random_(rotation|shift|shear|zoom)"
 )
 # Fixed changes by which people make a second picture of one.

@@ -13,6 +13,7 @@ from tf_leak_lint._analysis.interpreter import callbacks
 from tf_leak_lint._analysis.interpreter.hooks import Call
 from tf_leak_lint._analysis.interpreter.registry import Library
 from tf_leak_lint._libraries import layouts
+from tf_leak_lint._libraries.events import FitsTransformer
 from tf_leak_lint._libraries.handlers import TRIAL
 from tf_leak_lint._libraries.keras.events import UsesModel
 from tf_leak_lint._libraries.making import MadeUnknown, making_of, unknown_from
@@ -54,8 +55,10 @@ library.method("imblearn.*.{fit_resample,fit_sample}")(
 
 
 def _fit(call: Call) -> None:
-    heap = call.machine.heap
-    heap.set(heap.cell(call.subject.base, _FITTED), unknown_from(call))
+    """Each fit knows the one before it."""
+    call.record(FitsTransformer)
+    cell = call.machine.heap.cell(call.subject.base, _FITTED)
+    call.machine.heap.set(cell, MadeUnknown(call.now, (), making=making_of(call, cell.value)))
 
 
 @library.method("sklearn.preprocessing.*.{fit,partial_fit}")

@@ -188,6 +188,10 @@ class Program(Modes):
         first = next((loop for loop in self.record.loops if loop.start >= self.record.start), None)
         return first.end if first else 0
 
+    def mentions_any(self, *words: str) -> bool:
+        """Whether the file, or one that it imports, has one of these words."""
+        return self.evaluation.project.mentions_any(self.unit.path, frozenset(words))
+
     def may_hide(self, stretch: Stretch, *words: str) -> bool:
         """Whether a call that was not followed could reach code that uses one of these names."""
         project = self.evaluation.project

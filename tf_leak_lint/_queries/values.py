@@ -25,8 +25,9 @@ from tf_leak_lint._analysis.domain.values import (
     Unknown,
     Value,
 )
+from tf_leak_lint._libraries import operations
 from tf_leak_lint._libraries.foreign import is_foreign_tensor
-from tf_leak_lint._libraries.keras import optimizers, parts
+from tf_leak_lint._libraries.keras import monitors, optimizers, parts
 from tf_leak_lint._libraries.numpy import Array
 
 __all__ = [
@@ -58,6 +59,8 @@ __all__ = [
     "class_of",
     "is_foreign_tensor",
     "loads",
+    "monitors",
+    "operations",
     "optimizers",
     "options",
     "parts",

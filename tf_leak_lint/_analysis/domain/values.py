@@ -38,7 +38,7 @@ class Layout(NamedTuple):
     sampled: bool = False  # a random choice from a larger collection
     window: bool = False  # some rows of a larger array
     length: Cardinality = UNCOUNTED  # along the first axis
-    item: Constant | None = None  # which item of its source it is, if it was unpacked or indexed
+    item: Constant | None = None  # which item of its source it is, or a slice's form: "start:"
 
 
 NO_LAYOUT = Layout()

@@ -100,7 +100,8 @@ def _slice(m: Machine, container: Value, first: _Slice, later: list[tuple[Value,
     extent = () if is_window or has_step else bounds or (container,)
     for others in later:
         extent = others if len(others) == 1 else ()
-    layout = Layout(rows, extent, window=is_window)
+    form = "{}:{}".format("start" * (lower is not None), "stop" * (upper is not None))
+    layout = Layout(rows, extent, window=is_window, item=form)
     chosen_by = (*bounds, *[bound for others in later for bound in others])
     counted, base = containers.measure(m, container), container.base
     counted = counted if length is None else Cardinality(length, counted.over)

@@ -62,6 +62,8 @@ class UsesModel(Event):
 
     stack: Value | None = None  # the layers that had been added to it by then
     compilation: Value | None = None  # its last `compile`
+    listeners: tuple[Value, ...] = ()  # what may be in its list of callbacks
+    predictions: tuple[Value, ...] = ()  # as the project's own losses and metrics are given them
 
 
 class Compiles(UsesModel): ...

@@ -69,6 +69,9 @@ def _pop(call: Call) -> None:
 def _record_use(call: Call, kind: type[events.UsesModel]) -> events.UsesModel:
     event, heap, model = call.record(kind), call.machine.heap, call.subject.base
     event.stack, event.compilation = heap.value(model, STACK), heap.value(model, _COMPILATION)
+    position = {"fit": 5, "fit_generator": 4}.get(call.name)
+    if (given := call.argument(position, "callbacks")) is not None:
+        event.listeners = tuple(callbacks.flattened(call.machine, [given]))
     return event
 
 
@@ -78,7 +81,7 @@ def _running(kind: type[events.UsesModel], step: str = "") -> Hook:
     def run(call: Call) -> Value:
         event = _record_use(call, kind)
         if step and isinstance(call.subject.base, Model):
-            training.run_steps(call, step)
+            event.predictions = training.run_steps(call, step)
         event.end = call.now
         event.result = Array(call.now, call.inputs, fresh=True, making=making_of(call, event.stack))
         return event.result

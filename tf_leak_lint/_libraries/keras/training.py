@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from tf_leak_lint._analysis.domain.arguments import UNSEEN_ARGUMENTS, Arguments
+from tf_leak_lint._analysis.domain.arguments import Arguments
 from tf_leak_lint._analysis.domain.cardinality import Cardinality, Over
 from tf_leak_lint._analysis.domain.events import Mode
 from tf_leak_lint._analysis.domain.objects import class_of
 from tf_leak_lint._analysis.domain.paths import Loop
-from tf_leak_lint._analysis.domain.values import Number, Value
+from tf_leak_lint._analysis.domain.values import Number, Value, Why, unknown
 from tf_leak_lint._analysis.interpreter import attributes, callbacks
 from tf_leak_lint._analysis.interpreter.hooks import Call, Invocation
 from tf_leak_lint._analysis.interpreter.registry import Library
@@ -21,6 +21,7 @@ from tf_leak_lint._libraries.keras.layers import (
 )
 from tf_leak_lint._libraries.keras.parts import layers_of
 from tf_leak_lint._libraries.keras.values import BatchSequence, Callback, Model
+from tf_leak_lint._libraries.making import run_body
 from tf_leak_lint._libraries.members import member
 
 library = Library("keras.training")
@@ -59,7 +60,8 @@ def _lambda_callback(call: Call) -> Value:
     return made
 
 
-def run_steps(call: Call, step: str) -> None:
+def run_steps(call: Call, step: str) -> tuple[Value, ...]:
+    """Returns what stands for the model's output in the project's own losses and metrics."""
     m = call.machine
     listeners = [
         listener
@@ -73,10 +75,11 @@ def run_steps(call: Call, step: str) -> None:
         owners = [call.subject, *([compiled_with] if compiled_with else [])]
         for layer, forward in _forward_passes(call, step):
             note_body(call, layer, forward, *owners)
-        for function in _traced_by(call, step, compiled_with):
-            callbacks.invoke(m, function, TRACED_BY_KERAS, UNSEEN_ARGUMENTS, call.node, owners)
+        traced = _traced_by(call, step, compiled_with)
+        bodies = [run_body(call, function, TRACED_BY_KERAS, *owners) for function in traced]
         for listener in listeners:
             _notify(call, listener)
+    return tuple([given for body in bodies for given in body.parameters[1:2]])
 
 
 def _forward_passes(call: Call, step: str) -> list[tuple[Value, Value]]:
@@ -113,4 +116,5 @@ def _notify(call: Call, listener: Value) -> None:
             per_epoch = invocation._replace(loop="") if invocation is _EPOCH else invocation
             with callbacks.invoking(m, hook, per_epoch, call.node):
                 index = Number(m.now, (), counts=True, fresh=True)
-                m.call(hook, Arguments([index], is_open=True), call.node)
+                logs = unknown(m.now, Why.PARAMETER, fresh=True)
+                m.call(hook, Arguments([index, logs], is_open=True), call.node)

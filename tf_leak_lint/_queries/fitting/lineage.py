@@ -18,10 +18,12 @@ from tf_leak_lint._analysis.domain.objects import External
 from tf_leak_lint._analysis.domain.values import (
     INDEXED,
     JOINED,
+    NO_LAYOUT,
     SHAPE,
     SLICED,
     UNPACKED,
     Constant,
+    Data,
     Member,
     NoneValue,
     Number,
@@ -32,13 +34,15 @@ from tf_leak_lint._analysis.domain.values import (
 )
 from tf_leak_lint._libraries import operations
 from tf_leak_lint._libraries.keras import applications
+from tf_leak_lint._libraries.keras.events import UsesModel
 from tf_leak_lint._libraries.keras.layers import BODY, STACK
 from tf_leak_lint._libraries.keras.values import Layer, Stack
 from tf_leak_lint._libraries.making import Body, Made, MadeUnknown, Making
 from tf_leak_lint._libraries.sklearn import FOLD, FORWARD_FOLD
 from tf_leak_lint._libraries.tensorflow.events import LoadsDataset, MakesDataset
-from tf_leak_lint._libraries.tensorflow.values import EITHER, Dataset, dataset_of
+from tf_leak_lint._libraries.tensorflow.values import EITHER, Dataset, Tensor, dataset_of
 from tf_leak_lint._queries.program import Program
+from tf_leak_lint._queries.timeline import Moment
 
 T = TypeVar("T")
 Keys = tuple[Constant, ...]  # which item of a tuple or dict is meant, the outermost first
@@ -46,6 +50,7 @@ Keys = tuple[Constant, ...]  # which item of a tuple or dict is meant, the outer
 UNSEEN, INPUT, GATHER, SPLIT, COLUMN = "<unseen>", "Input", "<gather>", "<split>", "<column>"
 _MAX_LINEAGES = 12
 _MAX_DEPTH = 300
+_MAX_STAGES = 1500
 
 
 class Stage(NamedTuple):
@@ -55,7 +60,7 @@ class Stage(NamedTuple):
     value: Value  # what it gave, or else the layer
     arguments: Arguments = NO_ARGUMENTS  # without the data
     qualified: str = ""
-    made: Making | Event | None = None
+    made: Moment | None = None
     owner: Value | None = None  # the scaler, sampler or generator whose method it is
     keys: Keys = ()  # which part of its result this is
 
@@ -91,7 +96,8 @@ def _joined(
         before = earlier(lineage[0])
         rest = lineage[1:] if lineage[0].name == UNSEEN else lineage
         found += [lineage] if before is None else [(*one, *rest) for one in before]
-    return found if len(found) <= _MAX_LINEAGES else later
+    is_small = len(found) <= _MAX_LINEAGES and all(len(one) <= _MAX_STAGES for one in found)
+    return found if is_small else [(Stage(UNSEEN, one[0].value), *one[1:]) for one in later]
 
 
 class Lineages:
@@ -110,7 +116,23 @@ class Lineages:
             self._depth -= 1
             if 0 < len(found) <= _MAX_LINEAGES:
                 self._known[base, keys] = found
+            if isinstance(base, Data) and self._program.insertions(base):
+                self._known[base, keys] = self._overwritten(base, self._known[base, keys])
         return self._known[base, keys]
+
+    def _overwritten(self, base: Value, before: list[Lineage]) -> list[Lineage]:
+        """Of an array or a table into which something is stored."""
+        if before[0][-1].name in operations.BUFFERS:
+            return self._inserted(base)[:_MAX_LINEAGES]
+        for write in reversed(self._program.insertions(base)):  # `table[columns] = scaler...`
+            if (made := making_of(write.value)) is not None and operations.SCALERS.match(
+                getattr(made.operands.positional[0].base, "name", "")
+                if made.operands.is_bound
+                else ""
+            ):
+                before = self.of(write.value)
+                break
+        return _then(before, Stage("__setitem__", base))
 
     def _of_each(self, values: Iterable[Value], keys: Keys) -> list[Lineage]:
         return [lineage for value in values for lineage in self.of(value, *keys)]
@@ -133,11 +155,16 @@ class Lineages:
         holder = base.sources[0].base if base.sources else None
         if dataset_of(holder) is not None and not isinstance(base, Unknown):  # an element
             return self.of(base.sources[0], *keys)
-        if isinstance(holder, Layer) and "tf.Tensor" in base.types:
+        if isinstance(holder, Layer) and isinstance(base, Tensor):
             return self._of_output(holder, whole=True)
+        if isinstance(base, Tensor) and isinstance(holder, Data) and base.layout is NO_LAYOUT:
+            return self.of(holder, *keys)  # it has gone into a `tf.function`, or come out of one
         return self._of_unknown(base, keys) if isinstance(base, Unknown) else []
 
     def _of_unknown(self, base: Unknown, keys: Keys) -> list[Lineage]:
+        if base.why is Why.PARAMETER:
+            uses = [use for use in self._program.events(UsesModel) if base in use.predictions]
+            return self.through(uses[0].subject, uses[0].stack) if uses else []
         event = self._unknown_calls.get(base)
         if base.why is Why.LIBRARY and base.name:
             given = event.arguments if event else Arguments(base.sources)
@@ -153,22 +180,30 @@ class Lineages:
 
     def _of_collection(self, base: Collection, keys: Keys) -> list[Lineage]:
         if base.operator == SLICED:
-            return _then(self.of(base.sources[0]), Stage(SLICED, base))
+            return self._of_piece(base, ())
         contents = self._program.heap.contents(base)
         if keys and keys[0] in contents.entries:
             return self.of(contents.entries[keys[0]], *keys[1:])
         if keys and type(keys[0]) is int and 0 <= keys[0] < len(contents.items or ()):
             return self.of((contents.items or ())[keys[0]], *keys[1:])
-        inserted = [write.value for write in self._program.insertions(base)]
-        held = [*base.initial.members(), *inserted] if inserted else contents.members()
-        return self._gathered(base, held, keys if isinstance(base, Series) else ())
+        keys = keys if isinstance(base, Series) else ()
+        inserted = self._inserted(base, keys)
+        given = (base.initial if inserted else contents).members()
+        return self._gathered(base, given, keys) + inserted
+
+    def _inserted(self, whole: Value, keys: Keys = ()) -> list[Lineage]:
+        return [
+            lineage
+            for write in self._program.insertions(whole)
+            for lineage in _then(self.of(write.value, *keys), Stage(GATHER, whole, made=write))
+        ]
 
     def _gathered(self, whole: Value, parts: list[Value], keys: Keys = ()) -> list[Lineage]:
         return _then(self._of_each(dict.fromkeys(parts), keys), Stage(GATHER, whole))
 
     def _of_piece(self, base: Value, keys: Keys) -> list[Lineage]:
         whole, *indices = base.sources
-        item = base.layout.item
+        item = None if base.operator == SLICED else base.layout.item
         if item is not None and (base.operator == UNPACKED or self._is_tuple(whole.base)):
             return self.of(whole, item, *keys)
         for index in indices:
@@ -216,9 +251,12 @@ class Lineages:
         if name in operations.RUN_LAYERS and owner is not None:
             data = Arguments(positional, given.keywords).get(0, "inputs", "x")
             return self._of_layer_call(stage, owner, data)
-        if name in operations.SOURCES or (name in operations.RANDOM_SOURCES and not given.is_bound):
-            filled = [write.value for write in self._program.insertions(base)]
-            return self._gathered(base, filled) if filled else [(stage,)]
+        if (
+            name in operations.SOURCES
+            or qualified.startswith("sklearn.datasets.")
+            or (name in operations.RANDOM_SOURCES and not given.is_bound)
+        ):
+            return [(stage,)]
         position, inner = 0, keys[:0]
         if qualified.endswith(operations.GIVE_TUPLES) and keys and type(keys[0]) is int:
             is_split = name == "train_test_split"
@@ -229,8 +267,6 @@ class Lineages:
         if data is None:  # a function that a pipeline maps is given the element out of our sight
             return _then(_unseen(base), stage) if given.is_open else [(stage,)]
         stage = stage._replace(arguments=Arguments(positional[1:], given.keywords, given.is_open))
-        if self._program.insertions(base):  # some of it was then overwritten
-            return _then(_then(self.of(data, *inner), stage), Stage("__setitem__", base))
         if name == "append" and len(positional) > 1:
             return _then(self._gathered(base, positional[:2]), stage)
         return _then(self.of(data, *inner), stage)
@@ -266,6 +302,8 @@ class Lineages:
     def _through_function(self, base: Value) -> list[Lineage]:
         if (making := making_of(base)) is not None and making.name.endswith(INPUT):
             return self.of(base)
+        if (model := model_around(base)) is not None and applications.family_of(model):
+            return self._of_output(model, whole=False)  # its layers are copied one by one
         name = base.name if isinstance(base, (External, Unknown)) else ""
         return [(Stage(INPUT, base), Stage(name.rpartition(".")[2], base, qualified=name))]
 
@@ -275,7 +313,8 @@ class Lineages:
         if layer.maker in ("keras.Model", "keras.Functional"):
             outputs = layer.settings.get(1, "outputs", "output")
             return self.of(outputs, *keys) if outputs else _unseen(layer)
-        if layer.class_name == "TimeDistributed" and (inner := layer.settings.get(0, "layer")):
+        is_copy = layer.class_name in ("TimeDistributed", "clone_model", "multi_gpu_model")
+        if is_copy and (inner := layer.settings.get(0, "layer", "model")):
             return self.through(inner)
         stage = Stage(layer.class_name, layer, layer.settings, layer.maker)
         wired = layer.settings.get(None, "input_tensor") if applications.family_of(layer) else None
@@ -385,12 +424,7 @@ def model_around(value: Value) -> Layer | None:
     base = value.base
     while not (isinstance(base, Layer) and base.maker):
         is_part = isinstance(base, (Layer, Series)) or base.operator in (INDEXED, SLICED, UNPACKED)
-        if isinstance(base, Series) and not base.operator and base.initial.items is not None:
-            base = base.sources[-1].base if base.sources else base  # `enumerate`
-        elif not is_part or not base.sources:
+        if not is_part or not base.sources:
             return None
-        else:
-            base = base.sources[0].base
-        if not base.sources and not isinstance(base, Layer):
-            return None
+        base = base.sources[0].base
     return base

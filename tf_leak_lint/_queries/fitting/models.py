@@ -8,8 +8,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from tf_leak_lint._analysis.domain.collections import Collection, Series
-from tf_leak_lint._analysis.domain.events import CallsUnknown, NotFollowed
+from tf_leak_lint._analysis.domain.events import CallsUnknown, Event, NotFollowed
 from tf_leak_lint._analysis.domain.heap import Write
+from tf_leak_lint._analysis.domain.paths import can_both_run
 from tf_leak_lint._analysis.domain.values import Value
 from tf_leak_lint._libraries.keras import applications, parts
 from tf_leak_lint._libraries.keras.events import UsesModel
@@ -109,10 +110,37 @@ class ModelDescription:
         )
 
     @property
-    def regularized(self) -> list[Layer]:
-        return [
-            one for one in self.layers if parts.regularizer_of(one.settings) and not one.of_class
+    def is_built(self) -> bool:
+        """Whether its layers surely have their weights as soon as it is made."""
+        if not isinstance(self.model, Model) or self.model.of_class is not None:
+            return False
+        return self.model.maker != "keras.Sequential" or bool(self._input_shape())
+
+    def regularized(self, time: int) -> list[Layer]:
+        """The layers that have a penalty, and are not frozen by then."""
+        found = [one for one in self.layers if parts.regularizer_of(one.settings)]
+        frozen = self.frozen(time) if found else ()
+        return [one for one in found if not one.of_class and one not in frozen]
+
+    def change_of_trainable(self, compiles: Event, first: Event, second: Event) -> Switch | None:
+        """One between two calls of `fit`, against what held from `compile` to the first."""
+        program, own = self._program, {self.model, *self.layers}
+        switched = [
+            (switch, {switch.owner, *parts.layers_of(program.heap, switch.owner)})
+            for switch in program.ask(switches)
+            if switch.write.time < second.time and can_both_run(switch.write.path, second.path)
         ]
+        switched = [(switch, layers) for switch, layers in switched if not own.isdisjoint(layers)]
+        if any(compiles.time < switch.write.time < first.time for switch, _ in switched):
+            return None
+        later = [pair for pair in switched if pair[0].write.time > first.time]
+        if not later or not can_both_run(first.path, second.path):
+            return None
+        (change, layers), (last, _) = later[0], later[-1]
+        if last.turns_on != change.turns_on and last.is_whole and last.owner is change.owner:
+            return None  # it is set back
+        was_frozen = not layers.isdisjoint(self.frozen(compiles.time))
+        return change if change.turns_on is was_frozen else None
 
     def frozen(self, time: int) -> set[Layer]:
         """The layers and models that are frozen by then, or may be, wholly or in part."""

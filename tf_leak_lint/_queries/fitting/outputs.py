@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from tf_leak_lint._analysis.domain.collections import Series
+from tf_leak_lint._analysis.domain.events import Event
 from tf_leak_lint._analysis.domain.objects import External
 from tf_leak_lint._analysis.domain.paths import Site
-from tf_leak_lint._analysis.domain.values import INDEXED, SLICED, NoneValue, Number, Value
+from tf_leak_lint._analysis.domain.values import INDEXED, SLICED, NoneValue, Number, Rows, Value
 from tf_leak_lint._libraries import operations
 from tf_leak_lint._libraries.keras import applications
 from tf_leak_lint._libraries.keras.values import Layer
 from tf_leak_lint._libraries.making import Making
 from tf_leak_lint._queries.fitting.lineage import (
     COLUMN,
+    GATHER,
     SPLIT,
     UNSEEN,
     Lineage,
@@ -29,7 +31,11 @@ from tf_leak_lint._source import ir
 LINEAR, SOFTMAX, SIGMOID = "linear", "softmax", "sigmoid"
 _ACTIVATIONS = (LINEAR, SOFTMAX, SIGMOID, "relu", "tanh", "elu", "selu", "softplus", "log_softmax")
 _CONVOLUTION = re.compile(r"(?:Separable)?[Cc]onv(?:olution)?(\d)[Dd](?:Transpose)?")
+_KEEPS_RANK = re.compile(r"\w+Normalization|\w*Dropout\w*|(Leaky|P)ReLU|(Max|Av\w+)Pool\w+")
 _ARITHMETIC = ("Add", "Subtract", "Multiply", "Divide", "Power", "Minus", "SubtractInto")
+_FLAT_TARGETS = re.compile(
+    r"sklearn\.datasets\.(make_regression|load_diabetes|fetch_california\w+)"
+)
 _FLAT_LABELS = re.compile(r"keras\.datasets\.(mnist|fashion_mnist|\w+_housing|imdb|reuters)\.")
 
 
@@ -42,15 +48,20 @@ class Output(NamedTuple):
     site: Site | None = None  # of the last layer or op that set its activation
     is_constant: bool = False  # a softmax over one unit
     is_squashed_twice: bool = False  # a softmax of a softmax
+    name: object = None  # of the last layer, by which a dict of losses refers to it
+
+
+_Describe = Callable[[Value], Output]
 
 
 def output_of(program: Program, value: Value) -> Output:
-    return described(program.ask(Lineages).of(value))
+    lineages = program.ask(Lineages)
+    return described(lineages.of(value), lambda operand: described(lineages.of(operand)))
 
 
-def described(lineages: Sequence[Lineage]) -> Output:
-    """What all the lineages agree on."""
-    every = [_fold(lineage) for lineage in lineages]
+def described(lineages: Sequence[Lineage], describe: _Describe = lambda _: Output()) -> Output:
+    """What all the lineages agree on. `describe` is asked about the other operand of a sum."""
+    every = [_fold(lineage, describe) for lineage in lineages]
     return Output(
         agreed(one.units for one in every),
         agreed(one.activation for one in every),
@@ -58,7 +69,14 @@ def described(lineages: Sequence[Lineage]) -> Output:
         every[0].site,
         all(one.is_constant for one in every),
         all(one.is_squashed_twice for one in every),
+        agreed(map(_name, lineages)),
     )
+
+
+def _name(lineage: Lineage) -> object:
+    layers = [stage for stage in lineage if isinstance(stage.value, Layer)]
+    given = layers[-1].arguments.get(None, "name") if layers else None
+    return given and given.constant
 
 
 def whole_number(value: Value | None) -> int | None:
@@ -75,10 +93,10 @@ def dimensions(value: Value | None) -> list[int | None] | None:
     return None if items is None else [*map(whole_number, items)]
 
 
-def _fold(lineage: Lineage) -> Output:
+def _fold(lineage: Lineage, describe: _Describe) -> Output:
     output = Output()
     for stage in lineage:
-        output = _after_layer(output, stage) or _after_op(output, stage) or Output()
+        output = _after_layer(output, stage) or _after_op(output, stage, describe) or Output()
     return output
 
 
@@ -142,6 +160,11 @@ def _after_layer(before: Output, stage: Stage) -> Output | None:
         return before if before.rank == 2 else before._replace(units=None, rank=2)
     if re.fullmatch(r"Global\w+Pool\w+", name):
         return before._replace(rank=2)
+    if name != "Dropout" and _KEEPS_RANK.fullmatch(name):
+        return Output(rank=before.rank)
+    if name == "Bidirectional" and (inner := given.get(0, "layer")):  # noqa: SIM102
+        if isinstance(wrapped := inner.base, Layer):
+            name, given = wrapped.class_name, wrapped.settings
     if name in ("LSTM", "GRU", "SimpleRNN"):
         sequences = given.get(None, "return_sequences")
         rank = {False: 2, True: 3}.get(sequences.constant is True if sequences else False)
@@ -168,11 +191,11 @@ def _reshaped(before: Output, shape: Sequence[int | None] | None) -> Output:
 
 
 def _shifted(before: Output, by: int) -> Output:
-    rank = before.rank and before.rank + by
+    rank = None if before.rank is None else before.rank + by
     return before._replace(rank=rank, units=before.units if rank is None or rank > 1 else None)
 
 
-def _after_op(before: Output, stage: Stage) -> Output | None:
+def _after_op(before: Output, stage: Stage, describe: _Describe) -> Output | None:
     name, given = stage.name, stage.arguments
     if name == "Input" and (shape := dimensions(given.get(0, "shape"))):
         return _of_shape([None, *shape])
@@ -180,8 +203,15 @@ def _after_op(before: Output, stage: Stage) -> Output | None:
         is_rearranged = name == "map" and not stage.qualified  # pandas's
         return None if is_rearranged else before
     if name in _ARITHMETIC:
-        is_scalar = all(isinstance(one.base, Number) for one in given.positional)
-        return Output(before.units, None, before.rank) if is_scalar else None
+        others = [describe(one) for one in given.positional if not isinstance(one.base, Number)]
+        is_alike = all(one.rank and (one.units, one.rank) == before[:3:2] for one in others)
+        return Output(before.units, None, before.rank) if is_alike else None
+    if operations.REDUCES.fullmatch(name):
+        is_of_rows = before.rank == 2 and whole_number(given.get(0, "axis")) in (1, -1)
+        return Output(rank=1) if is_of_rows and len(given.values()) == 1 else None
+    if name == GATHER:
+        is_listed = isinstance(stage.value, Series) and before.rank == 0
+        return Output(rank=1) if is_listed else None
     if name == "reshape":
         sizes = given.positional or list(given.keywords.values())[:1]
         shape = dimensions(sizes[0]) if len(sizes) == 1 else [*map(whole_number, sizes)]
@@ -205,19 +235,23 @@ def _after_op(before: Output, stage: Stage) -> Output | None:
 
 def _of_source(before: Output, stage: Stage) -> Output | None:
     name, given = stage.name, stage.arguments
+    if name == UNSEEN:
+        return Output(rank=0) if isinstance(stage.value.constant, (int, float)) else None
     if name == COLUMN:
         is_frame = getattr(stage.value, "name", "").startswith("pandas.read_")
         return Output(rank=1) if is_frame else None
     if name == "load_data":
         is_flat = stage.keys[1:] == (1,) and _FLAT_LABELS.match(stage.qualified)
         return Output(rank=1) if is_flat else None
+    if _FLAT_TARGETS.fullmatch(stage.qualified):
+        return Output(rank=1) if stage.keys == (1,) and "n_targets" not in given.keywords else None
     if name in ("arange", "linspace"):
         return Output(rank=1)
     if name in ("rand", "randn"):
         return _of_shape([*map(whole_number, given.positional)])
     if name == "placeholder":
         return _of_shape(dimensions(given.get(1, "shape")))
-    if name != UNSEEN and stage.qualified.startswith(("numpy.random.", "tf.random")):
+    if stage.qualified.startswith(("numpy.random.", "tf.random")):
         position = 0 if name == "random" or stage.qualified.startswith("tf.") else 2
         return _of_shape(dimensions(given.get(position, "size", "shape")))
     return None
@@ -226,6 +260,9 @@ def _of_source(before: Output, stage: Stage) -> Output | None:
 def _indexed(before: Output, stage: Stage) -> Output | None:
     made = stage.made
     node = made.site.node if made else None
+    if stage.name == INDEXED and not made and not stage.arguments.positional:
+        is_item = stage.value.layout.item is None and stage.value.operator == INDEXED
+        return before._replace(rank=before.rank and before.rank - 1) if is_item else None
     if not isinstance(made, Making) or not isinstance(node, ir.Subscript):
         return None
     values = iter(made.operands.positional[2:])
@@ -239,3 +276,38 @@ def _indexed(before: Output, stage: Stage) -> Output | None:
         return before._replace(rank=rank)
     is_column = isinstance(kinds[-1], NoneValue) and len(kinds) - added == before.rank
     return Output(1 if is_column else None, None, rank)
+
+
+def argmax_over_one_unit(program: Program, pick: Event) -> Output | None:
+    """The output, if the call surely takes its `argmax` along an axis of one unit."""
+    is_method = "." not in pick.name
+    given = pick.arguments.bound_to(pick.subject) if is_method else pick.arguments
+    if (scores := given.get(0, "a", "input", "x")) is None:
+        return None
+    lineages = program.ask(Lineages).of(scores)
+    output, axis = described(lineages), given.get(1, "axis")
+    if output.units != 1 or output.site is None:
+        return None
+    # With no rank in sight, a model of plain layers is one of rows.
+    is_plain = not any(map(_has_steps, lineages))
+    is_row = all(lineage[-1].name == INDEXED for lineage in lineages)
+    rank = output.rank or (2 - is_row if is_plain else None)
+    if axis is None and pick.name.startswith(("numpy.", "argmax")):  # over all of it
+        is_alone = rank == 2 and all(map(_predicts_one_row, lineages))
+        return output if is_alone or (is_row and rank == 1) else None
+    position = whole_number(axis)
+    return output if position is not None and position in (-1, rank and rank - 1) else None
+
+
+def _has_steps(lineage: Lineage) -> bool:
+    """Whether a layer shows that each row may be a sequence or a picture."""
+    layers = [stage.name for stage in lineage if isinstance(stage.value, Layer)]
+    return not all(re.fullmatch(r"Input\w*|Dense|Dropout|Activation|Batch\w+", n) for n in layers)
+
+
+def _predicts_one_row(lineage: Lineage) -> bool:
+    made = lineage[-1].made
+    given = made.operands.get(1, "x") if isinstance(made, Making) else None
+    while given is not None and given.base.layout.rows is not Rows.ONE:  # as after `x / 255`
+        given = next(iter(given.base.layout.extent), None) if given.base.operator else None
+    return given is not None

@@ -147,15 +147,24 @@ def _compile_driven(source: bytes, path: str) -> types.CodeType:
     return compile(ast.fix_missing_locations(tree), path, "exec", dont_inherit=True)
 
 
+def _compile_whole(source: bytes, path: str) -> types.CodeType:
+    return compile(source, path, "exec", dont_inherit=True)
+
+
 def main(job: Dict[str, Any]) -> None:
     meter = Meter()
     if os.environ.get("KERAS_BACKEND") == "tensorflow":  # the others have no such signals
         patching.after_import("tensorflow", meter.attach)
     frameworks.prefer_legacy_keras()
     setattr(builtins, _DRIVER, meter.drive)
-    program.run_as_main(job, _compile_driven)
-    if meter.passes < PASSES:
-        sys.exit(f"the loop made {meter.passes} passes, and measuring it takes {PASSES}")
+    if job.get("whole"):
+        start = time.process_time()
+        program.run_as_main(job, _compile_whole)
+        meter.seconds = [time.process_time() - start]
+    else:
+        program.run_as_main(job, _compile_driven)
+        if meter.passes < PASSES:
+            sys.exit(f"the loop made {meter.passes} passes, and measuring it takes {PASSES}")
     with open(job["result"], "w", encoding="utf-8") as stream:
         json.dump(meter.result(), stream)
     sys.stdout.flush()

@@ -30,6 +30,7 @@ class Fixture:
     error: str = ""
     tolerance: float = 1e-3
     garbage: bool = False
+    whole: bool = False
 
     @property
     def rule(self) -> str:
@@ -91,4 +92,6 @@ def _checked(fixture: Fixture) -> Fixture:
         raise ValueError(f"`count` must be one of {', '.join(_COUNTS)}")
     if "wrong" in fixture.claims and fixture.answer is None:
         raise ValueError("a claim of `wrong` needs the right `answer`")
+    if fixture.whole and fixture.claims.keys() - {"wrong"}:
+        raise ValueError("a program that is run `whole` can only claim `wrong`")
     return fixture

@@ -48,6 +48,7 @@ def measure(outcome: Outcome) -> Measurement | None:
     memory = series[f"{signal}_kib"] if signal else []
     growth = halves(memory)[1] if memory else None
     milliseconds = [float(f"{1000 * seconds:.3g}") for seconds in raw["seconds"]]
+    settled = milliseconds[_UNSETTLED_PASSES:]  # none, of a program that is run whole
     return Measurement(
         output=outcome.stdout.rpartition("\n")[2],
         memory_signal=signal,
@@ -64,7 +65,7 @@ def measure(outcome: Outcome) -> Measurement | None:
         collections=raw["collections"],
         cache_flushes=raw["cache_flushes"],
         stages=raw["stages"],
-        ms=quantiles(milliseconds[_UNSETTLED_PASSES:], method="inclusive")[0],
+        ms=quantiles(settled, method="inclusive")[0] if settled else milliseconds[0],
         ms_by_pass=milliseconds,
         kib_by_pass=[round(kib - memory[0]) for kib in memory],
     )

@@ -37,10 +37,10 @@ def verify(
     ]
     idle: queue.SimpleQueue[ForkingSandbox] = queue.SimpleQueue()
 
-    def run(program: Path) -> Outcome:
+    def run(program: Path, whole: bool) -> Outcome:
         sandbox = idle.get()
         try:
-            return sandbox.run("passes", {"script": str(program), "arguments": []})
+            return sandbox.run("passes", {"script": str(program), "arguments": [], "whole": whole})
         finally:
             idle.put(sandbox)
 
@@ -55,7 +55,9 @@ def verify(
         for sandbox in sandboxes:
             cleanup.callback(sandbox.cancel)
         pairs = [
-            [] if needs else [pool.submit(run, path) for path in (fixture.bad, fixture.fixed)]
+            []
+            if needs
+            else [pool.submit(run, path, fixture.whole) for path in (fixture.bad, fixture.fixed)]
             for fixture, needs in zip(fixtures, lacking, strict=True)
         ]
         for fixture, needs, pair in zip(fixtures, lacking, pairs, strict=True):

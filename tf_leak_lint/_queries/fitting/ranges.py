@@ -1,0 +1,90 @@
+"""The pixels that reach a pretrained model of `keras.applications`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tf_leak_lint._analysis.domain.collections import Collection
+from tf_leak_lint._analysis.domain.events import Event
+from tf_leak_lint._libraries.keras import applications
+from tf_leak_lint._libraries.keras.events import CallsModel, RunsModel, UsesModel
+from tf_leak_lint._libraries.keras.values import Layer
+from tf_leak_lint._libraries.tensorflow.values import is_symbolic
+from tf_leak_lint._queries.fitting.lineage import INPUT, Lineage, Lineages
+from tf_leak_lint._queries.fitting.models import ModelDescription
+from tf_leak_lint._queries.fitting.origins import Scale, inputs_of, pipelines, scale_of
+from tf_leak_lint._queries.program import Program
+
+
+class Feeding(NamedTuple):
+    """A call in which a pretrained model gets pixels of a known range."""
+
+    use: Event
+    model: Layer
+    family: applications.Family
+    given: Scale
+    wanted: Scale
+
+
+def feedings(program: Program) -> Iterator[Feeding]:
+    uses: list[Event] = [*program.model_events(RunsModel)]
+    uses += [call for call in program.events(CallsModel) if not is_symbolic([call.result])]
+    pretrained: dict[object, bool] = {}
+    for use in uses:
+        base = use.subject.base
+        if base not in pretrained:
+            pretrained[base] = _holds_published_weights(program, use)
+        if not pretrained[base]:
+            continue
+        for lineages in _lineages(program, use):
+            yield from _feedings(use, lineages)
+
+
+def _feedings(use: Event, lineages: list[Lineage]) -> Iterator[Feeding]:
+    found: dict[Layer, list[Scale]] = {}
+    for lineage in lineages:
+        for index, stage in enumerate(lineage):
+            if stage.qualified and isinstance(stage.value, Layer) and _is_pretrained(stage.value):
+                found.setdefault(stage.value, []).append(scale_of(lineage[:index] or lineage))
+    for model, (given, *others) in found.items():
+        family = applications.family_of(model)
+        is_agreed = all(one.is_of_pixels and not one.differs_from(given) for one in others)
+        if family is not None and given.is_of_pixels and is_agreed:
+            wanted = Scale(model, True, *applications.MODES[family.mode])
+            yield Feeding(use, model, family, given, wanted)
+
+
+def _is_pretrained(layer: Layer) -> bool:
+    own_scaling = layer.settings.get(None, "include_preprocessing")
+    is_usual = own_scaling is None or own_scaling.constant is True
+    return (
+        is_usual
+        and bool(applications.family_of(layer))
+        and applications.has_published_weights(layer)
+    )
+
+
+def _holds_published_weights(program: Program, use: Event) -> bool:
+    """Weights that the program loads over them may have been trained on any range."""
+    if not program.mentions_any("applications"):
+        return False
+    return not any(
+        other.name in ("load_weights", "set_weights") and other.time < use.time
+        for other in program.events(UsesModel)
+    )
+
+
+def _lineages(program: Program, use: Event) -> Iterator[list[Lineage]]:
+    """From the source of the data to the model's output, and then those of any validation data."""
+    if not isinstance(use, UsesModel):
+        yield program.ask(Lineages).of(use.result)
+        return
+    data = use.arguments.get(0, "x", "generator")
+    if data is None or (isinstance(data.base, Collection) and len(data.base.sources) > 1):
+        return
+    inside = ModelDescription(program, use.subject, use).lineages()
+    held = use.arguments.get(None, "validation_data")
+    trained, scored = inputs_of(program, data), inputs_of(program, held, is_pair=True)
+    for before in (*pipelines(trained, use), *pipelines(scored, use)):
+        yield [(*first, *then) for then in inside if then[0].name == INPUT for first in before]

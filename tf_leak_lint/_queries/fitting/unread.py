@@ -1,0 +1,80 @@
+"""Finds objects that are made and then never read, from the text of their scope alone."""
+
+from __future__ import annotations
+
+from tf_leak_lint._analysis.domain.events import Event
+from tf_leak_lint._analysis.domain.paths import calls_around
+from tf_leak_lint._queries import syntax
+from tf_leak_lint._source import ir
+
+_SEES_ALL_NAMES = frozenset({"locals", "globals", "vars", "eval", "exec", "__all__"})
+
+
+def is_never_read(made: Event) -> bool:
+    """Whether it is dropped, or only put under names and into lists that nothing reads."""
+    unit = made.site.unit
+    function = next((step.function for step in calls_around(made.path)), None)
+    if not _SEES_ALL_NAMES.isdisjoint(unit.module.referenced):
+        return False
+    scope = _Scope(syntax.places(unit, function.body if function else unit.module.body))
+    shared = unit.module.shared_names if function else ()
+    return made.site.node in scope.places and scope.drops(made.site.node, {*shared})
+
+
+class _Scope:
+    def __init__(self, places: dict[ir.Node, syntax.Place]) -> None:
+        self.places = places
+        self._names = [node for node in places if isinstance(node, ir.Name)]
+
+    def _around(self, node: ir.Node) -> list[ir.Node]:
+        parent = self.places[node].parent
+        return [] if parent is None else [parent, *self._around(parent)]
+
+    def drops(self, node: ir.Node, barred: set[str]) -> bool:
+        """Whether the expression's value goes nowhere. A name in `barred` may be read elsewhere."""
+        parent = self.places[node].parent
+        if any(isinstance(outer, (ir.Class, ir.Function)) for outer in self._around(node)):
+            return False
+        match parent:
+            case ir.Evaluate(values=[only]) if only is node:
+                return True
+            case ir.Display():
+                return self.drops(parent, barred)
+            case ir.Assign(targets=[ir.Name(id=name)], value=value) if value is node:
+                return self._is_dead(name, parent, barred)
+            case ir.Attribute(name="append") | ir.Call(function=ir.Attribute(name="append")):
+                return self._fills_dead_list(node, parent, barred)
+        return False
+
+    def _fills_dead_list(self, node: ir.Node, parent: ir.Node, barred: set[str]) -> bool:
+        if isinstance(parent, ir.Attribute):  # it is the list
+            return True
+        holder = getattr(getattr(parent, "function", None), "value", None)
+        if not isinstance(holder, ir.Name):
+            return False
+        bindings = [one for one in self._bindings(holder.id) if one.start < node.start]
+        is_own = bool(bindings) and isinstance(bindings[-1].value, ir.Display)
+        return is_own and self._is_dead(holder.id, bindings[-1], barred)
+
+    def _bindings(self, name: str) -> list[ir.Assign]:
+        parents = [(node, self.places[node].parent) for node in self._names if node.id == name]
+        return [p for node, p in parents if isinstance(p, ir.Assign) and node in p.targets]
+
+    def _is_dead(self, name: str, binding: ir.Assign, barred: set[str]) -> bool:
+        if name in barred:
+            return False
+        bindings = self._bindings(name)
+        later = [
+            one for one in bindings if one.block == binding.block and one.start > binding.start
+        ]
+        end = later[0].end if later else float("inf")
+        is_looped = any(isinstance(outer, ir.Loop) for outer in self._around(binding))
+        targets = {target for one in bindings for target in one.targets}
+        return all(
+            self.drops(node, barred | {name})
+            for node in self._names
+            if node.id == name and node not in targets
+            if is_looped
+            or binding.end <= node.start < end
+            or any(isinstance(outer, ir.Function) for outer in self._around(node))
+        )

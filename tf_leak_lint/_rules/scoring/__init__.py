@@ -1,0 +1,1 @@
+"""Held-out data that does not give an honest score."""

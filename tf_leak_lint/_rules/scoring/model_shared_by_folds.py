@@ -1,0 +1,96 @@
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from tf_leak_lint._libraries.events import Trains
+from tf_leak_lint._libraries.keras.events import (
+    RunsModel,
+    UsesModel,
+)
+from tf_leak_lint._libraries.keras.values import Layer, Model
+from tf_leak_lint._libraries.tensorflow.events import (
+    Assigns,
+    RunsSession,
+)
+from tf_leak_lint._queries.events import CallsUnknown, Event, NotFollowed
+from tf_leak_lint._queries.fitting import folds
+from tf_leak_lint._queries.fitting.training_calls import (
+    TrainingCall,
+    training_calls,
+)
+from tf_leak_lint._queries.paths import Loop, loops_around
+from tf_leak_lint._queries.program import Program
+from tf_leak_lint._queries.values import Value, parts
+from tf_leak_lint._rules.places import at
+from tf_leak_lint._rules.problem import Problem
+from tf_leak_lint._rules.registry import rule
+
+
+@rule("TFL801", "model-shared-by-folds", supersedes=("callback-restarted",), wrong_result=True)
+def model_shared_by_folds(program: Program) -> Iterator[Problem]:
+    """The same weights are trained in every fold of a cross-validation.
+
+    `fit` goes on from the weights that the model has, and `compile` does not reset them. From the
+    second fold on, the model is scored on rows that it has already been trained on.
+
+    The source must show that:
+
+    - the loop goes over folds, and they are not chained forward in time;
+    - the model, or a part of it that is not frozen, is made before the loop;
+    - the loop scores it, and does not restore its weights.
+
+    Instead: build and compile a new model in each fold.
+    """
+    for call in program.ask(training_calls):
+        fit = call.event
+        for loop in loops_around(fit.path) if call.data else ():
+            kept = _kept_weights(program, call, loop)
+            if kept is None or not call.data or not folds.is_over_folds(program, loop, call.data):
+                continue
+            repeats = program.repeats_at_all(fit, where={loop}.__contains__)
+            if repeats and _is_scored(program, call, loop) and not _may_restore(program, fit, loop):
+                site = kept.site if isinstance(kept, Layer) else None
+                what = "the model" if kept is fit.subject.base else "a part of the model"
+                yield Problem(
+                    fit,
+                    repeats,
+                    f"{what}{at(site)} is made before the loop over folds, so later folds are "
+                    "scored on rows that it has been trained on",
+                    "build and compile a new model in each fold",
+                )
+                break
+
+
+def _kept_weights(program: Program, call: TrainingCall, loop: Loop) -> Value | None:
+    model = call.event.subject
+    if program.outlives(model, loop):
+        return model.base
+    if not isinstance(model.base, Layer):
+        return None
+    if any(one.class_name == "clone_model" for one in (model.base, *call.model.layers)):
+        return None
+    frozen = call.model.frozen(call.event.time)
+    older = [
+        layer for layer in call.model.layers if layer.born < loop.start and layer not in frozen
+    ]
+    return next((one for one in older if parts.has_weights(one) or isinstance(one, Model)), None)
+
+
+def _is_scored(program: Program, call: TrainingCall, loop: Loop) -> bool:
+    uses = program.within(loop, RunsModel)
+    return call.validation_data is not None or any(not isinstance(use, Trains) for use in uses)
+
+
+def _may_restore(program: Program, fit: Event, loop: Loop) -> bool:
+    is_saved = any(
+        use.name == "save_weights" and use.time < loop.start for use in program.events(UsesModel)
+    )
+    for use in program.within(loop, UsesModel):
+        is_loaded = use.name == "load_weights" and (use.time < fit.time or is_saved)
+        if is_loaded or use.name == "set_weights":
+            return True
+    unseen = program.within(loop, CallsUnknown, NotFollowed)
+    if any(value.base is fit.subject.base for call in unseen for value in call.arguments.values()):
+        return True
+    resets = [call for call in unseen if call.name in ("set_weights", "restore", "run")]
+    return bool(resets or program.within(loop, Assigns, RunsSession))

@@ -1,0 +1,74 @@
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from tf_leak_lint._libraries.keras.values import Layer
+from tf_leak_lint._libraries.tensorflow.events import (
+    AppliesGradients,
+    Assigns,
+    MakesVariable,
+    TakesGradient,
+)
+from tf_leak_lint._queries import tapes
+from tf_leak_lint._queries.events import CallsUnknown, Event
+from tf_leak_lint._queries.program import Program
+from tf_leak_lint._queries.repetition import ONCE
+from tf_leak_lint._queries.values import Alias, Collection, Value
+from tf_leak_lint._rules.problem import Problem
+from tf_leak_lint._rules.registry import rule
+
+
+@rule("TFL609", "untracked-variable", wrong_result=True)
+def untracked_variable(program: Program) -> Iterator[Problem]:
+    """On Keras 3, a layer keeps a trainable `tf.Variable`.
+
+    Keras 2 took such a variable for one of the layer's weights. Keras 3 does not, so it is never
+    trained, and is not saved with the model.
+
+    The source must show that:
+
+    - it is an attribute of a layer or a model, and is not made with `trainable=False`;
+    - it is no counter: it starts as no whole number, and nothing assigns to it;
+    - no gradient is taken for it by name.
+
+    Instead: make it with `self.add_weight(...)`.
+    """
+    variables = {e.result: e for e in program.events(MakesVariable) if e.name == "tf.Variable"}
+    for write in program.writes if variables else ():
+        layer = write.cell.holder
+        if not isinstance(layer, Layer) or layer.of_class is None:
+            continue
+        for value in program.ancestry([write.value], _holds_others):
+            made = variables.get(value)
+            if made and _is_weight(made) and not _is_updated_by_hand(program, made, layer):
+                yield Problem(
+                    made,
+                    ONCE,
+                    f"Keras 3 does not track a `tf.Variable`, so `{write.cell.name}` of "
+                    f"`{layer.of_class.name}` is never trained or saved",
+                    "make it with `self.add_weight(...)`",
+                    by_version=True,
+                )
+
+
+def _holds_others(value: Value) -> bool:
+    return isinstance(value, (Alias, Collection))
+
+
+def _is_weight(made: Event) -> bool:
+    given = made.arguments
+    trainable, first = given.get(1, "trainable"), given.get(0, "initial_value")
+    is_trainable = not given.is_open if trainable is None else trainable.constant is True
+    return is_trainable and not (first and isinstance(first.constant, int))
+
+
+def _is_updated_by_hand(program: Program, made: Event, layer: Layer) -> bool:
+    variable, owner = made.result, layer.of_class
+    if owner and any(map(owner.defines, ("trainable_variables", "trainable_weights"))):
+        return True
+    if any(variable in tapes.differentiated(program, one) for one in program.events(TakesGradient)):
+        return True
+    uses = program.events(Assigns, AppliesGradients, CallsUnknown)
+    return any(
+        value.base is variable for use in uses for value in (use.subject, *use.arguments.values())
+    )

@@ -1,0 +1,1 @@
+"""Parts of `compile` and `fit` that do not suit each other."""
