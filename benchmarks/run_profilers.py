@@ -1,9 +1,11 @@
-"""The time and the verdict of `run`, tracemalloc and memray on the same leaking programs.
+"""The time and the verdict of `run` and of general profilers, on leaking and on slow programs.
 
-Each program marks the line that holds its memory with `# cause` or `# bounded`. A tool's verdict is
-the line that it puts first: for the profilers, the program's own line that allocated most of the
-memory at the peak. Time is CPU time, the tool's report included, against plain `python`. The
-interpreter needs matplotlib and memray. Linux only.
+Each program marks its guilty line with `# cause` or `# bounded`. A tool's verdict is the line that
+it puts first. For tracemalloc and memray that is the program's own line that allocated most of
+the memory at the peak. For py-spy it is the program's own line in most samples, once with the
+threads that run and once with the idle ones too. Time is CPU time, the tool's report included,
+against plain `python`. The interpreter needs memray, and py-spy must be on the PATH.
+Linux only.
 """
 
 from __future__ import annotations
@@ -16,14 +18,16 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections import Counter
 from pathlib import Path
 
-RUNS = Path(__file__).parents[1] / "tests" / "samples" / "runs" / "tensorflow"
+RUNS = Path(__file__).parents[1] / "tests" / "samples" / "runs"
 PROGRAMS = (
-    "callback_keeps_predictions.py",
-    "small_retrace_big_list.py",
-    "cache_without_end.py",
-    "figures_left_open.py",
+    "tensorflow/callback_keeps_predictions.py",
+    "tensorflow/cache_without_end.py",
+    "slow/callback.py",
+    "slow/decoding_each_epoch.py",
+    "slow/sequence.py",
 )
 # Both profilers start after the imports, which would otherwise take most of their time.
 START = """
@@ -55,19 +59,32 @@ for each in memray.FileReader("out.bin").get_high_watermark_allocation_records()
     own = [line for _, file, line in each.stack_trace() if file == program]
     lines[own[0] if own else None] += each.size
 """
+PY_SPY = ["py-spy", "record", "--format", "raw", "--output", "stacks.txt", "--nonblocking"]
 
 
-def measure(command: list[str], program: Path) -> tuple[float, int | None]:
+def sampled_most(stacks: Path, program: Path) -> int | None:
+    """Imports are left out, as `run` leaves them out."""
+    lines: Counter[int] = Counter()
+    for row in stacks.read_text().splitlines():
+        own = re.findall(rf"\({re.escape(program.name)}:(\d+)\)", row)
+        if own and "importlib" not in row:
+            lines[int(own[-1])] += int(row.rpartition(" ")[2])
+    return max(lines, key=lines.__getitem__, default=None)
+
+
+def measure(command: list[str], program: Path, field: str) -> tuple[float, int | None]:
     """The CPU seconds, and the first line."""
     with tempfile.TemporaryDirectory() as folder:
         shutil.copy(program, folder)
         before = resource.getrusage(resource.RUSAGE_CHILDREN)
         done = subprocess.run([*command, program.name], cwd=folder, capture_output=True, text=True)
         after = resource.getrusage(resource.RUSAGE_CHILDREN)
-        if done.returncode:
+        result, stacks = Path(folder, "out.json"), Path(folder, "stacks.txt")
+        if done.returncode and not stacks.exists():  # py-spy may fail to reap its child
             sys.exit(f"{program.name} exited with {done.returncode}:\n{done.stderr[-2000:]}")
-        result = Path(folder, "out.json")
-        entries = json.loads(result.read_text())["entries"] if result.exists() else []
+        entries = json.loads(result.read_text())[field] if result.exists() else []
+        if stacks.exists():
+            entries = [{"line": sampled_most(stacks, program)}]
     seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
     return seconds, entries[0]["line"] if entries else None
 
@@ -78,20 +95,25 @@ def main() -> None:
     parser.add_argument("programs", nargs="*", type=Path, default=[RUNS / at for at in PROGRAMS])
     options = parser.parse_args()
     run = [sys.executable, "-m", "tf_leak_lint", "run", "--json", "out.json"]
-    tools = {
-        "run": [*run, "--python", options.python],
+    for_time = {
+        "py-spy": [*PY_SPY, "--", options.python],
+        "py-spy --idle": [*PY_SPY, "--idle", "--", options.python],
+    }
+    for_memory = {
         "tracemalloc": [options.python, "-c", START + TRACEMALLOC + END],
         "memray": [options.python, "-c", START + MEMRAY + END],
     }
     for program in options.programs:
         lines = enumerate(program.read_text().splitlines(), 1)
         marked = [n for n, text in lines if re.search(r"# (cause|bounded)(?!: retraces)", text)]
-        plain, _ = measure([options.python], program)
-        print(f"{program.name}: {plain:.1f} s, held at line {marked[0]}")
-        for name, command in tools.items():
-            seconds, line = measure(command, program)
+        is_slow = "slow" in f"{program.parent.name}/{program.name}"
+        field, tools = ("time", for_time) if is_slow else ("entries", for_memory)
+        plain, _ = measure([options.python], program, field)
+        print(f"{program.name}: {plain:.1f} s, caused by line {marked[0]}")
+        for name, command in {"run": [*run, "--python", options.python], **tools}.items():
+            seconds, line = measure(command, program, field)
             verdict = "that line" if line in marked else f"line {line}" if line else "no line"
-            print(f"  {name:12} {seconds / plain:5.2f}x  {verdict}", flush=True)
+            print(f"  {name:14} {seconds / plain:5.2f}x  {verdict}", flush=True)
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 from tf_leak_lint._errors import UsageError
 
 _BOOT = Path(__file__).parent / "probe" / "boot.py"
+_NAMED = "from --python"
 _PROJECT_ENVIRONMENTS = (".venv", "venv", "env", ".conda", ".pixi/envs/default")
 _HAS_FRAMEWORK = (
     "import importlib.util, sys; "
@@ -32,6 +33,11 @@ class Interpreter(NamedTuple):
         return f"{path.relative_to(here) if path.is_relative_to(here) else path} ({self.origin})"
 
     @property
+    def flags(self) -> list[str]:
+        """Those with which another command would choose it too."""
+        return ["--python", self.path] if self.origin == _NAMED else []
+
+    @property
     def complaint(self) -> str | None:
         if self.has_framework:
             return None
@@ -48,7 +54,7 @@ def choose_interpreter(name: str | None, script: str | None = None) -> Interpret
     """
     if name is not None:
         path = find_python(name)
-        return Interpreter(path, "from --python", _has_framework(path))
+        return Interpreter(path, _NAMED, _has_framework(path))
     candidates: dict[str, str] = {}
     for path, origin in _candidates(Path(script).absolute().parent if script else Path.cwd()):
         if path not in candidates and _has_framework(path):

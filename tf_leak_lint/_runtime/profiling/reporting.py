@@ -43,6 +43,7 @@ class Circumstances(NamedTuple):
     budget_kib: float | None
     watched: list[Place]  # the lines that the probe counted
     children: dict[int, list[str]]  # the commands of the processes that were seen from outside
+    rerun: list[str] | None = None  # the arguments that name the program and its interpreter
     is_part: bool = False  # of a program, most of whose code it has nothing to do with
 
 
@@ -104,7 +105,7 @@ def make_report(
     gate.judge(report, recordings, run.budget_kib, run.free_kib)
     TimeSplit(report, outline, run.free_kib).fill(recordings)
     fixable = [n for n, each in enumerate(findings) if each.finding in check.fixable]
-    report.summary = summarize(report, fixable, not run.is_part)
+    report.summary = summarize(report, fixable, run.rerun)
     return report
 
 

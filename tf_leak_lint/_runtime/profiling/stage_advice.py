@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from itertools import takewhile
 
 from tf_leak_lint._evidence.figures import size
@@ -33,7 +33,8 @@ def _caching(
     """With whether all its conditions are known to hold."""
     if stage.family in ("shuffle", "repeat", "cache", "source"):
         return "", False
-    upstream = list(stage.upstream())
+    *_, last = stage, *takewhile(lambda each: _are_of_one_call(stage, each), stage.downstream())
+    upstream = list(last.upstream())
     if any(_is_random(each) for each in upstream):
         return (
             "Its result differs from epoch to epoch, so a `cache()` after it would change what is "
@@ -43,13 +44,14 @@ def _caching(
     # A later `map` may shrink the elements, and a library's call ends where its last stage does.
     later = takewhile(
         lambda each: (
-            each.place == stage.place
+            _are_of_one_call(stage, each)
             or (each.family == "map" and not _is_random(each) and not each.runs_python)
         ),
         stage.downstream(),
     )
-    ends = [each for each in (stage, *later) if each.place]
-    ends = [each for each in ends if each is ends[-1] or _ends_its_call(each)]
+    ends = [
+        each for each in (stage, *later) if each.place and not _are_of_one_call(each, each.consumer)
+    ] or [stage]
     end = min(ends, key=lambda each: _kib(each) or float("inf"))
     kib = _kib(end)
     if kib is not None and free_kib is not None and kib > free_kib / 2:
@@ -70,14 +72,23 @@ def _caching(
     upstream = list(end.upstream())
     if any(each.family == "repeat" and each.facts["elements"] == _ENDLESS for each in upstream):
         text += " Move `repeat()` behind it, or the cache never fills."
-    if any(each.family == "shuffle" and each.facts["reshuffles"] is not False for each in upstream):
-        text += " Shuffle behind it, or every epoch has the order of the first."
+    if _reshuffles(upstream):
+        batches = [each for each in upstream if each.family == "batch"]
+        if any(_reshuffles(each.upstream()) for each in batches):
+            text += " Unbatch, shuffle and batch behind it, or every epoch has the same batches."
+        elif not _reshuffles(end.downstream()):
+            text += " Shuffle behind it, or every epoch has the order of the first."
     return text, not unknown
 
 
-def _ends_its_call(stage: Stage) -> bool:
-    consumer = stage.consumer
-    return consumer is None or (consumer.place, consumer.call) != (stage.place, stage.call)
+def _reshuffles(stages: Iterable[Stage]) -> bool:
+    return any(at.family == "shuffle" and at.facts["reshuffles"] is not False for at in stages)
+
+
+def _are_of_one_call(stage: Stage, other: Stage | None) -> bool:
+    """As the stages of `from_generator` are. Two `map`s on one line are two calls."""
+    is_alike = other is not None and (other.place, other.call) == (stage.place, stage.call)
+    return is_alike and stage.call != "map"
 
 
 def _is_random(stage: Stage) -> bool:

@@ -15,33 +15,48 @@ _MUCH_MIB = 64
 _SOON_SECONDS = 6 * 3600
 
 
-def summarize(report: Report, fixable: Collection[int], is_a_command: bool) -> Summary:
-    """`fixable` has the findings with a fix. `trial` can repeat only a command."""
+def summarize(report: Report, fixable: Collection[int], rerun: list[str] | None) -> Summary:
+    """`fixable` has the findings with a fix, and `rerun` the arguments for `trial`, if any."""
     growing = next((entry for entry in report.entries if entry.fails), None)
     growing = growing or next((at for at in report.entries if at.kind == "fragmentation"), None)
     slow, share = _largest_avoidable(report.time)
     whole = "a step" if report.seconds_per_step else "the run"
-    cause: GrowthEntry | TimeEntry
     if growing and (not slow or _is_pressing(growing, report) or slow.help == growing.help):
-        cause, topic, text = growing, "memory", growing.message
-    elif slow:
-        cause, topic = slow, "time"
-        others = ", here and elsewhere" if share - slow.share >= 0.1 else ""
-        text = f"{share if others else slow.share:.0%} of {whole} goes to {slow.message}{others}"
-    elif report.time:
-        largest = report.time_by_kind[0]
-        text = f"{largest.share:.0%} of {whole} is {_NAMES[largest.kind]}, and no line "
-        text += "outside it takes much." if largest.kind == COMPILED else "stands out."
-        return Summary("time", f"{text} {wording.conclusion(report)}", None)
-    else:
+        text = f"{where(growing.path, growing.cell, growing.line)}: {growing.message}."
+        return Summary("memory", text, _next_step(growing, report, fixable, rerun))
+    if slow:
+        text = _of_time(slow, share, whole, report)
+        return Summary("time", text, _next_step(slow, report, fixable, rerun))
+    if not report.time:
         return Summary("memory", wording.conclusion(report), None)
+    largest = report.time_by_kind[0]
+    text = f"{largest.share:.0%} of {whole} is {_NAMES[largest.kind]}, and no line "
+    text += "outside it takes much." if largest.kind == COMPILED else "stands out."
+    return Summary("time", f"{text} {wording.conclusion(report)}", None)
+
+
+def _of_time(first: TimeEntry, share: float, whole: str, report: Report) -> str:
+    if first.finding is not None:
+        finding = report.findings[first.finding].finding
+        place = where(finding.path, finding.cell, finding.line)
+        return f"{place}: {finding.message}. That is {share:.0%} of {whole}."
+    place = where(first.path, first.cell, first.line)
+    others = f", and {share:.0%} with others like it" if share - first.share >= 0.1 else ""
+    return f"{place}: {first.share:.0%} of {whole} goes to {first.message}{others}."
+
+
+def _next_step(
+    cause: GrowthEntry | TimeEntry,
+    report: Report,
+    fixable: Collection[int],
+    rerun: list[str] | None,
+) -> str:
     step = cause.help[:1].upper() + cause.help[1:].rstrip(".") + "."
-    command = shlex.join(report.command)
-    if is_a_command and cause.finding in fixable:
-        step += f" `tf-leak-lint trial {command}` tries the fix, and compares the training."
-    elif is_a_command and report.steps and cause.kind != "fragmentation":
-        step += f" Then `tf-leak-lint trial --against HEAD {command}` shows what the edit changed."
-    return Summary(topic, f"{where(cause.path, cause.cell, cause.line)}: {text}.", step)
+    if not rerun or not report.steps or cause.kind == "fragmentation":
+        return step
+    if cause.finding in fixable:
+        return f"{step} `tf-leak-lint trial {shlex.join(rerun)}` tries that for you."
+    return f"{step} Then test the edit: `tf-leak-lint trial --against HEAD {shlex.join(rerun)}`."
 
 
 def _largest_avoidable(time: list[TimeEntry]) -> tuple[TimeEntry | None, float]:

@@ -36,6 +36,7 @@ _LEAST_STEPS = 3
 _LEAST_SECONDS = 0.2
 _LEAST_SHARE = 0.005
 _WAITING_SHARE = 0.25
+_REPEATED = "tracing or setting up again"
 _UNMEASURED = "The wait for input could not be measured, and counts as compiled compute."
 _MESSAGES = {
     COMPILED: "compiled compute",
@@ -138,6 +139,8 @@ class TimeSplit:
         entries: dict[tuple[Place, str, str], TimeEntry] = {}
         for part in sorted(spent, key=lambda part: -part.seconds):
             key = (part.stack[0], part.kind, part.message or _message(part))
+            if part.kind in (TRACING, KERAS) and self._repeated_at(part):
+                key, part = (part.stack[0], "", ""), part._replace(message=_REPEATED)
             entry = entries.get(key) or entries.setdefault(key, self._entry(part))
             entry.seconds += part.seconds
         for entry in entries.values():

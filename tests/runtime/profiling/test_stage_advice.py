@@ -1,0 +1,67 @@
+"""The advice for a slow stage fits its pipeline. The slow one is on line 2."""
+
+import pytest
+
+from tf_leak_lint._runtime.profiling.stage_advice import advise
+from tf_leak_lint._runtime.profiling.stages import Stage, StageCost
+
+GIB = 2**20
+SOURCE = ("from_tensor_slices", 1, {"type": "_TensorSliceDataset"})
+SLOW = ("map", 2, {})
+RANDOM, PYTHON = {"has_state": True}, {"ops": ["PyFunc"]}
+
+
+def advice(*stages, **profile):
+    facts = None
+    for call, line, own in stages:
+        usual = {"type": f"_{call.title()}Dataset", "call": call, "stack": [["a.py", line]]}
+        usual |= {
+            "ops": [],
+            "has_state": False,
+            "reshuffles": None,
+            "inputs": [facts] * bool(facts),
+        }
+        facts = usual | {"elements": 1024, "element_bytes": 1024} | own
+    *_, slow = (each for each in Stage(facts).upstream() if each.place.line == 2)
+    cost = StageCost(slow, seconds=1, ops={"Op": 1}, is_overlapped=True)
+    vars(cost).update(profile)
+    return advise(cost, GIB, lambda place: f"line {place.line}")
+
+
+@pytest.mark.parametrize(
+    ("stages", "said", "unsaid"),
+    [
+        ([SOURCE, SLOW], "after the `map` at line 2, which takes 1 MiB", "If"),
+        ([SOURCE, SLOW, ("shuffle", 2, {}), ("batch", 2, {"element_bytes": 9})], "`map`", "batch"),
+        ([SOURCE, SLOW, ("map", 3, {"element_bytes": 9})], "at line 3", "line 2"),
+        ([SOURCE, SLOW, ("map", 2, {"element_bytes": 9, **RANDOM})], "takes 1 MiB", "KiB"),
+        ([SOURCE, ("shuffle", 1, {}), SLOW], "Shuffle behind it", "repeat"),
+        ([SOURCE, ("shuffle", 1, {}), ("batch", 1, {}), SLOW], "Unbatch", "repeat"),
+        ([SOURCE, ("shuffle", 1, {}), SLOW, ("shuffle", 3, {})], "add `.cache()`", "behind"),
+        ([SOURCE, ("repeat", 1, {"elements": -1}), SLOW], "Move `repeat()` behind it", "Shuffle"),
+        ([SOURCE, ("map", 2, {"element_bytes": None})], "If its result fits in memory", "takes"),
+        ([SOURCE, ("map", 2, {"element_bytes": 2**20})], "too much", "add `.cache()`"),
+        ([SOURCE, ("map", 2, PYTHON)], "If it gives the same result", "Its result is"),
+        ([SOURCE, ("map", 2, RANDOM)], "would change what is learned", "add `.cache()`"),
+        ([SOURCE, ("map", 1, RANDOM), SLOW], "would change what is learned", "add `.cache()`"),
+        ([SOURCE, ("shuffle", 1, {}), ("take", 1, {}), SLOW], "would change", "add `.cache()`"),
+        ([SOURCE, SLOW, ("cache", 3, {})], "only the first epoch", "add"),
+    ],
+)
+def test_a_cache_is_advised_only_where_it_is_right(stages, said, unsaid):
+    assert said in advice(*stages) and unsaid not in advice(*stages)
+
+
+@pytest.mark.parametrize(
+    ("idle_cores", "is_parallel", "is_advised"),
+    [(1, False, True), (0, False, False), (1, True, False)],
+)
+def test_parallel_calls_need_an_idle_core_and_a_serial_stage(idle_cores, is_parallel, is_advised):
+    text = advice(SOURCE, ("map", 2, RANDOM), idle_cores=idle_cores, is_parallel=is_parallel)
+    assert ("num_parallel_calls" in text) == is_advised
+
+
+@pytest.mark.parametrize("is_overlapped", [False, True])
+def test_prefetch_is_advised_only_to_a_pipeline_without_one(is_overlapped):
+    text = advice(SOURCE, ("map", 2, RANDOM), idle_cores=1, is_overlapped=is_overlapped)
+    assert ("prefetch" in text) != is_overlapped
