@@ -14,7 +14,7 @@ from tf_leak_lint._checking.cache.units import Units
 from tf_leak_lint._checking.grading import grade
 from tf_leak_lint._checking.reach import needs_analysis
 from tf_leak_lint._checking.report import Diagnosis, Note, Report
-from tf_leak_lint._checking.silences import explain_silences
+from tf_leak_lint._checking.silences import explain_silences, find_gaps
 from tf_leak_lint._checking.surroundings import Surroundings
 from tf_leak_lint._checking.unreadable import unreadable
 from tf_leak_lint._evidence import Runtime
@@ -49,6 +49,7 @@ class _Candidate(NamedTuple):
 class _Candidates(NamedTuple):
     by_cause: dict[Cause, dict[str, _Candidate]]  # one for each rule
     notes: tuple[Note, ...]
+    gaps: tuple[Note, ...] = ()
 
 
 class Checker:
@@ -73,7 +74,7 @@ class Checker:
                 for one in rivals.values()
             ]
         diagnoses.sort(key=lambda d: (d.span.cell or 0, d.span[2:], d.code, str(d.cause)))
-        return Report(tuple(diagnoses), candidates.notes)
+        return Report(tuple(diagnoses), candidates.notes, candidates.gaps)
 
     def reach(self, path: Path) -> Reach:
         unit = self._units.get(path)
@@ -121,10 +122,11 @@ class Checker:
                     files = _files_that_may_report(problem, unit)
                     rivals[rule.code] = _Candidate(rule, diagnosis, files, *strength)
         notes = explain_silences(program) if options.with_notes else ()
+        gaps = find_gaps(program)
         if program.evaluation.imports:
             self._units.store(unit)
         program.release()
-        return _Candidates(by_cause, notes)
+        return _Candidates(by_cause, notes, gaps)
 
 
 def _problems(program: Program) -> Iterator[tuple[Rule, Problem]]:

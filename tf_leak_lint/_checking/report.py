@@ -67,3 +67,4 @@ class Diagnosis(NamedTuple):
 class Report(NamedTuple):
     diagnoses: tuple[Diagnosis, ...]  # of every rule, with TFL001, in source order
     notes: tuple[Note, ...]  # for --verbose: hot calls on unknown values, and budget cuts
+    gaps: tuple[Note, ...] = ()  # cut calls that could hold a finding; the text names the callee

@@ -13,7 +13,7 @@ from tf_leak_lint._checking.cache.units import Units
 from tf_leak_lint._project.import_graph import ImportGraph
 from tf_leak_lint._project.paths import is_in_test_folder
 from tf_leak_lint._settings.options import Options
-from tf_leak_lint._source.location import Location
+from tf_leak_lint._source.location import Location, Offers
 from tf_leak_lint._source.unit import Unit
 
 
@@ -43,9 +43,9 @@ class Surroundings:
         self.log.add((str(importer), "locate_in", str(folder), name))
         return self._graph.locate_in(importer, folder, name)
 
-    def imports_offering(self, importer: Path, name: str) -> tuple[Path, ...]:
-        self.log.add((str(importer), "imports_offering", name))
-        return self._graph.imports_offering(importer, name)
+    def stars_offering(self, importer: Path, name: str) -> Offers:
+        self.log.add((str(importer), "stars_offering", name))
+        return self._graph.stars_offering(importer, name)
 
     def imports_any(self, path: Path, roots: frozenset[str]) -> bool:
         self.log.add((str(path), "imports_any", *sorted(roots)))

@@ -8,14 +8,14 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from functools import cache
+from collections.abc import Iterable
 from pathlib import Path
 
 from tf_leak_lint._project.modules import Modules
-from tf_leak_lint._project.words import ANY_NAME, possible_globals
+from tf_leak_lint._project.reachability import Reachability, numbers_in
+from tf_leak_lint._project.star_imports import StarImports
 from tf_leak_lint._source.comments import names_and_operators
-from tf_leak_lint._source.location import Location
+from tf_leak_lint._source.location import Location, Offers
 
 
 class ImportGraph:
@@ -23,17 +23,16 @@ class ImportGraph:
         self._modules = modules
         self._paths: list[Path] = []
         self._numbers: dict[Path, int] = {}
-        self._closures: dict[int, int] = {}
+        self._imports = Reachability(self._visit)
+        self._stars = StarImports(modules)
         self._mentioning = 0
         self._importing: dict[str, int] = defaultdict(int)  # by library
         self._naming: dict[Path, int] = defaultdict(int)  # by folder that has no `__init__.py`
         self._searches: dict[tuple[str, ...], tuple[int, int]] = {}  # the files read, and the hits
-        self._offers = cache(self._index_offers)
-        self._globals = cache(lambda path: possible_globals(modules.code(path)))
 
     def closure(self, path: Path) -> list[Path]:
         """The file and all that it imports."""
-        return [self._paths[number] for number in _numbers_in(self._closure(path))]
+        return [self._paths[number] for number in numbers_in(self._closure(path))]
 
     def reaches_any(self, path: Path, files: Iterable[Path]) -> bool:
         closure = self._closure(path)
@@ -58,7 +57,7 @@ class ImportGraph:
         """Whether its code, or that of its imports, uses one of these names of a library."""
         closure = self._closure(path)
         searched, hits = self._searches.get(words, (0, 0))
-        for number in _numbers_in(closure & ~searched):
+        for number in numbers_in(closure & ~searched):
             code = self._modules.code(self._paths[number])
             hits |= _uses_any(code, words) << number
         self._searches[words] = searched | closure, hits
@@ -77,17 +76,8 @@ class ImportGraph:
         is_named = self._closure(importer) & self._naming.get(Path(folder, name), 0)
         return location if is_named else None
 
-    def imports_offering(self, importer: Path, name: str) -> tuple[Path, ...]:
-        """The files that it imports directly and that may have a global of this name."""
-        by_name = self._offers(importer)
-        return (*by_name.get(name, ()), *by_name.get(ANY_NAME, ()))
-
-    def _index_offers(self, importer: Path) -> dict[str, list[Path]]:
-        by_name = defaultdict(list)
-        for file in sorted(self._modules.scan(importer).files):
-            for name in self._globals(file):
-                by_name[name].append(file)
-        return by_name
+    def stars_offering(self, importer: Path, name: str) -> Offers:
+        return self._stars.offering(importer, name)
 
     def _number(self, path: Path) -> int:
         number = self._numbers.setdefault(path, len(self._paths))
@@ -96,44 +86,7 @@ class ImportGraph:
         return number
 
     def _closure(self, path: Path) -> int:
-        number = self._number(path)
-        if number not in self._closures:
-            self._close(number)
-        return self._closures[number]
-
-    def _close(self, root: int) -> None:
-        """The path-based search for strongly connected components, without recursion."""
-        unclosed: list[int] = []
-        position: dict[int, int] = {}
-        cycles: list[list[int]] = []  # where each starts in `unclosed`, and what it reaches so far
-        walk: list[tuple[int, Iterator[int]]] = []
-
-        def enter(number: int) -> None:
-            position[number] = len(unclosed)
-            cycles.append([len(unclosed), 1 << number])
-            unclosed.append(number)
-            walk.append((number, iter(self._visit(number))))
-
-        enter(root)
-        while walk:
-            number, imports = walk[-1]
-            imported = next(imports, None)
-            if imported is None:
-                walk.pop()
-                if cycles[-1][0] == position[number]:
-                    start, reached = cycles.pop()
-                    self._closures.update(dict.fromkeys(unclosed[start:], reached))
-                    del unclosed[start:]
-                    if cycles:
-                        cycles[-1][1] |= reached
-            elif imported in self._closures:
-                cycles[-1][1] |= self._closures[imported]
-            elif imported in position:
-                while cycles[-1][0] > position[imported]:
-                    reached = cycles.pop()[1]
-                    cycles[-1][1] |= reached
-            else:
-                enter(imported)
+        return self._imports.closure(self._number(path))
 
     def _visit(self, number: int) -> list[int]:
         path, bit = self._paths[number], 1 << number
@@ -145,10 +98,6 @@ class ImportGraph:
             if location.file is None and location.folder is not None:
                 self._naming[location.folder] |= bit
         return [self._number(file) for file in scan.files]
-
-
-def _numbers_in(bits: int) -> list[int]:
-    return [number for number, digit in enumerate(bin(bits)[:1:-1]) if digit == "1"] if bits else []
 
 
 def _uses_any(code: str, words: tuple[str, ...]) -> bool:

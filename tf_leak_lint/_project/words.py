@@ -18,10 +18,6 @@ _SWITCHES = (
 _MENTION = re.compile(r"tensorflow|keras|tf_agents|transformers")
 _USES_TF = re.compile(r"tf\.(?<![\w.]tf\.)")
 _BINDS_TF = re.compile(r"\b(?:as|for|def \w+\(.*?) *tf\b|\btf *[=,)]")
-ANY_NAME = "*"
-_BINDS_ANY_NAME = re.compile(r"import[\s\\]*\*|globals\(|vars\(\)|locals\(\)|sys\.modules")
-# A word may be bound, unless it is an attribute or is being called.
-_MAY_BE_BOUND = re.compile(r"(?<![.\w])(?:(?:def|class)[\s\\]+(\w+)|(\w+)\b(?!\())")
 
 
 def mentions_framework(code: str) -> bool:
@@ -35,10 +31,3 @@ def mentions_framework(code: str) -> bool:
 def may_switch_mode(code: str) -> bool:
     """Whether importing the file may switch eager execution, or pick Keras's back end."""
     return any(word in code for word in _SWITCHES)
-
-
-def possible_globals(code: str) -> set[str]:
-    """A superset of the names that the module binds."""
-    if _BINDS_ANY_NAME.search(code):
-        return {ANY_NAME}
-    return {defined or word for defined, word in _MAY_BE_BOUND.findall(code)}

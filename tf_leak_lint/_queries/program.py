@@ -68,8 +68,7 @@ class Program(Modes):
 
     def release(self) -> None:
         """Free it and its evaluation now. Neither can be used again."""
-        self.heap.release()
-        vars(self.evaluation).clear()
+        self.evaluation.release()
         vars(self).clear()
 
     def _is_training_step(self, entry: Entry) -> bool:

@@ -147,6 +147,7 @@ class Function(Node):
     reassigned: set[str] = field(default_factory=set)  # the locals that may be bound twice
     globals: set[str] = field(default_factory=set)
     stored_attributes: set[str] = field(default_factory=set)
+    called_names: set[str] = field(default_factory=set)  # the last part of each; read `body` first
     is_generator: bool = False
     has_loop: bool = False
     before_reading: Callable[[Function], None] | None = field(default=None, compare=False)

@@ -11,3 +11,11 @@ class Location(NamedTuple):
 
     file: Path | None
     folder: Path | None
+
+
+class Offers(NamedTuple):
+    """The files that may supply a name to one that star-imports."""
+
+    direct: tuple[Path, ...]  # of those that it star-imports itself
+    # If its star imports lead back to it: all that they reach and that may bind the name.
+    through_cycle: tuple[Path, ...]

@@ -160,6 +160,10 @@ class ExpressionLowering(Cursor):
     def lower_Call(self, node: Any) -> ir.Node:
         function = self.expression(node.func)
         start = self._outer_start
+        if type(function) is ir.Attribute:
+            self.function.called_names.add(function.name)
+        elif type(function) is ir.Name:
+            self.function.called_names.add(function.id)
         self.take("(")
         arguments, keywords = self.arguments(node.args)
         self.take(")")
@@ -334,6 +338,7 @@ class ExpressionLowering(Cursor):
         outer, self.function = self.function, function
         body = self.expression(node.body)
         self.function = outer
+        outer.called_names |= function.called_names
         function.end = self.position
         function.statements = [ir.Jump(body.start, body.end, "return", body, block=-1)]
         return function

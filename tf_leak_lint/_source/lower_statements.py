@@ -333,6 +333,7 @@ class StatementLowering(ExpressionLowering):
         function.reassigned = repeated([*function.locals, *self.assigned])
         function.locals |= set(self.assigned) - function.globals - self._nonlocals
         self.function, self.assigned, self._nonlocals, self._scope = outer
+        self.function.called_names |= function.called_names
         start = start if first is None else first
         return ir.Define(start, function.end, function, decorators, self.position)
 

@@ -76,6 +76,8 @@ class CallsLibrary(Event):
 class NotFollowed(Event):
     """The budget cut a call of the project's own function, which is the subject."""
 
+    is_repeat = False  # the function has been followed on like arguments, in a like context
+
 
 class TracesLoop(Event):
     """A Python loop begins in traced code. The loop is the last step of the path."""

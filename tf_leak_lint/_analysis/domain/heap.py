@@ -189,7 +189,9 @@ class Heap:
     def release(self) -> None:
         """Break the cycles of cells and their writes, which only the slow collector could free."""
         self.journal.clear()
-        for cells in self._cells.values():
+        for holder, cells in self._cells.items():
+            if isinstance(holder, Frame) and holder.born // ERA == self._era:
+                holder.release()
             for cell in cells.values():
                 cell.value = None
                 cell.writes.clear()

@@ -6,6 +6,7 @@ from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
+from pathlib import Path
 from typing import ClassVar, NamedTuple
 
 from tf_leak_lint._analysis.domain.arguments import Arguments
@@ -27,12 +28,30 @@ class Yield(NamedTuple):
     time: int
 
 
+class Stars:
+    """The modules of `from x import *`, in the order in which they were imported."""
+
+    def __init__(self) -> None:
+        self.files: dict[Path, tuple[int, Module]] = {}  # each with its place in that order
+        self.packages: list[Module] = []  # they supply their submodules too
+        self.libraries: list[External] = []
+
+    def add(self, star: Module | External) -> None:
+        if isinstance(star, External):
+            self.libraries.append(star)
+            return
+        if star.location.file is not None:
+            self.files[star.location.file] = len(self.files), star
+        if star.location.folder is not None:
+            self.packages.append(star)
+
+
 class Frame:
     """One run of a module, a function, a class body or a comprehension."""
 
     loops: tuple[Loop, ...] = ()  # now open in this frame
     rebound: frozenset[str] = frozenset()  # the names that those loops assign
-    stars: tuple[Value, ...] = ()  # the modules of `from x import *`
+    stars: Stars | None = None
     defining: Class | None = None
     method_of: Class | None = None
     is_captured = False
@@ -52,6 +71,12 @@ class Frame:
         self.returned: list[Value] = []
         self.yielded: list[Yield] = []
         self.jumps: dict[str, list[Mark]] = {}  # by keyword: those that have yet to land
+
+    def release(self) -> None:
+        if self.defining is not None:
+            self.defining.order.clear()
+        if self.function is None or self.is_captured:
+            vars(self).clear()
 
     def capture(self) -> None:
         """Code that is defined here may read its variables after it has returned."""

@@ -53,6 +53,7 @@ class Loop(Step):
     """Its body is evaluated once, and stands for all its passes."""
 
     iterable: Value | None = None
+    outer_passes = 1.0  # of all the loops around it together
     limit = math.inf  # the most passes that its body, or its generator's consumer, lets it make
 
     def __init__(self, site: Site, cardinality: Cardinality, reason: str = "") -> None:
@@ -69,6 +70,10 @@ class Loop(Step):
         self.known = size is not None
         guess = ENDLESS if self.over is Over.ENDLESS else UNKNOWN_PASSES
         self.passes = guess if size is None else size
+
+    @property
+    def total_passes(self) -> float:
+        return self.outer_passes * self.passes
 
     def cut_short(self, limit: float) -> None:
         self.limit = min(self.limit, limit)

@@ -61,6 +61,14 @@ class Record:
             return True
         return self.context.mode is Mode.TRACED
 
+    def release(self) -> None:
+        """Break the cycles among all that it holds, which only the slow collector could free."""
+        self.heap.release()
+        for log in (self.loops, self.calls, *self.events.values()):
+            for item in log:
+                item.__dict__.clear()
+        vars(self).clear()
+
     def site(self, node: ir.Node) -> Site:
         return Site(self.frame.unit, self.statement, node)
 
@@ -141,6 +149,7 @@ class Record:
                 if isinstance(condition, Assumption):
                     self._assumed[condition.subject].append(condition)
         elif isinstance(step, Loop):
+            step.outer_passes = self.loop.total_passes if self.loop else 1.0
             self.loop = step
             self.loops.append(step)
         elif isinstance(step, CallStep):

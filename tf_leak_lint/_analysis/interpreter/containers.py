@@ -117,7 +117,7 @@ def any_item(m: Machine, iterable: Value, node: ir.Node, drawn: float | Loop = m
     base = iterable.base
     if isinstance(base, Union):
         return join([any_item(m, option, node, drawn) for option in m.options(iterable)], m.now)
-    if m.generators and drawn:
+    if m.undrained and drawn:
         generators.draw(m, iterable, drawn)
     if isinstance(base, Table):
         return any_key(m, iterable)

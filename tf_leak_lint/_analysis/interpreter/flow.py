@@ -60,7 +60,7 @@ def for_every_pass(m: Machine, run_pass: Callable[[], T]) -> T:
     """
     frame = m.frame
     while True:
-        start = m.mark()
+        start, counted = m.mark(), m.budget.position()
         returned, jumps = len(frame.returned), {k: [*v] for k, v in frame.jumps.items()}
         result = run_pass()
         widened = {
@@ -72,6 +72,7 @@ def for_every_pass(m: Machine, run_pass: Callable[[], T]) -> T:
         if not widened:
             return result
         m.forget(start)
+        m.budget.refund(counted)
         frame.returned[returned:], frame.jumps = [], jumps
         for cell, entry in widened.items():
             m.heap.set(cell, entry)

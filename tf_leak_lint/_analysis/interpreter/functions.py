@@ -2,19 +2,30 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
+from functools import partial
+
 from tf_leak_lint._analysis.domain.aliases import Likely
 from tf_leak_lint._analysis.domain.arguments import UNSEEN_ARGUMENTS, Arguments
 from tf_leak_lint._analysis.domain.collections import Stream, listed, table
 from tf_leak_lint._analysis.domain.events import NotFollowed
 from tf_leak_lint._analysis.domain.join import join
-from tf_leak_lint._analysis.domain.objects import Frame, Function, Supplied, class_of
-from tf_leak_lint._analysis.domain.paths import CallStep, Entry
-from tf_leak_lint._analysis.domain.values import Constant, NoneValue, Value, Why, unknown
+from tf_leak_lint._analysis.domain.objects import (
+    Frame,
+    Function,
+    Object,
+    Static,
+    Supplied,
+    class_of,
+)
+from tf_leak_lint._analysis.domain.paths import CallStep, Entry, Loop
+from tf_leak_lint._analysis.domain.values import Boolean, Constant, NoneValue, Value, Why, unknown
 from tf_leak_lint._analysis.interpreter import containers, flow, generators, type_hints
-from tf_leak_lint._analysis.interpreter.budget import FOR_VARIANTS, MAX_DEPTH
+from tf_leak_lint._analysis.interpreter.budget import FOR_VARIANTS, MAX_DEPTH, Request
 from tf_leak_lint._analysis.interpreter.machine import Machine
 from tf_leak_lint._source import ir
 
+_A_FEW_PASSES = 20
 _MAX_NESTED_WRAPPERS = 4  # one decorator's `wrapper(*args)` is rightly on the stack several times
 
 
@@ -24,22 +35,37 @@ def run(m: Machine, callee: Function, arguments: Arguments, node: ir.Node) -> Va
         if m.running[function] > 1 or not any(map(_is_fixed_number, arguments.values())):
             return _not_followed(m, arguments)
         arguments = _at_any_depth(m, arguments)
-    elsewhere = callee.frame.unit is not m.unit and not _is_inherited_here(m, arguments)
+    unit, work = callee.frame.unit, m.work
+    is_elsewhere = unit is not m.unit and not _is_inherited_here(m, arguments)
+    signature = (function, work, _is_hot(m.loop), *map(_kind, arguments.values()))
+    request = Request(node, signature, work, is_elsewhere, m.frame.unit is m.unit)
     is_variant = _is_all_its_caller_does(m, node)
-    if (
-        m.depth >= MAX_DEPTH
-        or (is_variant and m.spent_on_variants[function] > FOR_VARIANTS)
-        or not m.budget.allows((node, function), m.work, elsewhere=elsewhere)
-    ):
-        m.record(NotFollowed, node, callee, arguments)
-        return _not_followed(m, arguments)
-    m.budget.depth_elsewhere += elsewhere
-    before = m.budget.spent
+    is_spent = is_variant and m.spent_on_variants[function] > FOR_VARIANTS
+    budget, leads_on = m.budget, partial(m.leads.from_function, function, unit)
+    if is_spent or m.depth >= MAX_DEPTH or not budget.allows(request, leads_on):
+        cut = m.record(NotFollowed, node, callee, arguments)
+        cut.is_repeat = is_spent or budget.has_run(request)
+        cut.result = _not_followed(m, arguments)
+        return cut.result
+    before = budget.spent
+    budget.enter(request)
     result = _run_body(m, callee, arguments, node)
-    m.budget.depth_elsewhere -= elsewhere
+    budget.leave(request)
     if is_variant:
-        m.spent_on_variants[function] += m.budget.spent - before
+        m.spent_on_variants[function] += budget.spent - before
     return result
+
+
+def _is_hot(loop: Loop | None) -> bool:
+    return loop is not None and loop.total_passes > _A_FEW_PASSES
+
+
+def _kind(value: Value) -> Hashable:
+    """What may make a call go another way, short of the value of a number or a string."""
+    base = value.base
+    if isinstance(base, (Object, Static)):
+        return base.widening_key
+    return base.constant if isinstance(base, Boolean) else type(base)
 
 
 def _not_followed(m: Machine, arguments: Arguments) -> Value:

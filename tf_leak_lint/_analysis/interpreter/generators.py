@@ -77,6 +77,7 @@ def note_generator(
 ) -> None:
     m.generators.append(Generator(m.now, yielding, list(later), []))
     made.draws_from = (m.generators[-1],)
+    m.undrained.add(m.generators[-1])
 
 
 def _since(path: Step | None, time: int) -> list[Step]:
@@ -108,11 +109,13 @@ def draw(m: Machine, iterable: Value, items: float | Loop = math.inf) -> None:
             # A function with no caller in sight may be called any number of times.
             is_older = m.entry is not None and generator.born < m.entry.start
             generator.draws.append((m.path, math.inf if is_older else items))
+            if is_older or items == math.inf:
+                m.undrained.discard(generator)
 
 
 def drain(m: Machine, values: Iterable[Value], depth: int = 2) -> None:
     """Code that is out of sight has been given these, and may draw all that they hold."""
-    for value in values if m.generators else ():
+    for value in values if m.undrained else ():
         draw(m, value)
         if isinstance(base := value.base, Union):
             drain(m, base.sources, depth)

@@ -26,7 +26,7 @@ def call_function(m: Machine, callee: External, arguments: Arguments, node: ir.N
     call, functions = Call(m, node, callee.name, callee, arguments), m.registry.functions
     if m.is_repeated:
         call.record(CallsLibrary)
-    if m.generators and callee.name not in m.registry.lazy_functions:
+    if m.undrained and callee.name not in m.registry.lazy_functions:
         generators.drain(m, arguments.values())
     declared = m.project.declared(callee.spelling)
     hook = (declared and functions.get(declared_name(declared))) or functions.get(callee.name)
@@ -68,7 +68,7 @@ def _is_unplaced(m: Machine, value: Value) -> bool:
 def call_method(
     m: Machine, receiver: Value, name: str, arguments: Arguments, node: ir.Node
 ) -> Value | None:
-    if m.generators:
+    if m.undrained:
         generators.drain(m, arguments.values())
     return use(m.registry.methods, Call(m, node, name, receiver, arguments), name)
 

@@ -18,6 +18,7 @@ from tf_leak_lint._analysis.domain.record import Record
 from tf_leak_lint._analysis.domain.values import Union, Unknown, Value, Why, unknown
 from tf_leak_lint._analysis.interpreter.agenda import Agenda
 from tf_leak_lint._analysis.interpreter.budget import FOR_A_SCRIPT, Allowance, Budget, Work
+from tf_leak_lint._analysis.interpreter.leads import Leads
 from tf_leak_lint._analysis.interpreter.project import Project
 from tf_leak_lint._analysis.interpreter.registry import Registry
 from tf_leak_lint._source import ir
@@ -39,11 +40,13 @@ class Machine(Record, ABC):
         self.is_checked = era == 0  # and not imported
         self.agenda = Agenda()
         self.budget = Budget(FOR_A_SCRIPT)
+        self.leads = Leads(registry.costly_names)
         self.entry: Entry | None = None
         self.running: dict[ir.Function, int] = defaultdict(int)
         self.spent_on_variants: Counter[ir.Function] = Counter()
         self.depth = 0
         self.generators: list[Generator] = []
+        self.undrained: set[Generator] = set()  # those that may yet be left unfinished
         # When code out of sight last ran, which may have assigned attributes and globals.
         self.clouded_at = NEVER
         # In a generator: when its consumer last ran, which may have changed anything older.

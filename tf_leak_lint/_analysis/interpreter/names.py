@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import builtins
+from itertools import chain
+from operator import itemgetter
 
 from tf_leak_lint._analysis.domain.aliases import Carried, Likely, Loaded
 from tf_leak_lint._analysis.domain.arguments import NO_ARGUMENTS
 from tf_leak_lint._analysis.domain.conditions import Fixed
 from tf_leak_lint._analysis.domain.heap import NEVER, Cell, Change
 from tf_leak_lint._analysis.domain.join import join
-from tf_leak_lint._analysis.domain.objects import External, Frame, Imported, Module, Static
+from tf_leak_lint._analysis.domain.objects import External, Frame, Imported, Module, Stars, Static
 from tf_leak_lint._analysis.domain.paths import Guard, outward
 from tf_leak_lint._analysis.domain.values import (
     SCALARS,
@@ -25,6 +27,7 @@ from tf_leak_lint._analysis.interpreter import accumulators
 from tf_leak_lint._analysis.interpreter.hooks import Call
 from tf_leak_lint._analysis.interpreter.machine import Machine
 from tf_leak_lint._source import ir
+from tf_leak_lint._source.location import Location
 
 _BUILTINS = frozenset(dir(builtins))
 _MAY_BE_PENDING = (Imported, Union)
@@ -130,7 +133,8 @@ def run_import(m: Machine, statement: ir.Import) -> None:
             _import(m, name)
             store(m, alias or dotted, _module(m, dotted))
         elif name == "*":
-            m.frame.module.stars += (_import(m, source),)
+            stars = m.frame.module.stars = m.frame.module.stars or Stars()
+            stars.add(_import(m, source))
         elif isinstance(module := _import(m, source), Module):
             _import(m, source + name if source.endswith(".") else f"{source}.{name}")
             store(m, alias or name, Imported(m.now, (), module, name))
@@ -201,10 +205,15 @@ def member(
             name in frame.unit.module.shared_names or is_rebound_attribute(m, name)
         )
         return read(m, cell, node or m.statement, may_change=may_change)
-    folder = module.location.folder
-    if folder is not None and (inner := m.project.locate_in(m.unit.path, folder, name)):
-        return Module(m.now, (), inner, module.is_conditional)
+    if (submodule := _submodule(m, module, name)) is not None:
+        return submodule
     return _from_stars(m, frame, name, seen or set()) if frame else None
+
+
+def _submodule(m: Machine, package: Module, name: str) -> Module | None:
+    folder = package.location.folder
+    inner = m.project.locate_in(m.unit.path, folder, name) if folder else None
+    return inner and Module(m.now, (), inner, package.is_conditional)
 
 
 def is_rebound_attribute(m: Machine, name: str) -> bool:
@@ -214,20 +223,24 @@ def is_rebound_attribute(m: Machine, name: str) -> bool:
 
 
 def _from_stars(m: Machine, frame: Frame, name: str, seen: set[Frame]) -> Value | None:
-    if frame in seen:
+    stars = frame.stars
+    if stars is None or frame in seen:
         return None
     seen.add(frame)
-    modules = [star for star in reversed(frame.stars) if isinstance(star, Module)]
-    offering = m.project.imports_offering(frame.unit.path, name) if modules else ()
-    for star in modules:
-        may_offer = star.location.folder is not None or star.location.file in offering
-        if may_offer and (found := member(m, star, name, None, seen)):
-            return found
+    if stars.files:
+        direct, through_cycle = m.project.stars_offering(frame.unit.path, name)
+        imported = [stars.files[file] for file in direct if file in stars.files]
+        modules = [module for _, module in sorted(imported, key=itemgetter(0), reverse=True)]
+        farther = (Module(m.now, (), Location(file, None), False) for file in through_cycle)
+        for module in chain(modules, farther):
+            if found := member(m, module, name, None, seen):
+                return found
+    for package in reversed(stars.packages):
+        if submodule := _submodule(m, package, name):
+            return submodule
     if name in _BUILTINS or name in m.registry.unbound_names:
         return None
-    candidates = [
-        m.external(f"{star.spelling}.{name}") for star in frame.stars if isinstance(star, External)
-    ]
+    candidates = [m.external(f"{star.spelling}.{name}") for star in stars.libraries]
     # A pattern for a whole family, such as the layers, matches any name: an exact one goes first.
     functions = m.registry.functions
     exact = [candidate for candidate in candidates if functions.is_exact(candidate.name)]

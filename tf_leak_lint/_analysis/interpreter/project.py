@@ -6,7 +6,7 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import Protocol
 
-from tf_leak_lint._source.location import Location
+from tf_leak_lint._source.location import Location, Offers
 from tf_leak_lint._source.reads import ReadLog
 from tf_leak_lint._source.unit import Unit
 
@@ -29,8 +29,7 @@ class Project(Protocol):
     def locate_in(self, importer: Path, folder: Path, name: str) -> Location | None:
         """A submodule, if the importer or one of its imports names it."""
 
-    def imports_offering(self, importer: Path, name: str) -> tuple[Path, ...]:
-        """The files that it imports directly and that may have a global of this name."""
+    def stars_offering(self, importer: Path, name: str) -> Offers: ...
 
     def imports_any(self, path: Path, roots: frozenset[str]) -> bool: ...
 

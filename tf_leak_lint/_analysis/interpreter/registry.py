@@ -42,6 +42,7 @@ class Library:
         self.foreign_roots: set[str] = set()
         self.type_names: set[str] = set()
         self.lazy_functions: set[str] = set()  # they say how much they draw from a generator
+        self.costly_names: set[str] = set()  # bare names of the calls that findings come from
 
     def _row(self, table: str, names: str) -> Registers:
         def register(hook: H) -> H:
@@ -125,6 +126,7 @@ class Registry:
         self.unbound_names: dict[str, str] = {}
         self.type_names: set[str] = set()  # a value of a known type is surely none of the others
         self.lazy_functions: set[str] = set()
+        self.costly_names: set[str] = set()
         self._foreign_roots: set[str] = set()
         self._spellings: list[tuple[re.Pattern[str], str]] = []
         self.canonical = cache(self._canonical)
@@ -158,6 +160,7 @@ class Registry:
         self.unbound_names.update(library.unbound_names)
         self.type_names |= library.type_names
         self.lazy_functions |= library.lazy_functions
+        self.costly_names |= library.costly_names
         self._foreign_roots |= library.foreign_roots
         self._spellings += [
             (re.compile(rf"^(?:{pattern})(?=\.|$)"), name) for pattern, name in library.spellings

@@ -25,7 +25,7 @@ class Answers:
             query.__name__: query
             for query in (
                 graph.imports_any,
-                graph.imports_offering,
+                graph.stars_offering,
                 graph.locate,
                 graph.locate_in,
                 graph.may_switch_mode,

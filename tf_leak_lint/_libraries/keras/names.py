@@ -12,6 +12,8 @@ from tf_leak_lint._libraries.tensorflow.events import SetsSeed
 from tf_leak_lint._libraries.tensorflow.names import recording
 
 library = Library("keras")
+library.costly_names |= {"Model", "Sequential", "load_model", "clone_model", "model_from_json"}
+library.costly_names |= {"compile", "fit", "predict", "evaluate", "clear_session"}
 for _pattern, _name in (
     (r"tf(\.contrib)?\.keras|tf_keras|keras_core|keras\._tf_keras\.keras", "keras"),
     (r"keras\.(api(\._v[12]\.keras)?|src)", "keras"),

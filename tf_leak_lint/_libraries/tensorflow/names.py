@@ -15,6 +15,8 @@ from tf_leak_lint._analysis.interpreter.registry import Library
 from tf_leak_lint._libraries.tensorflow import events
 
 library = Library("tensorflow")
+library.costly_names |= {"function", "GradientTape", "Session", "InteractiveSession", "Saver"}
+library.costly_names |= {"from_tensor_slices", "from_generator", "make_one_shot_iterator", "assign"}
 library.unbound_names["tf"] = "tensorflow"
 for _pattern, _name in (
     (r"tensorflow(_core)?", "tf"),

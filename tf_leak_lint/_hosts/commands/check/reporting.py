@@ -25,6 +25,8 @@ from tf_leak_lint._project.writing import write_atomically
 from tf_leak_lint._settings.model import Settings
 from tf_leak_lint._settings.resolver import SettingsResolver
 
+_GAPS_SHOWN = 3
+
 
 def report(results: Results, flags: argparse.Namespace) -> None:
     # When a buffer is fixed, standard output carries its new content.
@@ -73,6 +75,17 @@ def tell_origins(all_settings: Iterable[Settings]) -> None:
 def tell_notes(notes: Mapping[Path, tuple[Note, ...]]) -> None:
     for span, text in dict.fromkeys(note for path in sorted(notes) for note in notes[path]):
         tell(f"{place(span)}:{span.column}: note: {text}")
+
+
+def tell_gaps(gaps: Mapping[Path, tuple[Note, ...]], *, verbose: bool) -> None:
+    every = [gap for path in sorted(gaps) for gap in gaps[path]]
+    if not every:
+        return
+    shown = every if verbose else every[:_GAPS_SHOWN]
+    places = ", ".join(f"{place(span)} ({callee})" for span, callee in shown)
+    more = f" and {len(every) - len(shown)} more, which -v lists" if shown != every else ""
+    calls = counted(len(every), "call")
+    tell(f"The analysis ran out of budget under {calls}, and may miss findings: {places}{more}.")
 
 
 def tell_failures(failures: Mapping[Path, Failure], *, verbose: bool) -> None:

@@ -32,6 +32,7 @@ class Session:
         self._flags = flags
         self._failures: dict[Path, Failure] = {}
         self._notes: dict[Path, tuple[Note, ...]] = {}
+        self._gaps: dict[Path, tuple[Note, ...]] = {}
         settings = SettingsResolver(overrides_from(flags))
         self._buffers: dict[Path, bytes] = {}
         if flags.stdin:
@@ -80,7 +81,7 @@ class Session:
             for path, result in results:
                 progress.advance()
                 if isinstance(result, Report):
-                    self._notes[path] = result.notes
+                    self._notes[path], self._gaps[path] = result.notes, result.gaps
                     found[path] = self._linter.triage(path, result)
                 else:
                     self._fail(result)
@@ -107,6 +108,7 @@ class Session:
     def _finish(self, *, has_failed: bool) -> int:
         if (cache := self._linter.cache) and cache.error:
             tell(f"tf-leak-lint: warning: the cache was not saved: {cache.error}")
+        reporting.tell_gaps(self._gaps, verbose=self._flags.verbose)
         if self._flags.verbose:
             reporting.tell_notes(self._notes)
         reporting.tell_failures(self._failures, verbose=self._flags.verbose)
