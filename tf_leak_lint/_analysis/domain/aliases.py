@@ -91,7 +91,7 @@ class Part(Alias):
 def part_of(holder: Value, part: Value, now: int) -> Value:
     if not isinstance(holder, Alias):
         return part
-    if holder.is_carried:
+    if holder.is_carried and not part.is_carried:
         part = Carried(now, part)
     elif not holder.exact and part.exact and isinstance(part.base, SCALARS):
         rely_on(holder, now)
@@ -129,4 +129,6 @@ def is_one_of_several(value: Value) -> bool:
 
 
 def loads(value: Value) -> list[Loaded]:
+    if value.exact:  # no load is
+        return []
     return [alias for alias in aliases(value) if isinstance(alias, Loaded)]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from types import MappingProxyType
 from typing import TYPE_CHECKING
 
@@ -37,6 +38,10 @@ class Contents(Plain):
 
     def loosened(self) -> Contents:
         """The same members, of which neither the value nor the place is certain."""
+        return self._loosened
+
+    @cached_property
+    def _loosened(self) -> Contents:
         now = self.born
         rest = [*(self.items or ()), *([self.typical] if self.typical else ())]
         entries = {key: Carried(now, value) for key, value in self.entries.items()}

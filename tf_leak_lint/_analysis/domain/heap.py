@@ -194,7 +194,7 @@ class Heap:
                 holder.release()
             for cell in cells.values():
                 cell.value = None
-                cell.writes.clear()
+                del cell.holder, cell.writes
 
     def adopt(self, other: Heap, now: int) -> None:
         """Repeat what a module's top level did to the objects of the modules that it imports."""

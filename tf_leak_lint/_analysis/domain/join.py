@@ -27,10 +27,14 @@ def join(values: Sequence[Value], now: int, assumed: Sequence[Assumptions] = ())
     if values.count(first) == len(values):
         return first
     groups: _Groups = {}
-    is_exact = True
+    is_exact, is_carried = True, False
     for index, value in enumerate(values):
-        is_exact &= value.exact or not isinstance(value.base, Union)
-        outer = assumed[index] if assumed else ()
+        base, outer = value.base, assumed[index] if assumed else ()
+        is_carried |= value.is_carried
+        if type(base) is not Union:
+            _add(groups, base.join_key, [value], outer)
+            continue
+        is_exact &= value.exact
         for option, inner in alternatives(value):
             _add(groups, option.base.join_key, [option], outer + inner)
     is_exact &= len(groups) == 1 or groups.pop(NoneValue.__name__, None) is None
@@ -42,7 +46,7 @@ def join(values: Sequence[Value], now: int, assumed: Sequence[Assumptions] = ())
     joined = merged[0]
     if len(merged) > 1:
         joined = Union(now, tuple(merged), tuple([shared for _, shared in groups.values()]))
-    if not joined.is_carried and any(value.is_carried for value in values):
+    if is_carried and not joined.is_carried:
         return Carried(now, joined)
     return joined if is_exact else Likely(now, joined)
 
@@ -51,7 +55,8 @@ def _add(groups: _Groups, key: Hashable, values: list[Value], assumptions: Assum
     if key in groups:
         group, shared = groups[key]
         group += values
-        groups[key] = group, tuple([one for one in shared if one in assumptions])
+        if shared:
+            groups[key] = group, tuple([one for one in shared if one in assumptions])
     else:
         groups[key] = values, assumptions
 

@@ -75,8 +75,7 @@ class Frame:
     def release(self) -> None:
         if self.defining is not None:
             self.defining.order.clear()
-        if self.function is None or self.is_captured:
-            vars(self).clear()
+        vars(self).clear()
 
     def capture(self) -> None:
         """Code that is defined here may read its variables after it has returned."""
