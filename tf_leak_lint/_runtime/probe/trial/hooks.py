@@ -176,6 +176,7 @@ class Hooks:
                 with self._recording("gradient") as recorder:
                     if not trains and not self._thread.is_in_call:
                         recorder.on_output("gradient", "gradient", self._arrays(result))
+                    recorder.on_gradient_taken()
             return result
 
         return gradient

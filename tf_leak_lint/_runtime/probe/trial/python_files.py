@@ -13,7 +13,10 @@ from ..patching import Function, loaded
 from .overlay import Overlay, Resolved
 
 _WRITING_FLAGS = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
-_READERS = {"stat": True, "access": True, "chdir": True, "lstat": False, "readlink": False}
+_READERS = {  # and whether each follows a link
+    **dict.fromkeys(("stat", "statvfs", "access", "chdir", "listxattr", "getxattr"), True),
+    **dict.fromkeys(("lstat", "readlink"), False),
+}
 _ATTRIBUTE_WRITERS = ("chmod", "chown", "utime", "truncate", "setxattr", "removexattr", "mkfifo")
 _PATH_KEYWORDS = ("path", "file", "src")
 
@@ -93,14 +96,17 @@ class _Redirections:
 
     def open(self, original: Function, file: Any, mode: str = "r", *args: Any, **kw: Any) -> Any:
         if set(mode) & set("wax+"):
-            return original(self._overlay.for_writing(file, "w" not in mode), mode, *args, **kw)
+            copy = self._overlay.for_writing(file, "w" not in mode, follow="x" not in mode)
+            return original(copy, mode, *args, **kw)
         return original(self._overlay.for_reading(file), mode, *args, **kw)
 
     def open_descriptor(self, original: Function, path: Any, flags: int, *a: Any, **kw: Any) -> Any:
         path = self._at(path, kw)
         if flags & _WRITING_FLAGS:
-            keeps_content = bool(flags & os.O_EXCL or not flags & os.O_TRUNC)
-            return original(self._overlay.for_writing(path, keeps_content), flags, *a, **kw)
+            must_be_new = bool(flags & os.O_EXCL and flags & os.O_CREAT)
+            keeps_content = must_be_new or not flags & os.O_TRUNC
+            copy = self._overlay.for_writing(path, keeps_content, follow=not must_be_new)
+            return original(copy, flags, *a, **kw)
         descriptor = original(self._overlay.for_reading(path), flags, *a, **kw)
         self._opened[descriptor] = os.path.join(os.getcwd(), os.fsdecode(path))
         return descriptor

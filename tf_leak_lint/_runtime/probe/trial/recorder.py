@@ -146,9 +146,16 @@ class Recorder:
     def on_call(self) -> None:
         """A model or a compiled function was called, and did not train."""
         self._calls += 1
-        self._idle_calls += 1
         if self.variables.has_new:
             self._look(0)
+        self._on_idle()
+
+    def on_gradient_taken(self) -> None:
+        """A loop that trains by hand calls no model, and its weights may have stopped moving."""
+        self._on_idle()
+
+    def _on_idle(self) -> None:
+        self._idle_calls += 1
         may_train = self._updates or self._job["may_train"]
         self._on_progress("idle", self._idle_calls, self._job["patience"] if may_train else 1)
 
