@@ -4,7 +4,7 @@ import importlib.machinery
 import sys
 from unittest import mock
 
-TRAIN_SIZE, TEST_SIZE = 6000, 2000
+TRAIN_SIZE, TEST_SIZE = 6000, 2000  # as in run_offline.py
 
 
 def images(shape, label_shape=()):

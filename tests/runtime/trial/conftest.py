@@ -40,7 +40,7 @@ def fork_server():
 
 @pytest.fixture
 def trial(project, fork_server, monkeypatch):
-    """The command, with each run forked from one import of TensorFlow. Gives its outcome and JSON."""
+    """The command, with each run forked from one import of TensorFlow. Gives its JSON too."""
 
     def supervise(_runner, label, probe, folder):
         call.runs.append(label)

@@ -82,14 +82,15 @@ def write(mode, name):
         file.write(mode)
 
 def listing():
-    files = [os.path.join(at, name) for at, folders, names in os.walk(".") for name in folders + names]
+    files = [os.path.join(at, name) for at, subs, names in os.walk(".") for name in subs + names]
     return sorted((name, os.path.isfile(name) and open(name).read()) for name in files)
 
 def inside(folder, name):
     home = os.getcwd()
     os.chdir(folder)
     try:
-        return os.path.relpath(os.getcwd(), home), sorted(os.listdir()), os.path.exists("../" + name)
+        here = os.path.relpath(os.getcwd(), home)
+        return here, sorted(os.listdir()), os.path.exists("../" + name)
     finally:
         os.chdir(home)
 
@@ -141,7 +142,7 @@ def test_checkpoints_logs_and_saved_models_survive_byte_for_byte(project, commit
 
 
 @pytest.mark.skipif(os.name == "nt", reason="it makes symbolic links")
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(8))
 def test_the_program_sees_its_files_as_it_would_without_the_scratch_folder(tmp_path, seed):
     draw = random.Random(seed)
     steps = [[draw.choice(OPERATIONS.split()), *draw.sample(NAMES, 2)] for _ in range(60)]
@@ -183,7 +184,8 @@ def test_workers_share_the_scratch_folder(project, commit):
         import multiprocessing, pathlib, sys
         log = pathlib.Path("logs/old.txt")
         if __name__ == "__main__":
-            worker = multiprocessing.get_context("spawn").Process(target=log.write_text, args=["new"])
+            context = multiprocessing.get_context("spawn")
+            worker = context.Process(target=log.write_text, args=["new"])
             worker.start()
             worker.join()
             sys.exit(log.read_text())

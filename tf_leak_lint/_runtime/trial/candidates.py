@@ -26,6 +26,7 @@ from tf_leak_lint._runtime.trial.statements import (
 from tf_leak_lint._settings.model import Overrides
 from tf_leak_lint._settings.resolver import SettingsResolver
 
+_FILE_RULES = "TFL0"
 _MAIN_GUARD = ast.dump(ast.parse("__name__ == '__main__'", mode="eval").body)
 
 
@@ -39,6 +40,11 @@ class Candidate(NamedTuple):
 class RuledOut(NamedTuple):
     finding: Diagnosis
     reason: str
+
+
+def _is_about_cost(finding: Diagnosis) -> bool:
+    is_correcting = finding.consequence == "wrong" or (finding.fix and finding.fix.changes_results)
+    return not is_correcting and not finding.code.startswith(_FILE_RULES)
 
 
 def obstacle_of(finding: Diagnosis) -> str | None:
@@ -64,12 +70,9 @@ class Draft:
             report = self._linter.report(path)
             own = tuple(each._replace(reported_in=()) for each in report.diagnoses)
             for finding in self._linter.findings(path, report._replace(diagnoses=own)):
-                is_correcting = finding.fix is not None and finding.fix.changes_results
-                if finding.consequence != "wrong" and not is_correcting and finding.code > "TFL1":
+                if _is_about_cost(finding):
                     by_cause.setdefault(finding.cause, finding)
-        return sorted(
-            by_cause.values(), key=lambda each: (each.cause[0], each.cause[1] or 0, each.cause[2:])
-        )
+        return list(by_cause.values())
 
     def candidate(self, finding: Diagnosis) -> Candidate | RuledOut:
         if (obstacle := obstacle_of(finding)) or finding.fix is None:

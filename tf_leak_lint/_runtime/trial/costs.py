@@ -69,14 +69,25 @@ def costs_of(
     return Costs(_cost(old, steps, ours), _cost(new, steps, theirs))
 
 
+def step_seconds(run: Recording, lines: Sequence[Span]) -> float:
+    return _seconds(run, run.steps, lines)
+
+
 def _cost(run: Recording, steps: int, lines: Sequence[Span] | None) -> Cost:
     traced = [step for step in map(run.step_at, run.traces) if step < steps]
-    growth = None
-    if len(run.heap_kib) > 1:
-        (start, before), (end, after) = run.heap_kib[0], run.heap_kib[-1]
-        growth = (after - before) / max(run.step_at(end) - run.step_at(start), 1)
     tracing_steps = len({step for step in traced if step > steps / 2})
-    return Cost(_seconds(run, steps, lines), len(traced), tracing_steps, growth, run.peak_kib)
+    return Cost(_seconds(run, steps, lines), len(traced), tracing_steps, _growth(run), run.peak_kib)
+
+
+def _growth(run: Recording) -> float | None:
+    """None if a late trace or two, which are made once, would pass for growth."""
+    if len(run.heap_kib) < 2:
+        return None
+    (start, before), (end, after) = ((run.step_at(at), kib) for at, kib in run.heap_kib[:2])
+    tracing_steps = {step for step in map(run.step_at, run.traces) if step >= start}
+    if end <= start or 0 < len(tracing_steps) <= _MOST_TRACING_STEPS:
+        return None
+    return (after - before) / (end - start)
 
 
 def _seconds(run: Recording, steps: int, lines: Sequence[Span] | None) -> float:

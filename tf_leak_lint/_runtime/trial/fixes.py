@@ -12,7 +12,7 @@ from tf_leak_lint._checking.report import Diagnosis
 from tf_leak_lint._fixes.applying.fixed_files import FixedFile
 from tf_leak_lint._output.wording import counted
 from tf_leak_lint._runtime.trial.candidates import Candidate, Draft, RuledOut, together
-from tf_leak_lint._runtime.trial.costs import Costs, costs_of
+from tf_leak_lint._runtime.trial.costs import Costs, costs_of, step_seconds
 from tf_leak_lint._runtime.trial.judging import SAME, Judgement, Original, never_ran, not_tried
 from tf_leak_lint._runtime.trial.recording import Recording
 from tf_leak_lint._runtime.trial.runner import Runner, Version
@@ -117,6 +117,12 @@ def _placed(result: FixResult, draft: Draft, first: Draft) -> FixResult:
     return result._replace(finding=result.finding._replace(cause=cause))
 
 
+class _Attempt(NamedTuple):
+    run: Recording
+    judgement: Judgement
+    changed: list[SourceStatement]  # as the fixes have written them
+
+
 class _Round:
     """Tries all the candidates in one run, and halves a group that does not pass."""
 
@@ -128,7 +134,8 @@ class _Round:
         steps: int,
         may_extend: bool,
     ) -> None:
-        self._runner, self._draft = runner, draft
+        self._runner, self._draft, self._candidates = runner, draft, candidates
+        self._attempts: dict[tuple[int, ...], _Attempt] = {}
         self.results: dict[int, FixResult] = {}  # by the candidate's `id`
         self.kept: list[Candidate] = []
         changed = markers_of(old for each in candidates for old in each.changes.old)
@@ -140,13 +147,12 @@ class _Round:
         reached = []
         for candidate in candidates:
             if doubt := self.original.flaw or self._unreached(candidate, None):
-                self._settle(candidate, NOT_TRIED, doubt)
+                self.results[id(candidate)] = FixResult(candidate.finding, NOT_TRIED, doubt)
             else:
                 reached.append(candidate)
+        # The costliest first: each that is kept makes the later runs shorter.
+        reached.sort(key=lambda each: -step_seconds(self.best, self._old_lines(each)))
         self._try(reached)
-
-    def _settle(self, candidate: Candidate, outcome: str, judgement: Judgement) -> None:
-        self.results[id(candidate)] = FixResult(candidate.finding, outcome, judgement)
 
     def _unreached(self, candidate: Candidate, judgement: Judgement | None) -> Judgement | None:
         run = self.original.recording
@@ -156,57 +162,58 @@ class _Round:
         steps = judgement.steps if judgement else run.steps - (not run.is_finished)
         return not_tried(spans, counted(steps, unit)) if spans else None
 
+    def _old_lines(self, candidate: Candidate) -> list[Span]:
+        return [each.span for each in (candidate.cause, *candidate.changes.old)]
+
+    def _run(self, group: list[Candidate]) -> _Attempt:
+        """With what is kept so far. Halving comes back to choices that have been run."""
+        chosen = [each for each in self._candidates if each in self.kept or each in group]
+        key = tuple(map(id, chosen))
+        if key not in self._attempts:
+            contents = self._draft.with_fixes(chosen)
+            changed = self._draft.changes(contents).new
+            version = Version({**self._draft.contents, **contents}, markers_of(changed))
+            label = f"with {len(chosen)} of {len(self._candidates)} fixes"
+            run = self._runner.run(label, version, self.original.steps)
+            self._attempts[key] = _Attempt(run, self.original.judge(run, is_fix=True), changed)
+        return self._attempts[key]
+
     def _try(self, group: list[Candidate]) -> None:
         if not group:
             return
-        contents = self._draft.with_fixes([*self.kept, *group])
-        changed = self._draft.changes(contents).new
-        version = Version({**self._draft.contents, **contents}, markers_of(changed))
-        label = f"with {counted(len(self.kept) + len(group), 'fix').replace('fixs', 'fixes')}"
-        run = self._runner.run(label, version, self.original.steps)
-        judgement = self.original.judge(run, minds_prints=True)
-        if judgement.verdict != SAME:
-            return self._split(group, REJECTED, judgement)
-        if missed := [each for each in never_ran(changed, run, judgement) if not each.only_reports]:
-            doubts = (self._unreached(each, judgement) for each in group)
-            own = not_tried([group[0].finding.cause], counted(judgement.steps, judgement.unit))
-            own = own._replace(
-                reason=f"not tried: {counted(len(missed), 'line')} of the fix never ran"
-            )
-            return self._split(group, NOT_TRIED, next(filter(None, doubts), own))
-        whole = costs_of(self.best, run)
-        results = [self._weigh(each, run, judgement, whole, changed, len(group)) for each in group]
-        if len(group) > 1 and any(result.outcome != KEPT for result in results):
-            return self._split(group, REJECTED, judgement)
-        self.results.update(zip(map(id, group), results, strict=True))
-        if results[0].outcome == KEPT:
-            self.kept += group
-            self.best = run
-        return None
+        attempt = self._run(group)
+        results = [self._weigh(each, attempt, is_alone=len(group) == 1) for each in group]
+        passed = [
+            each for each, result in zip(group, results, strict=True) if result.outcome == KEPT
+        ]
+        if len(group) == 1 or passed == group:
+            self.results.update(zip(map(id, group), results, strict=True))
+            if passed:
+                self.kept += passed
+                self.best = attempt.run
+            return
+        first = passed or group[: len(group) // 2]
+        self._try(first)
+        self._try([each for each in group if each not in first])
 
-    def _split(self, group: list[Candidate], outcome: str, judgement: Judgement) -> None:
-        if len(group) == 1:
-            self._settle(group[0], outcome, judgement)
-        else:
-            self._try(group[: len(group) // 2])
-            self._try(group[len(group) // 2 :])
-
-    def _weigh(
-        self,
-        candidate: Candidate,
-        run: Recording,
-        judgement: Judgement,
-        whole: Costs,
-        changed: Sequence[SourceStatement],
-        group_size: int,
-    ) -> FixResult:
+    def _weigh(self, candidate: Candidate, attempt: _Attempt, is_alone: bool) -> FixResult:
         """Its own lines are timed where they can be, so that no fix rides on another's gain."""
+        run, judgement, changed = attempt
+        if judgement.verdict != SAME:
+            return FixResult(candidate.finding, REJECTED, judgement)
         meanings = {each.meaning for each in candidate.changes.new}
-        old_lines = [each.span for each in (candidate.cause, *candidate.changes.old)]
-        new_lines = [each.span for each in changed if each.meaning in meanings]
-        own = costs_of(self.original.recording, run, (old_lines, new_lines))
-        gains = own.gains_time or (group_size == 1 and (whole.gains_time or whole.gains_memory))
+        written = [each for each in changed if each.meaning in meanings]
+        others = {new.meaning for each in self._candidates for new in each.changes.new} - meanings
+        missed = never_ran([each for each in changed if each.meaning not in others], run, judgement)
+        if doubt := self._unreached(candidate, judgement):
+            return FixResult(candidate.finding, NOT_TRIED, doubt)
+        if count := sum(not each.only_reports for each in missed):
+            doubt = not_tried([], counted(judgement.steps, judgement.unit), count)
+            return FixResult(candidate.finding, NOT_TRIED, doubt)
+        lines = self._old_lines(candidate), [each.span for each in written]
+        own, whole = costs_of(self.original.recording, run, lines), costs_of(self.best, run)
+        gains = own.gains_time or (is_alone and (whole.gains_time or whole.gains_memory))
         objection = whole.harm or (None if gains else "it gains nothing that could be measured")
         outcome = REJECTED if objection else KEPT
-        costs = own if own.gains_time else whole
-        return FixResult(candidate.finding, outcome, judgement, costs, objection, own.gains_time)
+        costs = own if own.gains_time and not objection else whole
+        return FixResult(candidate.finding, outcome, judgement, costs, objection, costs is own)

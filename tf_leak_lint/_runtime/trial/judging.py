@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from tf_leak_lint._checking.places import place
 from tf_leak_lint._output.wording import counted
-from tf_leak_lint._runtime.trial.distances import amount
+from tf_leak_lint._runtime.trial.distances import LOOKAHEAD, amount
 from tf_leak_lint._runtime.trial.outputs import compare_outputs, described, printed_difference
 from tf_leak_lint._runtime.trial.recording import Recording
 from tf_leak_lint._runtime.trial.runner import Runner, Version
@@ -18,9 +18,9 @@ from tf_leak_lint._source.span import Span
 
 SAME, DIFFERS, INCONCLUSIVE = "same", "differs", "inconclusive"
 
-# In roundings. The second settles a slight gap: by chance, rounding may take a unit across a ReLU's
-# kink in the changed program, and not in the first nudged run.
-_NUDGES = (1, 32)
+# In roundings. The second settles a slight, late gap: by chance, rounding may take a unit across
+# a ReLU's kink in the changed program, and not in the first nudged run.
+_NUDGES = (4, 64)
 _SLIGHT = 0.05
 _LEAST_STEADY = 5
 _MOST_PLACES = 4
@@ -56,12 +56,15 @@ class Original:
         self._nudged: list[Recording] = []
         self.flaw = _flaw(self.recording, self.steps, "the original")
 
-    def judge(self, new: Recording, minds_prints: bool) -> Judgement:
+    def judge(self, new: Recording, is_fix: bool) -> Judgement:
+        """A fix must also print the same, and must not fail. An edit by hand may be unfinished."""
+        if is_fix and new.cause.startswith("fails"):
+            return Judgement(DIFFERS, f"differs: it {new.cause}", update=new.end.updates + 1)
         if flaw := _flaw(new, math.inf, "the changed program", may_be_idle=True):
             return flaw
         judgement = _compare(self.recording, new, [])
         for count, nudge in enumerate(_NUDGES, 1):
-            is_settled = judgement.verdict == SAME and not (minds_prints and judgement.printed)
+            is_settled = judgement.verdict == SAME and not (is_fix and judgement.printed)
             if is_settled or (count > 1 and not judgement.is_slight):
                 break
             if len(self._nudged) < count:
@@ -69,7 +72,7 @@ class Original:
                 run = self._runner.run("the original's own noise", version, self.steps, nudge)
                 self._nudged.append(run)
             judgement = _compare(self.recording, new, self._nudged[:count])
-        if minds_prints and judgement.verdict == SAME and judgement.printed:
+        if is_fix and judgement.verdict == SAME and judgement.printed:
             return Judgement(DIFFERS, f"differs: it {judgement.printed}")
         return judgement
 
@@ -106,12 +109,13 @@ def _compare(old: Recording, new: Recording, nudged: Sequence[Recording]) -> Jud
     if answer and (gap is None or answer.output.moment.updates < gap.update - 1):
         updates, calls = answer.output.moment
         when = f"after update {updates}" if updates else f"at model call {calls + 1}"
+        is_slight = answer.relative < _SLIGHT and updates > LOOKAHEAD
         reason = f"differs {when}: {described(answer.output)}, {answer.text}"
-        difference = Judgement(DIFFERS, reason, update=updates, is_slight=answer.relative < _SLIGHT)
+        difference = Judgement(DIFFERS, reason, update=updates, is_slight=is_slight)
     elif gap:
         reason = f"differs at update {gap.update}: {gap.variable}, {amount(gap.relative)}"
         reason += f"; it {difference.reason.removeprefix('differs: it ')}" if difference else ""
-        is_slight = gap.share_of_movement < _SLIGHT
+        is_slight = gap.share_of_movement < _SLIGHT and gap.update > LOOKAHEAD
         difference = Judgement(
             DIFFERS, reason, update=gap.update, variable=gap.variable, is_slight=is_slight
         )
@@ -211,10 +215,11 @@ def never_ran(
     ]
 
 
-def not_tried(spans: Sequence[Span], steps: str) -> Judgement:
+def not_tried(spans: Sequence[Span], steps: str, new_lines: int = 0) -> Judgement:
+    lines = places(spans) or f"{counted(new_lines, 'line')} of the fix"
     return Judgement(
         INCONCLUSIVE,
-        f"not tried: {places(spans)} never ran in {steps}",
+        f"not tried: {lines} never ran in {steps}",
         "raise --steps, or give it arguments with which those lines run",
         not_tried=tuple(spans),
     )

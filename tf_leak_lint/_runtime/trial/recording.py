@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import os
 import pickle
 from array import array
 from collections.abc import Sequence
@@ -135,7 +136,7 @@ class _Reader:
         self.recording.printed += [(Moment(*moment), line) for line in lines if line.strip()]
 
     def site(self, stack: tuple[Frame, ...]) -> None:
-        self.recording.stacks.append(stack)
+        self.recording.stacks.append(tuple((os.path.realpath(file), line) for file, line in stack))
 
     def time(self, site: int, moment: Any, seconds: float) -> None:
         segments, self.recording.end = self.recording.segments, Moment(*moment)

@@ -82,7 +82,9 @@ def _times(costs: Costs) -> str:
 
 
 def _growth(costs: Costs) -> str:
-    old, new = (max(each.growth_kib or 0, 0) for each in costs)
+    if costs.old.growth_kib is None or costs.new.growth_kib is None:
+        return ""
+    old, new = max(costs.old.growth_kib, 0), max(costs.new.growth_kib, 0)
     is_notable = max(old, new) >= _NOTABLE_GROWTH_KIB
     return f"; it grows by {new:,.0f} KiB a step for {old:,.0f}" if is_notable else ""
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 from pathlib import Path
 from typing import NamedTuple
@@ -30,6 +31,7 @@ from tf_leak_lint._runtime.trial.statements import (
 )
 
 _SUBMODULE, _LINK = b":160000", b":120000"
+_LFS_POINTER = b"version https://git-lfs"
 
 
 class RevisionTrial(NamedTuple):
@@ -50,7 +52,9 @@ def files_at(revision: str, script: Path) -> Contents:
     if ask_git(root, "cat-file", "-t", f"{commit}:{relative(script, root)}") != b"blob\n":
         raise UsageError(f"{relative(script)} is not in {revision}")
     # Unlike `git diff`, this never refreshes the index.
-    listing = ask_git(root, "diff-index", "-z", "--no-renames", commit, "--")
+    listing = ask_git(
+        root, "diff-index", "-z", "--no-renames", "--ignore-submodules=untracked", commit, "--"
+    )
     if listing is None:
         raise UsageError(f"git cannot compare {root} with {revision}")
     fields = listing.split(b"\0")
@@ -67,8 +71,13 @@ def files_at(revision: str, script: Path) -> Contents:
             old = ask_git(root, "cat-file", "blob", blob.decode())
             if old is None:
                 raise UsageError(f"git cannot read {relative(path)} at {revision}")
-            if old != _current(path):
+            current = _current(path)
+            if old == current:
+                continue
+            if not old.startswith(_LFS_POINTER):
                 contents[path] = old
+            elif hashlib.sha256(current or b"").hexdigest().encode() not in old:
+                raise UsageError(f"cannot go back to {revision}: {relative(path)} is in Git LFS")
     return contents
 
 
@@ -96,7 +105,7 @@ def try_against(runner: Runner, contents: Contents, steps: int) -> RevisionTrial
         return RevisionTrial(original.flaw, None)
     before = original.recording
     after = runner.run("the working tree", Version({}, markers_of(changes.new)), steps)
-    judgement = original.judge(after, minds_prints=False)
+    judgement = original.judge(after, is_fix=False)
     if judgement.verdict == SAME:
         judgement = _with_coverage(judgement, changes, before, after, runner)
     return RevisionTrial(judgement, None if after.has_failed else costs_of(before, after))

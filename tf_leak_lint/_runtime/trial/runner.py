@@ -37,6 +37,7 @@ _LOOK_SECONDS = 1
 _HANG_SECONDS = 30
 _IDLE_SECONDS = 0.015  # of CPU time between two looks: more than one tick of the clock
 _KEPT_OUTPUT = 2000
+_PROGRESS = "progress"
 
 
 class Version(NamedTuple):
@@ -72,6 +73,7 @@ class Runner:
                 "cells": self._lay_out(version, folder),
                 "root": self._root,
                 "folder": str(folder),
+                "progress": str(folder / _PROGRESS),
                 "steps": steps,
                 "most_steps": steps * _MOST_EXTENSION,
                 "patience": _PATIENCE,
@@ -102,6 +104,7 @@ class Runner:
             file.parent.mkdir(exist_ok=True)
             file.write_bytes(content or b"")
         (folder / "tmp").mkdir()
+        (folder / _PROGRESS).touch()
         if not self._is_notebook:
             return None
         notebook = self.files[0]
@@ -128,7 +131,7 @@ class Runner:
                 raise UsageError(f"cannot start {self._python}: {error.strerror}") from None
             family: list[psutil.Process] = []
             try:
-                stopped = self._watch(label, process, family)
+                stopped = self._watch(label, process, family, folder)
             finally:
                 processes.kill([*family, *processes.family(process.pid)])
                 if hasattr(os, "killpg"):
@@ -141,7 +144,11 @@ class Runner:
         return stopped or processes.describe_status(process.returncode) + said
 
     def _watch(
-        self, label: str, process: subprocess.Popen[bytes], family: list[psutil.Process]
+        self,
+        label: str,
+        process: subprocess.Popen[bytes],
+        family: list[psutil.Process],
+        folder: Path,
     ) -> str | None:
         started = looked = busy = time.monotonic()
         used = 0.0
@@ -150,7 +157,8 @@ class Runner:
             now = time.monotonic()
             if now - looked < _LOOK_SECONDS:
                 continue
-            self._show(f"{label} ({now - started:.0f} s)")
+            reached = (folder / _PROGRESS).read_text().strip() or "starting"
+            self._show(f"{label}, {reached} ({now - started:.0f} s)")
             family[:] = dict.fromkeys([*family, *processes.family(process.pid)])
             before, used = used, _cpu_seconds(family)
             if abs(used - before) > _IDLE_SECONDS:

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import inspect
 import os
 import sys
 import threading
@@ -25,6 +26,8 @@ _ANSWERS = {
     "train_on_batch": None,
 }
 _OPTIMIZER_BASES = ("Optimizer", "OptimizerV2", "_BaseOptimizer", "BaseOptimizer")
+_FRAMEWORKS = ("tensorflow", "keras", "tf_keras")
+_GO_BETWEENS = (__name__, _TF + "saved_model.load", _TF + "saved_model.function_deserialization")
 
 
 class _Thread(threading.local):
@@ -70,6 +73,9 @@ class Hooks:
     def _is_eager(self) -> bool:
         return os.getpid() == self._pid and bool(self._tf.executing_eagerly())
 
+    def _runs_functions_eagerly(self) -> bool:
+        return bool(getattr(self._tf.config, "functions_run_eagerly", bool)())  # since 2.3
+
     @contextlib.contextmanager
     def _recording(self, event: str, function: Optional[Line] = None) -> Iterator[Recorder]:
         recorder = self._recorder
@@ -105,11 +111,15 @@ class Hooks:
     ) -> Function:
         def called(*args: Any, **kwargs: Any) -> Any:
             # Every layer shares Keras 3's `__call__`.
-            if self._thread.is_in_call or not isinstance(args[0], model) or not self._is_eager():
+            is_outermost = not self._thread.is_in_call and isinstance(args[0], model)
+            if not (is_outermost and self._is_eager() and _is_users()):
                 return original(*args, **kwargs)
             with self._recording("begin " + name):
                 pass
-            result = self._inside("is_in_call", original, args, kwargs)
+            if kind:
+                result = self._inside("is_in_call", original, args, kwargs)
+            else:  # the callbacks of `fit` are the program's code again
+                result = original(*args, **kwargs)
             with self._recording(name) as recorder:
                 arrays = self._arrays(result) if kind else []
                 if kind and arrays:  # a model that is being built answers with symbols
@@ -124,8 +134,8 @@ class Hooks:
             if not self._is_eager():
                 return original(*args, **kwargs)
             function, is_outermost = args[0], not self._thread.is_in_call
-            body = getattr(function, "python_function", None)
-            code = getattr(body, "__code__", None)
+            body: Any = getattr(function, "python_function", None)
+            code = getattr(inspect.unwrap(body), "__code__", None)
             home = (code.co_filename, code.co_firstlineno) if code else None
             with self._recording("begin function", home) as recorder:
                 if self._has_trained.get(function, True):
@@ -133,10 +143,10 @@ class Hooks:
                 before = recorder.iterations()
             result = self._inside("is_in_call", original, args, kwargs)
             with self._recording("function", home) as recorder:
-                is_graph = not self._tf.config.functions_run_eagerly()
+                is_graph = not self._runs_functions_eagerly()
                 has_trained = is_graph and recorder.count_updates(before, is_graph)
                 self._has_trained[function] = has_trained or self._has_trained.get(function, False)
-                if is_outermost and self._is_users():
+                if is_outermost and _is_users():
                     is_model = isinstance(getattr(body, "__self__", body), tuple(self._models))
                     kind = "step" if has_trained else "model" if is_model else "function"
                     recorder.on_output(kind, getattr(body, "__name__", ""), self._arrays(result))
@@ -149,15 +159,6 @@ class Hooks:
     def _concrete(self, original: Function) -> Function:
         called = self._function(original)
         return lambda *args, **kw: (original if self._thread.is_in_call else called)(*args, **kw)
-
-    def _is_users(self) -> bool:
-        """TensorFlow and Keras call functions of their own to save, adapt and read data."""
-        frame: Any = sys._getframe(2)
-        while frame.f_globals.get("__name__") == __name__:
-            frame = frame.f_back
-        package = frame.f_globals.get("__name__", "").partition(".")[0]
-        is_strategy = ".distribute." in frame.f_globals.get("__name__", "")
-        return is_strategy or package not in ("tensorflow", "keras", "tf_keras")
 
     def _tape(self, original: Function) -> Function:
         def enter(tape: Any) -> Any:
@@ -200,6 +201,16 @@ class Hooks:
 
     def _session(self, _original: Function) -> Function:
         return lambda *_, **__: self._recorder.stop("unsupported", "runs a graph in a `Session`")
+
+
+def _is_users() -> bool:
+    """Whether the program made this call. TensorFlow and Keras make their own, to train or save."""
+    frame: Any = sys._getframe(1)
+    while frame.f_globals.get("__name__", "").startswith(_GO_BETWEENS):
+        if frame.f_code.co_name == "load_partial":
+            return False
+        frame = frame.f_back
+    return frame.f_globals.get("__name__", "").partition(".")[0] not in _FRAMEWORKS
 
 
 def _optimizer_classes(package: str) -> List[type]:

@@ -35,6 +35,7 @@ class Recorder:
     def __init__(self, job: Dict[str, Any], user: UserCode) -> None:
         self._job, self._user = job, user
         self._stream = open(job["result"], "wb", buffering=0)  # noqa: SIM115
+        self._progress = open(job["progress"], "wb", buffering=0)  # noqa: SIM115
         self._pid = os.getpid()
         self.lock = threading.RLock()
         self.variables = Variables(user, self.write, job["nudge"])
@@ -161,6 +162,9 @@ class Recorder:
 
     def _on_progress(self, ending: str, count: int, per_step: int) -> None:
         steps = self._job["steps"]
+        self._progress.seek(0)
+        reached = f"update {self._updates}" if self._updates else f"model call {self._calls}"
+        self._progress.write(reached.ljust(30).encode())
         if not self._has_measured_memory and (self._updates or self._calls) >= steps / 2:
             self._has_measured_memory = True
             self._measure_memory()

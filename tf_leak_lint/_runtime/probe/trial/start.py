@@ -4,6 +4,7 @@ import builtins
 import os
 import signal
 import sys
+import textwrap
 import threading
 import time
 import traceback
@@ -59,9 +60,7 @@ def main(job: Dict[str, Any]) -> None:
             recorder.stop("failed", f"exited with `{error.code}`")
     except BaseException as error:
         _fail(recorder, user, error)
-    for thread in threading.enumerate():
-        if not thread.daemon and thread is not threading.current_thread():
-            thread.join()
+    vars(threading)["_shutdown"]()  # waits for the program's threads, as Python does at exit
     recorder.stop("finished")
 
 
@@ -122,7 +121,7 @@ def _fail(recorder: Recorder, user: UserCode, error: Any) -> None:
     named = [line for line in lines if line.partition(":")[0].endswith("Error")]
     cause = named[-1] if named else f"{type(error).__name__}: {lines[0]}"
     ending = "refuses determinism" if "determinis" in str(error).lower() else "failed"
-    recorder.stop(ending, f"fails{place} with {cause[:300].rstrip(': ')}")
+    recorder.stop(ending, f"fails{place} with {textwrap.shorten(cause, 200).rstrip(':')}")
 
 
 def _end_with(parent: int) -> None:
