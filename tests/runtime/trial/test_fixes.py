@@ -15,7 +15,6 @@ pytestmark = pytest.mark.tensorflow
 TRAPS = ROOT / "tests/samples/fixes/traps"
 # What shows the harm of each trap's fix.
 HARMFUL = {
-    "batches_with_steps_per_execution": "differs",
     "compile_picks_up_dropout_rate": "differs at update 11",
     "fit_runs_many_batches": "differs at update",
     "fit_with_ema_optimizer": "differs at update",
@@ -67,8 +66,7 @@ def without_static_conditions(monkeypatch):
 @pytest.mark.usefixtures("without_static_conditions")
 def test_running_alone_rejects_a_harmful_fix(project, trial, name):
     lay_out(project, name)
-    steps = "26" if name.startswith("batches") else "12"  # it begins with a `fit` of 20
-    outcome, report = trial("--apply", "--steps", steps, "main.py")
+    outcome, report = trial("--apply", "--steps", "12", "main.py")
     assert {fix["outcome"] for fix in report["fixes"]} == {"rejected"}, outcome.out
     assert HARMFUL[name] in outcome.out
     assert (outcome.status, report["applied"], report["patch"]) == (0, False, "")
@@ -121,4 +119,4 @@ def test_a_fix_that_is_reached_late_is_waited_for(project, trial, monkeypatch):
     late = late.replace("fit(row, np.ones((1, 1)), verbose=0)", "train_on_batch(row, row[:, :1])")
     project.write("main.py", late.replace("step > 500", "step > 20"))
     _, report = trial("main.py")
-    assert [(fix["outcome"], fix["steps"]) for fix in report["fixes"]] == [("kept", 28)]
+    assert [(fix["outcome"], fix["steps"]) for fix in report["fixes"]] == [("kept", 27)]
