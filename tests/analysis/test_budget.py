@@ -110,3 +110,16 @@ def test_a_cut_that_no_loop_depends_on_is_named_only_on_request(project):
     write_buried(project, "relay0.go(Agent())\n", PREDICTS)
     assert "budget" not in project.run("main.py").err
     assert "ran out of budget for it" in project.run("main.py", "-v").err
+
+
+def test_the_layers_of_a_deep_backbone_are_still_known(project):
+    main = (
+        "import tensorflow as tf\nfrom other import backbone\n"
+        "net, optimizer = backbone(), tf.keras.optimizers.Adam()\n"
+        "@tf.function\ndef step(x):\n    with tf.GradientTape() as tape:\n"
+        "        loss = tf.reduce_sum(net(x))  # expect: missing-training-flag\n"
+        "    weights = net.trainable_variables\n"
+        "    optimizer.apply_gradients(zip(tape.gradient(loss, weights), weights))\n"
+        "for x in batches:\n    step(x)\n"
+    )
+    assert mistakes(project, {"main.py": main, "other.py": BACKBONE}) == []

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from tf_leak_lint._analysis.domain.cardinality import Cardinality, Over
+from tf_leak_lint._analysis.domain.cardinality import Cardinality, LoopKind
 from tf_leak_lint._analysis.domain.values import Unknown, Value
 from tf_leak_lint._analysis.interpreter.hooks import Call
 from tf_leak_lint._analysis.interpreter.registry import Library
@@ -24,7 +24,7 @@ library.foreign_roots |= TENSOR_LIBRARIES | {
 
 @library.function("torch.utils.data.DataLoader")
 def _loader(call: Call) -> Value:
-    return Unknown(call.now, call.inputs, cardinality=Cardinality(None, Over.BATCHES))
+    return Unknown(call.now, call.inputs, cardinality=Cardinality(None, LoopKind.BATCHES))
 
 
 @library.guess("{to,cuda,cpu,detach,float,long,half,double,unsqueeze,permute}", needs="torch")

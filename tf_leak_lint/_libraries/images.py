@@ -25,4 +25,4 @@ def _read_volume(call: Call) -> Value:
 def _key(call: Call) -> Value:
     if not call.number(0, "delay") and all(value.constant == 0 for value in call.inputs):
         call.record(Waits)
-    return comparisons.Seldom(call.now, (), fresh=True, distinct=0)
+    return comparisons.RarelyEqual(call.now, (), fresh=True, distinct=0)

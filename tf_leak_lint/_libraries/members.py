@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from tf_leak_lint._analysis.domain.aliases import part_of
-from tf_leak_lint._analysis.domain.cardinality import Cardinality, Over
+from tf_leak_lint._analysis.domain.cardinality import Cardinality, LoopKind
 from tf_leak_lint._analysis.domain.values import Value
 from tf_leak_lint._analysis.interpreter.hooks import Call, Hook
 
-STRUCTURE = Cardinality(None, Over.STRUCTURE)
+STRUCTURE = Cardinality(None, LoopKind.STRUCTURE)
 
 
 def member(make: Callable[[int, tuple[Value, ...]], Value], name: str = "") -> Hook:

@@ -6,7 +6,7 @@ import math
 from dataclasses import dataclass
 
 from tf_leak_lint._analysis.domain.arguments import UNSEEN_ARGUMENTS
-from tf_leak_lint._analysis.domain.cardinality import Cardinality, Over
+from tf_leak_lint._analysis.domain.cardinality import Cardinality, LoopKind
 from tf_leak_lint._analysis.domain.collections import Table, series_of
 from tf_leak_lint._analysis.domain.values import WHOLE, Unknown, Value
 from tf_leak_lint._analysis.interpreter import callbacks
@@ -94,7 +94,7 @@ def _split(call: Call) -> Value:
     is_forward = isinstance(splitter, _Splitter) and splitter.is_forward
     making = making_of(call)._replace(name=FORWARD_FOLD if is_forward else FOLD)
     fold = MadeUnknown(call.now, (), WHOLE, making=making)
-    return series_of(call.now, fold, Cardinality(folds, Over.FOLDS))
+    return series_of(call.now, fold, Cardinality(folds, LoopKind.FOLDS))
 
 
 @library.function("sklearn.model_selection.ParameterGrid")
@@ -104,7 +104,7 @@ def _parameter_grid(call: Call) -> Value | None:
         return None
     axes = list(m.heap.contents(grid.base).entries.values())
     size = m.heap.contents(iteration.combine(call, axes, math.prod)).cardinality.size
-    return series_of(m.now, None, Cardinality(size, Over.SETTINGS), grid)
+    return series_of(m.now, None, Cardinality(size, LoopKind.SETTINGS), grid)
 
 
 @library.function("{keras.wrappers.scikit_learn,scikeras.wrappers}.Keras*")

@@ -5,9 +5,9 @@ from __future__ import annotations
 import math
 
 from tf_leak_lint._analysis.domain.aliases import Alias, Loaded, LoopItem, Picked, aliases
-from tf_leak_lint._analysis.domain.cardinality import Over
+from tf_leak_lint._analysis.domain.cardinality import LoopKind
 from tf_leak_lint._analysis.domain.collections import MAX_NESTING, Collection, Series
-from tf_leak_lint._analysis.domain.conditions import Asks, Assumption
+from tf_leak_lint._analysis.domain.conditions import Assumption, Predicate
 from tf_leak_lint._analysis.domain.heap import Change, Write
 from tf_leak_lint._analysis.domain.objects import class_of
 from tf_leak_lint._analysis.domain.paths import Loop, conditions_on, loops_around
@@ -151,7 +151,7 @@ class Distinct:
         """Whether a switch that is not known decides if it runs, as in a cache out of sight."""
         conditions = conditions_on(write.path, self._loops[-1].start)
         return any(
-            isinstance(one, Assumption) and one.asks is Asks.TRUTH and one.holds
+            isinstance(one, Assumption) and one.predicate is Predicate.TRUTH and one.holds
             for one in conditions
         )
 
@@ -187,5 +187,5 @@ class Distinct:
 
 def _ends_by_chance(loop: Loop) -> bool:
     test = loop.site.node.subject if isinstance(loop.site.node, ir.Loop) else None
-    is_while = loop.over is Over.CONDITION
+    is_while = loop.over is LoopKind.CONDITION
     return is_while and isinstance(test, ir.Test) and test.operator == "Not"

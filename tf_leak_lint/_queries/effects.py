@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from operator import attrgetter
 from typing import NamedTuple
 
-from tf_leak_lint._analysis.domain.cardinality import Over
+from tf_leak_lint._analysis.domain.cardinality import LoopKind
 from tf_leak_lint._analysis.domain.collections import Collection, Stream
 from tf_leak_lint._analysis.domain.conditions import Differs, FirstPasses, Fixed, StillSet, Unset
 from tf_leak_lint._analysis.domain.events import Event
@@ -66,7 +66,7 @@ def piles_up(program: Program, write: Write) -> bool:
         return isinstance(holder, Stream)
     if write.change is not Change.INSERT or not isinstance(holder, Collection):
         return False
-    return holder.initial.cardinality.over is not Over.STRUCTURE  # a new list on each read
+    return holder.initial.cardinality.over is not LoopKind.STRUCTURE  # a new list on each read
 
 
 def traced_writes(program: Program) -> Iterator[Write]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from tf_leak_lint._analysis.domain.aliases import Picked, aliases
-from tf_leak_lint._analysis.domain.cardinality import Over
+from tf_leak_lint._analysis.domain.cardinality import LoopKind
 from tf_leak_lint._analysis.domain.events import CallsUnknown, Event
 from tf_leak_lint._analysis.domain.heap import Change
 from tf_leak_lint._analysis.domain.objects import External, Object
@@ -122,7 +122,7 @@ class GraphLoops:
 
     def _remakes_iterator(self, event: Event, loop: Loop) -> bool:
         """Even with no run in sight: one more iterator over the same data builds no tower."""
-        if not isinstance(event, tf.MakesIterator) or loop.over is not Over.COUNT:
+        if not isinstance(event, tf.MakesIterator) or loop.over is not LoopKind.COUNT:
             return False
         given = (event.subject, *event.arguments.values())
         return not any(self._program.varies(value, loop) for value in given)

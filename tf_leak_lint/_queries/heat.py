@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from tf_leak_lint._analysis.domain.cardinality import Over
+from tf_leak_lint._analysis.domain.cardinality import LoopKind
 from tf_leak_lint._analysis.domain.objects import class_of
 from tf_leak_lint._analysis.domain.paths import Loop, loops_around
 from tf_leak_lint._analysis.domain.values import Rows, Value
@@ -19,7 +19,14 @@ from tf_leak_lint._queries.timeline import Timeline
 from tf_leak_lint._queries.vocabulary import counts_steps, goes_through_data
 from tf_leak_lint._source import ir
 
-_LONG = (Over.ENDLESS, Over.BATCHES, Over.RECORDS, Over.STRIDE, Over.FRAMEWORK, Over.EPOCHS)
+_LONG = (
+    LoopKind.ENDLESS,
+    LoopKind.BATCHES,
+    LoopKind.RECORDS,
+    LoopKind.STRIDE,
+    LoopKind.FRAMEWORK,
+    LoopKind.EPOCHS,
+)
 
 
 class Heat:
@@ -35,18 +42,20 @@ class Heat:
         return self._verdicts[loop]
 
     def _has_evidence(self, loop: Loop) -> bool:
-        if loop.over in _LONG or loop.over is Over.FOLDS:  # folds of unknown number leave one out
+        if (
+            loop.over in _LONG or loop.over is LoopKind.FOLDS
+        ):  # folds of unknown number leave one out
             return True
         if loop.iterable and (owner := class_of(loop.iterable)) and owner.defines("__next__"):
             return True  # an iterator of the project's own is written for a stream
         if any(not inner.known and self.is_shown(inner) for inner in loop.cardinality.filled_by):
             return True
-        if loop.over is Over.CONDITION:
+        if loop.over is LoopKind.CONDITION:
             if _runs_until_told(loop) or counts_steps(loop):
                 return True
             feeds = _has_steady_stride(loop) and self._feeds(loop)
             return feeds or self._feeds_back(loop) or self._draws(loop) or self.trains(loop)
-        if loop.over is Over.SETTINGS:  # the keys of a dict may name samples too
+        if loop.over is LoopKind.SETTINGS:  # the keys of a dict may name samples too
             return self._feeds(loop, one_row=True)
         if counts_steps(loop) or goes_through_data(loop):
             return True
@@ -54,7 +63,9 @@ class Heat:
 
     def interacts(self, loop: Loop) -> bool:
         """Each pass takes the next input from an environment, a camera or a queue."""
-        return loop.over in (Over.COUNT, Over.CONDITION, Over.ENDLESS) and self._draws(loop)
+        return loop.over in (LoopKind.COUNT, LoopKind.CONDITION, LoopKind.ENDLESS) and self._draws(
+            loop
+        )
 
     def _draws(self, loop: Loop) -> bool:
         """Each pass takes the next input from one environment, queue, camera or iterator."""

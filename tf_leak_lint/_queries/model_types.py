@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from tf_leak_lint._analysis.domain.conditions import Asks, Assumption
+from tf_leak_lint._analysis.domain.conditions import Assumption, Predicate
 from tf_leak_lint._analysis.domain.events import CallsUnknown, Event
 from tf_leak_lint._analysis.domain.objects import Class
 from tf_leak_lint._analysis.domain.paths import can_both_run, conditions_on
@@ -47,4 +47,6 @@ class ModelTypes:
 
 def _assumed(moment: Moment) -> set[Assumption]:
     conditions = conditions_on(moment.path)
-    return {c for c in conditions if isinstance(c, Assumption) and c.asks is not Asks.OPTION}
+    return {
+        c for c in conditions if isinstance(c, Assumption) and c.predicate is not Predicate.OPTION
+    }

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from tf_leak_lint._analysis.domain.aliases import loads
-from tf_leak_lint._analysis.domain.cardinality import Over
+from tf_leak_lint._analysis.domain.cardinality import LoopKind
 from tf_leak_lint._analysis.domain.events import CallsUnknown, Event, Mode, NotFollowed
 from tf_leak_lint._analysis.domain.heap import Change
 from tf_leak_lint._analysis.domain.paths import loops_around
@@ -67,7 +67,7 @@ class ModelUses:
         around = loops_around(made.path)
         if not around or made.result in self._parts:
             return False
-        if not around[0].known and around[0].over is not Over.ENDLESS:
+        if not around[0].known and around[0].over is not LoopKind.ENDLESS:
             return False
         statement = made.site.statement
         targets = statement.targets if isinstance(statement, ir.Assign) else []

@@ -1,6 +1,6 @@
 """Where an event happened: the loops, calls and conditions around it."""
 
-from tf_leak_lint._analysis.domain.cardinality import Over
+from tf_leak_lint._analysis.domain.cardinality import LoopKind
 from tf_leak_lint._analysis.domain.conditions import Fixed, Unset
 from tf_leak_lint._analysis.domain.paths import (
     CallStep,
@@ -24,7 +24,7 @@ __all__ = [
     "Fixed",
     "Guard",
     "Loop",
-    "Over",
+    "LoopKind",
     "Site",
     "Unset",
     "calls_around",

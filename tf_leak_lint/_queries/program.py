@@ -6,14 +6,13 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import TypeVar
 
-from tf_leak_lint._analysis.domain.cardinality import Cardinality, Over
-from tf_leak_lint._analysis.domain.conditions import Asks, Assumption, Differs
+from tf_leak_lint._analysis.domain.cardinality import Cardinality, LoopKind
+from tf_leak_lint._analysis.domain.conditions import Assumption, Differs, Predicate
 from tf_leak_lint._analysis.domain.events import Event, NotFollowed
 from tf_leak_lint._analysis.domain.objects import Function
 from tf_leak_lint._analysis.domain.paths import Entry, Guard, Loop, outward
 from tf_leak_lint._analysis.domain.values import Number, String, Unknown, Value, Why
 from tf_leak_lint._analysis.interpreter.evaluation import Evaluation
-from tf_leak_lint._analysis.interpreter.suites import is_test_module
 from tf_leak_lint._evidence import Runtime
 from tf_leak_lint._libraries.events import Trains
 from tf_leak_lint._libraries.keras.events import Compiles, Fits, FitsGenerator
@@ -50,10 +49,10 @@ class Program(Modes):
         self.unit = evaluation.unit
         self.heat = Heat(self)
         self._answers: dict[object, object] = {}
-        self._is_test_module = is_test_module(self.unit, evaluation.project)
+        self._is_test_module = evaluation.registry.is_test_module(self.unit, evaluation.project)
         for entry in evaluation.loops:
             if isinstance(entry, Entry) and entry.function and self._is_training_step(entry):
-                entry.count(Cardinality(None, Over.FRAMEWORK))
+                entry.count(Cardinality(None, LoopKind.FRAMEWORK))
                 entry.reason = _TRAINING_STEP
 
     def ask(self, question: Callable[[Program], T]) -> T:
@@ -174,7 +173,7 @@ class Program(Modes):
             if isinstance(step, Guard) and not step.decided
             for test in step.conditions
             if isinstance(test, Assumption) and test.subject not in own
-            if test.asks is Asks.TYPE and test.holds
+            if test.predicate is Predicate.TYPE and test.holds
         )
 
     def is_in_test(self, moment: Moment) -> bool:
@@ -201,7 +200,7 @@ class Program(Modes):
 
 def _needs_a_change(moment: Moment, found: Repetition) -> bool:
     """`if shape != last: last = shape` repeats only as often as the data changes."""
-    never_ends = found.loops[-1].over in (Over.ENDLESS, Over.CONDITION, Over.FRAMEWORK)
+    never_ends = found.loops[-1].over in (LoopKind.ENDLESS, LoopKind.CONDITION, LoopKind.FRAMEWORK)
     return not never_ends and any(
         isinstance(test, Differs)
         and not isinstance(test.wanted.base, (Number, String))
@@ -217,4 +216,4 @@ def _is_public(name: str) -> bool:
 
 
 def _is_not_over_batch(loop: Loop) -> bool:
-    return loop.over is not Over.UNKNOWN
+    return loop.over is not LoopKind.UNKNOWN

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from tf_leak_lint._analysis.domain.aliases import loads
-from tf_leak_lint._analysis.domain.cardinality import UNKNOWN_PASSES, Over
+from tf_leak_lint._analysis.domain.cardinality import UNKNOWN_PASSES, LoopKind
 from tf_leak_lint._analysis.domain.conditions import (
     Exceeds,
     Exits,
@@ -46,7 +46,7 @@ class Repetition(NamedTuple):
     @property
     def unit(self) -> str:
         """What it happens once in."""
-        return "call" if self.counts and self.loops[-1].over is Over.ENTRY else "pass"
+        return "call" if self.counts and self.loops[-1].over is LoopKind.ENTRY else "pass"
 
     @property
     def is_certain(self) -> bool:
@@ -79,7 +79,9 @@ def repetition(
     for step in outward(path):
         if isinstance(step, Guard) and step.conditions:
             guards.append(step)
-        elif isinstance(step, Loop) and (step.passes > 1 or (per_call and step.over is Over.ENTRY)):
+        elif isinstance(step, Loop) and (
+            step.passes > 1 or (per_call and step.over is LoopKind.ENTRY)
+        ):
             count = _passes_under(timeline, step, guards, for_time)
             periodic = [guard for guard in guards if _period(guard) != 1]
             if for_time and any(_is_rare(timeline, guard) for guard in periodic):
@@ -95,7 +97,7 @@ def repetition(
 
 
 def _passes_under(timeline: Timeline, loop: Loop, guards: list[Guard], for_time: bool) -> float:
-    passes = UNKNOWN_PASSES if loop.over is Over.ENTRY else loop.passes
+    passes = UNKNOWN_PASSES if loop.over is LoopKind.ENTRY else loop.passes
     for guard in guards:
         if guard in timeline.set_up_of(loop) and not (
             for_time and _fills_up(timeline, guard, loop)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from tf_leak_lint._analysis.domain.cardinality import Over
+from tf_leak_lint._analysis.domain.cardinality import LoopKind
 from tf_leak_lint._analysis.domain.collections import Stream
 from tf_leak_lint._analysis.domain.events import Event
 from tf_leak_lint._analysis.domain.objects import Object, definition_of
@@ -35,9 +35,9 @@ from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.repetition import Repetition
 from tf_leak_lint._queries.thresholds import HOT, MANY, OFTEN
 
-OVER_STEPS = (Over.FRAMEWORK, Over.BATCHES, Over.STRIDE)
-OVER_A_STREAM = (*OVER_STEPS, Over.CONDITION, Over.ENDLESS)
-_OVER_EPOCHS = (Over.EPOCHS, Over.FOLDS)
+OVER_STEPS = (LoopKind.FRAMEWORK, LoopKind.BATCHES, LoopKind.STRIDE)
+OVER_A_STREAM = (*OVER_STEPS, LoopKind.CONDITION, LoopKind.ENDLESS)
+_OVER_EPOCHS = (LoopKind.EPOCHS, LoopKind.FOLDS)
 
 
 def is_epoch_loop(program: Program, loop: Loop) -> bool:
@@ -75,7 +75,7 @@ def model_input(program: Program, event: Event) -> Value | None:
 
 def is_minibatch_fit(program: Program, event: Event, loop: Loop) -> bool:
     given = model_input(program, event)
-    if given is None or loop.over is Over.FOLDS:
+    if given is None or loop.over is LoopKind.FOLDS:
         return False
     epochs = event.arguments.get(3, "epochs", "nb_epoch")
     is_one_pass = epochs is None or epochs.estimate == 1
@@ -88,7 +88,7 @@ def is_minibatch_fit(program: Program, event: Event, loop: Loop) -> bool:
 
 
 def is_often(repeats: Repetition) -> bool:
-    is_while = repeats.loops[0].over in (Over.CONDITION, Over.ENDLESS)
+    is_while = repeats.loops[0].over in (LoopKind.CONDITION, LoopKind.ENDLESS)
     return repeats.passes >= OFTEN and (repeats.known or is_while)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
-from tf_leak_lint._analysis.domain.cardinality import Over
+from tf_leak_lint._analysis.domain.cardinality import LoopKind
 from tf_leak_lint._analysis.domain.events import Event
 from tf_leak_lint._analysis.domain.paths import Guard, Loop, outward
 from tf_leak_lint._analysis.domain.values import Rows, Value
@@ -45,7 +45,7 @@ def workload_of(program: Program, cause: Moment, repeats: Repetition) -> Workloa
     is_sample = _takes_one_sample(cause)
     passes = shown = repeats.passes
     for index, (loop, count) in enumerate(repeats.counts.items()):
-        if not loop.known or loop.over is Over.ENTRY:
+        if not loop.known or loop.over is LoopKind.ENTRY:
             usual = _usual_passes(program, loop, is_sample=is_sample, is_innermost=index == 0)
             passes, shown = passes * usual / count, shown / count
     innermost = next(iter(repeats.loops), None)
@@ -82,17 +82,17 @@ def _sizes(_: Program) -> dict[Value, Size | None]:
 def _usual_passes(program: Program, loop: Loop, *, is_sample: bool, is_innermost: bool) -> float:
     if loop.reason == USER_ACTION.loop or _waits_for_a_person(program, loop):
         return _BY_HAND
-    if loop.over is Over.FRAMEWORK or (loop.over is Over.ENDLESS and not _has_exit(loop)):
+    if loop.over is LoopKind.FRAMEWORK or (loop.over is LoopKind.ENDLESS and not _has_exit(loop)):
         return math.inf
-    if loop.over is not Over.ENTRY and not program.heat.is_shown(loop):
+    if loop.over is not LoopKind.ENTRY and not program.heat.is_shown(loop):
         return 1
-    if loop.over is not Over.ENDLESS and steps.is_epoch_loop(program, loop):
+    if loop.over is not LoopKind.ENDLESS and steps.is_epoch_loop(program, loop):
         return _EPOCHS
     if program.heat.trains(loop) or program.heat.interacts(loop):
         return _STEPS
     if not is_innermost:
-        return _BATCHES if loop.over is Over.RECORDS else _EPOCHS
-    return _SAMPLES if is_sample or loop.over in (Over.RECORDS, Over.ENTRY) else _BATCHES
+        return _BATCHES if loop.over is LoopKind.RECORDS else _EPOCHS
+    return _SAMPLES if is_sample or loop.over in (LoopKind.RECORDS, LoopKind.ENTRY) else _BATCHES
 
 
 def _takes_one_sample(cause: Moment) -> bool:

@@ -2,14 +2,14 @@
 
 import pytest
 
-from tf_leak_lint._analysis.domain.conditions import Asks, Assumption
+from tf_leak_lint._analysis.domain.conditions import Assumption, Predicate
 from tf_leak_lint._analysis.domain.values import Why, unknown
 
 BACKEND, OTHER = unknown(1, Why.PARAMETER), unknown(1, Why.PARAMETER)
 
 
 def among(subject, *names):
-    return Assumption(subject, Asks.AMONG, frozenset(names), True)
+    return Assumption(subject, Predicate.AMONG, frozenset(names), True)
 
 
 @pytest.mark.parametrize(

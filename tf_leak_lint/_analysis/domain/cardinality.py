@@ -13,7 +13,7 @@ ENDLESS = 1e6
 FEW = 3.0
 
 
-class Over(Enum):
+class LoopKind(Enum):
     """What a loop runs over."""
 
     UNKNOWN = auto()
@@ -34,7 +34,7 @@ class Over(Enum):
 
 class Cardinality(NamedTuple):
     size: float | None = None  # known, or likely
-    over: Over = Over.UNKNOWN
+    over: LoopKind = LoopKind.UNKNOWN
     filled_by: tuple[Loop, ...] = ()  # it has an item for each pass of these
 
 

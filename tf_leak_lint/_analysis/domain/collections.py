@@ -9,7 +9,7 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING
 
 from tf_leak_lint._analysis.domain.aliases import Carried, Likely
-from tf_leak_lint._analysis.domain.cardinality import UNCOUNTED, Cardinality, Over
+from tf_leak_lint._analysis.domain.cardinality import UNCOUNTED, Cardinality, LoopKind
 from tf_leak_lint._analysis.domain.join import join
 from tf_leak_lint._analysis.domain.values import NO_LAYOUT, Constant, Layout, Plain, Value
 
@@ -144,6 +144,6 @@ def series_of(
 
 
 def table(now: int, entries: Mapping[Constant, Value], typical: Value | None = None) -> Table:
-    counted = Cardinality(None if typical else len(entries), Over.SETTINGS)
+    counted = Cardinality(None if typical else len(entries), LoopKind.SETTINGS)
     contents = Contents(now, (), None, entries, typical, counted)
     return Table(now, tuple(contents.members()), contents)

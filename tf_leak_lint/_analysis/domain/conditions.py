@@ -13,7 +13,9 @@ if TYPE_CHECKING:
     from tf_leak_lint._analysis.domain.values import Value
 
 
-class Asks(Enum):
+class Predicate(Enum):
+    """What a test asks of its subject."""
+
     TRUTH = auto()
     AMONG = auto()  # `==`, `is None` and `in`: the operands are constants
     TYPE = auto()  # `isinstance` and its kin: the operands are types
@@ -25,18 +27,18 @@ class Assumption(NamedTuple):
     """A fact about a value that is not known. Two tests of that value agree with each other."""
 
     subject: Value
-    asks: Asks
+    predicate: Predicate
     operands: frozenset[Hashable]
     holds: bool
 
     def negated(self) -> Assumption:
-        return Assumption(self.subject, self.asks, self.operands, not self.holds)
+        return Assumption(self.subject, self.predicate, self.operands, not self.holds)
 
     def contradicts(self, other: Assumption) -> bool:
-        if self.subject is not other.subject or self.asks is not other.asks:
+        if self.subject is not other.subject or self.predicate is not other.predicate:
             return False
         if self.holds and other.holds:
-            is_exclusive = self.asks in (Asks.AMONG, Asks.OPTION)
+            is_exclusive = self.predicate in (Predicate.AMONG, Predicate.OPTION)
             return is_exclusive and self.operands.isdisjoint(other.operands)
         held, denied = (self, other) if self.holds else (other, self)
         return held.holds and held.operands <= denied.operands

@@ -130,7 +130,7 @@ class Heap:
         return cell
 
     def cell_to_define(self, module: Frame, name: str) -> Cell:
-        """For a `def` at this heap's own top level, which binds a name without reading it."""
+        """The cell for a top-level `def`. Unlike `cell`, it logs no read of the name."""
         return self._cells.get(module, {}).get(name) or self._add(module, name, None)
 
     def _add(self, holder: Holder, name: str, value: Value | None) -> Cell:

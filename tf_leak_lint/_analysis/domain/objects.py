@@ -78,7 +78,7 @@ class Frame:
         vars(self).clear()
 
     def capture(self) -> None:
-        """Code that is defined here may read its variables after it has returned."""
+        """Note that a closure may read the variables after the call has returned."""
         frame: Frame | None = self
         while frame is not None and frame.function is None:
             frame = frame.parent

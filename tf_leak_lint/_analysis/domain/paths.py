@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from tf_leak_lint._analysis.domain.cardinality import ENDLESS, UNKNOWN_PASSES, Cardinality, Over
+from tf_leak_lint._analysis.domain.cardinality import ENDLESS, UNKNOWN_PASSES, Cardinality, LoopKind
 from tf_leak_lint._analysis.domain.conditions import Assumption, Condition
 from tf_leak_lint._analysis.domain.values import Value
 from tf_leak_lint._source import ir
@@ -62,13 +62,13 @@ class Loop(Step):
         self.count(cardinality)
 
     def count(self, cardinality: Cardinality) -> None:
-        """The body may show more than the header did, so this is called again."""
+        """Set the number of passes. It is set again if the body shows more than the header did."""
         self.cardinality = cardinality
         size, self.over, _ = cardinality
-        if self.over in (Over.STRUCTURE, Over.ENTRY):
+        if self.over in (LoopKind.STRUCTURE, LoopKind.ENTRY):
             size = 1  # each pass is about another part of one object
         self.known = size is not None
-        guess = ENDLESS if self.over is Over.ENDLESS else UNKNOWN_PASSES
+        guess = ENDLESS if self.over is LoopKind.ENDLESS else UNKNOWN_PASSES
         self.passes = guess if size is None else size
 
     @property
@@ -85,7 +85,7 @@ class Entry(Loop):
     """Where evaluation starts: the top level, or a function with no caller in sight."""
 
     def __init__(self, site: Site, function: ir.Function | None = None) -> None:
-        super().__init__(site, Cardinality(over=Over.ENTRY))
+        super().__init__(site, Cardinality(over=LoopKind.ENTRY))
         self.function = function
 
 
@@ -126,7 +126,7 @@ def conditions_on(path: Step | None, since: int | None = None) -> list[Condition
 
 
 def can_both_run(first: Step | None, second: Step | None) -> bool:
-    """Whether no setting has to be one thing for the first path and another for the second."""
+    """Whether the two paths are free of assumptions that contradict each other."""
     assumed = [one for one in conditions_on(first) if isinstance(one, Assumption)]
     return not assumed or not any(
         isinstance(other, Assumption) and any(map(other.contradicts, assumed))
@@ -140,11 +140,11 @@ def repeats_since(path: Step | None, time: int) -> Cardinality:
     for step in outward(path):
         if step.holds(time):
             break
-        if isinstance(step, Loop) and step.over is not Over.ENTRY:
+        if isinstance(step, Loop) and step.over is not LoopKind.ENTRY:
             loops.append(step)
     size: float | None = 1
     for loop in loops:
         count = loop.cardinality.size
         size = None if size is None or count is None else size * count
-    is_structure = bool(loops) and all(loop.over is Over.STRUCTURE for loop in loops)
-    return Cardinality(size, Over.STRUCTURE if is_structure else Over.UNKNOWN, tuple(loops))
+    is_structure = bool(loops) and all(loop.over is LoopKind.STRUCTURE for loop in loops)
+    return Cardinality(size, LoopKind.STRUCTURE if is_structure else LoopKind.UNKNOWN, tuple(loops))

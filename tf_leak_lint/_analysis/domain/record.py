@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from tf_leak_lint._analysis.domain.aliases import places_of
 from tf_leak_lint._analysis.domain.arguments import NO_ARGUMENTS, Arguments
-from tf_leak_lint._analysis.domain.conditions import Asks, Assumption
+from tf_leak_lint._analysis.domain.conditions import Assumption, Predicate
 from tf_leak_lint._analysis.domain.events import Context, Event, Mode
 from tf_leak_lint._analysis.domain.heap import ERA, NEVER, Cell, Change, Heap, Read, Write
 from tf_leak_lint._analysis.domain.journal import Journal, Mark
@@ -202,7 +202,7 @@ class Record:
         self.heap.journal = journal
 
     def open_scope(self, event: Event) -> None:
-        """It stays open until the `with` statement or the `within` around this ends."""
+        """Add a scope to the context, until the `with` statement or `within` around this ends."""
         self.context = self.context._replace(scopes=(*self.context.scopes, event))
 
     def note_tested(self, subject: Value, seen: Value) -> None:
@@ -210,7 +210,7 @@ class Record:
         self._tested_through[subject].update(places_of(seen))
 
     def decide(self, assumption: Assumption) -> bool | None:
-        """What the tests on the current path say of it."""
+        """Whether the tests on the current path prove or refute it; None if they do neither."""
         for known in self._assumed.get(assumption.subject, ()):
             is_denied = known.contradicts(assumption)
             if is_denied or known.contradicts(assumption.negated()):
@@ -223,4 +223,7 @@ class Record:
         """Whether a test on the current path has ruled out this alternative."""
         if not self._assumed.get(union):
             return False
-        return self.decide(Assumption(union, Asks.OPTION, frozenset([option.base]), True)) is False
+        return (
+            self.decide(Assumption(union, Predicate.OPTION, frozenset([option.base]), True))
+            is False
+        )

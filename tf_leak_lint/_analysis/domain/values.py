@@ -49,7 +49,7 @@ MIN_WHOLE_ROWS = 5000
 
 
 class _Facts:
-    """What any value can be asked. A kind of value that can say more makes these its fields."""
+    """The defaults of what is known of a value. A subclass that knows more has them as fields."""
 
     constant: Constant | None = None  # only if it is certain
     estimate: float | None = None  # a number's certain or likely value

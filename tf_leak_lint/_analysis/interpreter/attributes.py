@@ -150,7 +150,7 @@ def _bind(m: Machine, holder: Value, owner: Class, value: Value, node: ir.Node) 
 
 
 def unknown_member(m: Machine, holder: Value, key: str) -> Value:
-    """One value for each attribute or key, as old as its holder, so that its uses add up."""
+    """The value of an attribute or key that nothing has set: the same on each read."""
     base = holder.base
     memo = m.heap.cell(base, "." + key)
     if memo.value is None:

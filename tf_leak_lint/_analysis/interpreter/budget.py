@@ -12,6 +12,8 @@ from collections.abc import Callable, Hashable
 from enum import IntEnum
 from typing import NamedTuple
 
+from tf_leak_lint._analysis.domain.values import Data
+
 MAX_DEPTH = 2500
 _FREELY = 1000  # statements; after that each call site is followed only a few times more
 _RUNS_OF_A_SITE = 2
@@ -61,6 +63,7 @@ class Request(NamedTuple):
 class Budget:
     def __init__(self, allowance: Allowance) -> None:
         self.spent = 0
+        self.results: dict[Hashable, Data] = {}  # by signature: the latest that was an array
         self._allowance = allowance
         self._spent_on = [[0, 0, 0], [0, 0, 0]]  # new and repeated calls, by kind of work
         self._elsewhere = 0

@@ -9,7 +9,6 @@ from tf_leak_lint._analysis.domain.aliases import LoopItem, Picked, aliases, loa
 from tf_leak_lint._analysis.domain.collections import Collection, Series, Table
 from tf_leak_lint._analysis.domain.conditions import (
     UNDECIDED,
-    Asks,
     Assumption,
     Condition,
     Decision,
@@ -18,6 +17,7 @@ from tf_leak_lint._analysis.domain.conditions import (
     FirstPasses,
     Fixed,
     Periodic,
+    Predicate,
     StillSet,
     Unset,
 )
@@ -56,26 +56,30 @@ class Namespace(Value):
         self.frame: Frame = call.machine.frame.module
 
 
-class Seldom(Number):
-    """A number that others equal only now and then, as the code of a key does."""
+class RarelyEqual(Number):
+    """A number against which an `==` test is rarely true, such as the code of a key."""
 
 
 def assume(
-    m: Machine, value: Value, asks: Asks, operands: Iterable[Hashable], more: Decision = UNDECIDED
+    m: Machine,
+    value: Value,
+    predicate: Predicate,
+    operands: Iterable[Hashable],
+    more: Decision = UNDECIDED,
 ) -> Decision:
     """The decision of a test that only the path so far can decide."""
     if value.is_carried:
         return more
-    assumption = Assumption(_identity(value, asks), asks, frozenset(operands), True)
+    assumption = Assumption(_identity(value, predicate), predicate, frozenset(operands), True)
     if not value.exact:
         m.note_tested(assumption.subject, value)
     if_true, if_false = (assumption, *more.if_true), (assumption.negated(), *more.if_false)
     return Decision(m.decide(assumption), if_true, if_false)
 
 
-def _identity(value: Value, asks: Asks) -> Value:
-    """Two items of one collection share a base, but need not be equal."""
-    if asks in (Asks.TRUTH, Asks.AMONG):
+def _identity(value: Value, predicate: Predicate) -> Value:
+    """The subject of an assumption. Two items of a collection share a base, but may differ."""
+    if predicate in (Predicate.TRUTH, Predicate.AMONG):
         for alias in aliases(value):
             if isinstance(alias, (LoopItem, Picked)):
                 return alias
@@ -108,7 +112,7 @@ def truth_of(m: Machine, value: Value) -> Decision:
     cells = cells_behind(m, value)
     lazily = Decision(None, (StillSet(cells),), (Unset(cells),)) if cells else UNDECIDED
     is_setting = isinstance(base, (Unknown, Boolean, External)) and not base.fresh
-    return assume(m, value, Asks.TRUTH, (), lazily) if is_setting else lazily
+    return assume(m, value, Predicate.TRUTH, (), lazily) if is_setting else lazily
 
 
 def compare(m: Machine, name: str, left: Value, right: Value) -> Decision:
@@ -146,7 +150,7 @@ def _contains(m: Machine, value: Value, container: Value) -> Decision:
         if value.constant is not None:
             return Decision(value.constant in constants)
         if not _counts(value):
-            return assume(m, value, Asks.AMONG, constants)
+            return assume(m, value, Predicate.AMONG, constants)
     if isinstance(base, Table) and value.constant is not None:
         entry = base.initial.entries.get(value.constant)
         if entry and entry.exact and not containers.relied_on(m, container, base).may_lack_keys:
@@ -169,7 +173,9 @@ def _is_none(m: Machine, value: Value) -> Decision:
     cells = cells_behind(m, value, with_contents=False)
     keys = [load.key for load in loads(value) if load.key is not None]
     lazily = Decision(if_true=(Unset(cells, keys[0] if keys else None),)) if cells else UNDECIDED
-    return assume(m, value, Asks.AMONG, [None], lazily) if isinstance(base, Unknown) else lazily
+    return (
+        assume(m, value, Predicate.AMONG, [None], lazily) if isinstance(base, Unknown) else lazily
+    )
 
 
 def possible_texts(value: Value) -> frozenset[str]:
@@ -214,7 +220,7 @@ def _equals(m: Machine, left: Value, right: Value) -> Decision:
     changed = [Differs(cells, other) for value, other in pairs if (cells := cells_behind(m, value))]
     lazily = Decision(if_false=tuple(changed))
     if right.constant is not None and not left.base.fresh:
-        return assume(m, left, Asks.AMONG, [right.constant], lazily)
+        return assume(m, left, Predicate.AMONG, [right.constant], lazily)
     return lazily
 
 
@@ -247,7 +253,7 @@ def _stays_below(value: Value, bound: Value, is_inclusive: bool) -> tuple[Condit
 
 
 def _exceeds(m: Machine, value: Value, threshold: Value) -> tuple[Condition, ...]:
-    """`step >= next_report`, or `now - last_report > 60`."""
+    """The condition for `step >= next_report` or `now - last_report > 60`."""
     base = value.base
     if base.operator == "Subtract" and (threshold.estimate or _LONG_WAIT) >= _LONG_WAIT:
         cells = cells_behind(m, base.sources[1])
@@ -269,7 +275,7 @@ def _is_counter(value: Value) -> bool:
 
 def _periodic(value: Value) -> Periodic | None:
     base = value.base
-    if isinstance(base, Seldom):
+    if isinstance(base, RarelyEqual):
         return Periodic(None)
     if base.operator == "Modulo" and not isinstance(base, String):
         return Periodic(base.sources[-1].estimate or None)
@@ -296,7 +302,7 @@ def both(first: Decision, second: Decision) -> Decision:
 
 
 def _either(first: tuple[Condition, ...], second: tuple[Condition, ...]) -> tuple[Condition, ...]:
-    """A side that is taken for one of two reasons is rare only if both are."""
+    """The conditions of a side that is taken for either of two reasons. It is rare if both are."""
     shared: list[Condition] = [
         one._replace(operands=one.operands | other.operands)
         for one in first
@@ -304,7 +310,7 @@ def _either(first: tuple[Condition, ...], second: tuple[Condition, ...]) -> tupl
         if isinstance(one, Assumption)
         and isinstance(other, Assumption)
         and one.holds
-        and (one.subject, one.asks, True) == (other.subject, other.asks, other.holds)
+        and (one.subject, one.predicate, True) == (other.subject, other.predicate, other.holds)
     ]
     rates = [[one for one in side if not isinstance(one, Assumption)] for side in (first, second)]
     if all(rates):  # a period says more than a count of first passes

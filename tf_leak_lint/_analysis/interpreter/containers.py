@@ -6,7 +6,7 @@ import math
 
 from tf_leak_lint._analysis.domain.aliases import Likely, is_one_of_several, part_of, rely_on
 from tf_leak_lint._analysis.domain.arguments import NO_ARGUMENTS
-from tf_leak_lint._analysis.domain.cardinality import UNCOUNTED, Cardinality, Over
+from tf_leak_lint._analysis.domain.cardinality import UNCOUNTED, Cardinality, LoopKind
 from tf_leak_lint._analysis.domain.collections import (
     MAX_LISTED,
     NO_ENTRIES,
@@ -56,10 +56,10 @@ def measure(m: Machine, iterable: Value) -> Cardinality:
         return counted if counted.size != 0 else Cardinality(None, counted.over)
     if isinstance(base, Class):  # an enum
         members = len(m.heap.cells(base.frame)) - len(base.methods)
-        return Cardinality(members or None, Over.SETTINGS)
+        return Cardinality(members or None, LoopKind.SETTINGS)
     counted = base.layout.length if base.cardinality is UNCOUNTED else base.cardinality
     is_data_set = counted == UNCOUNTED and base.layout.rows is Rows.WHOLE
-    return Cardinality(None, Over.RECORDS) if is_data_set else counted
+    return Cardinality(None, LoopKind.RECORDS) if is_data_set else counted
 
 
 def iterator_of(m: Machine, iterable: Value, node: ir.Node) -> Value:
@@ -219,7 +219,9 @@ def replace(m: Machine, container: Value, key: Value | None, item: Value) -> Non
         after.entries = {key: _inexact(m, held) for key, held in before.entries.items()}
     else:
         entries = {**before.entries, constant: Likely(m.now, item)}
-        counted = before.cardinality if before.typical else Cardinality(len(entries), Over.SETTINGS)
+        counted = (
+            before.cardinality if before.typical else Cardinality(len(entries), LoopKind.SETTINGS)
+        )
         after = Contents(m.now, (), None, entries, before.typical, counted, before.may_lack_keys)
     _change(m, container, cell, after)
 

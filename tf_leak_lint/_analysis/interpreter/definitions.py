@@ -20,8 +20,6 @@ from tf_leak_lint._analysis.interpreter.machine import Machine
 from tf_leak_lint._analysis.interpreter.project import Declared
 from tf_leak_lint._source import ir
 
-_SAY_NOTHING = ("object", "abc.ABC", "typing.Generic", "typing.Protocol")
-
 
 def make_function(m: Machine, function: ir.Function) -> Function:
     frame = m.frame
@@ -55,7 +53,7 @@ def define_function(m: Machine, statement: ir.Define) -> None:
 
 
 def _decorate(m: Machine, value: Value, function: ir.Function, node: ir.Node) -> Value:
-    """A decorator that cannot be followed is taken to leave the function as it is."""
+    """Apply a decorator. One that cannot be followed is taken to leave the function as it is."""
     was_handed_over = function in m.agenda.handed_over
     if isinstance(node, ir.Attribute):
         decorated = m.call_method(m.evaluate(node.value), node.name, Arguments([value]), node)
@@ -111,7 +109,7 @@ def _inherit(m: Machine, defined: Class, base: Value) -> None:
     elif isinstance(base, External):
         is_declared = m.project.declared(base.spelling) is Declared.MODEL
         inherited = [declared_name(Declared.MODEL) if is_declared else base.name]
-    elif not (isinstance(base, Unknown) and base.name in _SAY_NOTHING):
+    elif not (isinstance(base, Unknown) and base.name in m.registry.neutral_bases):
         defined.has_unknown_base = True
-    known = {*defined.library_bases, *_SAY_NOTHING}
+    known = {*defined.library_bases, *m.registry.neutral_bases}
     defined.library_bases += [name for name in inherited if name not in known]

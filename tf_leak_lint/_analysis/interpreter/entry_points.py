@@ -32,7 +32,6 @@ from tf_leak_lint._analysis.interpreter import (
 from tf_leak_lint._analysis.interpreter.hooks import ONCE, Invocation
 from tf_leak_lint._analysis.interpreter.machine import Machine
 from tf_leak_lint._analysis.interpreter.project import Declared
-from tf_leak_lint._analysis.interpreter.suites import is_test_module
 from tf_leak_lint._source import ir
 
 _DECLARED_HOT = Invocation(Mode.EAGER, "the `hot-functions` setting names it")
@@ -59,7 +58,9 @@ class _Explorer:
         self._agenda = m.agenda
         self._explored: set[ir.Node] = set()
         self._budget = (
-            budget.FOR_A_TEST if is_test_module(m.unit, m.project) else budget.FOR_A_FUNCTION
+            budget.FOR_A_TEST
+            if m.registry.is_test_module(m.unit, m.project)
+            else budget.FOR_A_FUNCTION
         )
         self._stand_in_depth = 0
         self._handler_runs: Counter[object] = Counter()
@@ -73,7 +74,7 @@ class _Explorer:
         self._run_definitions(0)
 
     def _run_definitions(self, first: int) -> None:
-        """Callers come before what they may call, which then needs no run of its own."""
+        """Run likely callers first: a function that they call then needs no run of its own."""
         referenced, handed_over = self._m.unit.module.referenced, self._agenda.handed_over
         stages: tuple[Callable[[ir.Function], bool], ...] = (
             lambda function: function.name not in referenced,
@@ -133,7 +134,7 @@ class _Explorer:
                     self._run_function(method, function, site, overrides.get(name))
 
     def _method(self, instance: Value, defined: Class, name: str) -> Value | None:
-        """A property is a method too, and looking it up would run it."""
+        """The bound method. A property's getter is returned, where a lookup would call it."""
         cell = attributes.class_cell(self._m, defined, name)
         function = definition_of(cell.value) if cell and cell.value else None
         if cell and cell.value and function and attributes.is_property(cell.value):
@@ -141,7 +142,7 @@ class _Explorer:
         return attributes.find_method(self._m, instance, name, defined.site.node)
 
     def _run_inherited_loops(self, defined: Class, overrides: dict[str, Invocation]) -> None:
-        """A base class often owns the loop, and leaves the model and its steps to the subclass."""
+        """Run the inherited methods that loop: a base often leaves the steps to its subclass."""
         if defined in self._agenda.instances:
             return
         inherited = {

@@ -19,9 +19,19 @@ from tf_leak_lint._analysis.domain.objects import (
     class_of,
 )
 from tf_leak_lint._analysis.domain.paths import CallStep, Entry, Loop
-from tf_leak_lint._analysis.domain.values import Boolean, Constant, NoneValue, Value, Why, unknown
+from tf_leak_lint._analysis.domain.values import (
+    NO_LAYOUT,
+    Boolean,
+    Constant,
+    Data,
+    NoneValue,
+    Unknown,
+    Value,
+    Why,
+    unknown,
+)
 from tf_leak_lint._analysis.interpreter import containers, flow, generators, type_hints
-from tf_leak_lint._analysis.interpreter.budget import FOR_VARIANTS, MAX_DEPTH, Request
+from tf_leak_lint._analysis.interpreter.budget import FOR_VARIANTS, MAX_DEPTH, Request, Work
 from tf_leak_lint._analysis.interpreter.machine import Machine
 from tf_leak_lint._source import ir
 
@@ -46,11 +56,16 @@ def run(m: Machine, callee: Function, arguments: Arguments, node: ir.Node) -> Va
         cut = m.record(NotFollowed, node, callee, arguments)
         cut.is_repeat = is_spent or budget.has_run(request)
         cut.result = _not_followed(m, arguments)
+        if (earlier := budget.results.get(signature)) is not None and work is Work.SET_UP:
+            # The same kind of array as before, so that a chain of layers is not broken.
+            cut.result = earlier.derived(m.now, (*arguments.values(), earlier), NO_LAYOUT, "")
         return cut.result
     before = budget.spent
     budget.enter(request)
     result = _run_body(m, callee, arguments, node)
     budget.leave(request)
+    if isinstance(result, Data) and not isinstance(result, Unknown):
+        budget.results[signature] = result
     if is_variant:
         m.spent_on_variants[function] += budget.spent - before
     return result
@@ -61,7 +76,7 @@ def _is_hot(loop: Loop | None) -> bool:
 
 
 def _kind(value: Value) -> Hashable:
-    """What may make a call go another way, short of the value of a number or a string."""
+    """An argument's part in a signature: its type, or which function or bool it is."""
     base = value.base
     if isinstance(base, (Object, Static)):
         return base.widening_key
@@ -76,13 +91,13 @@ def _not_followed(m: Machine, arguments: Arguments) -> Value:
 
 
 def _is_inherited_here(m: Machine, arguments: Arguments) -> bool:
-    """An inherited method that a loop runs, which may call back into the checked file."""
+    """Whether a loop runs an inherited method, which may call back into the checked file."""
     owner = class_of(arguments.positional[0]) if arguments.is_bound and m.is_repeated else None
     return owner is not None and owner.site.unit is m.unit
 
 
 def _is_all_its_caller_does(m: Machine, node: ir.Node) -> bool:
-    """`return ResNet(depth=50)` in a function with no caller in sight, which uses no result."""
+    """Whether the call is an entry point's result, as in `return ResNet(depth=50)`."""
     caller, statement = m.frame.function, m.statement
     is_returned = isinstance(statement, ir.Jump) and statement.value is node
     is_entry = m.depth == 1 and m.entry is not None and m.entry.function is caller
@@ -94,7 +109,7 @@ def _is_fixed_number(value: Value) -> bool:
 
 
 def _at_any_depth(m: Machine, arguments: Arguments) -> Arguments:
-    """One more run stands for all deeper ones, so that `if depth == 0` is entered too."""
+    """Forget the numbers, so that one more run stands for all deeper levels of a recursion."""
 
     def loosen(value: Value) -> Value:
         return m.unknown(value) if _is_fixed_number(value) else value

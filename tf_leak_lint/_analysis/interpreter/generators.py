@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import takewhile
 
-from tf_leak_lint._analysis.domain.cardinality import Cardinality, Over
+from tf_leak_lint._analysis.domain.cardinality import Cardinality, LoopKind
 from tf_leak_lint._analysis.domain.collections import Collection, Generator, Series, Stream, alike
 from tf_leak_lint._analysis.domain.heap import ERA, Cell
 from tf_leak_lint._analysis.domain.join import join
@@ -61,7 +61,7 @@ def stream_of(m: Machine, frame: Frame, first_loop: int) -> Stream:
     size = sum(sizes) if sizes and len(sizes) == len(yields) else None
     filled_by = tuple([loop for one in yields for loop in one.repeats.filled_by])
     typical = join([one.value for one in yields], m.now)
-    contents = alike(m.now, typical, Cardinality(size, Over.UNKNOWN, filled_by))
+    contents = alike(m.now, typical, Cardinality(size, LoopKind.UNKNOWN, filled_by))
     stream = Stream(m.now, (typical,), contents, context=yields[0].context if yields else None)
     sure = [
         one.time for one in yields if not any(map(_may_be_skipped, _since(one.path, frame.born)))

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from tf_leak_lint._analysis.domain.arguments import Arguments
-from tf_leak_lint._analysis.domain.cardinality import UNCOUNTED, Over
+from tf_leak_lint._analysis.domain.cardinality import UNCOUNTED, LoopKind
 from tf_leak_lint._analysis.domain.events import Event, Mode
 from tf_leak_lint._analysis.domain.objects import External
 from tf_leak_lint._analysis.domain.values import NO_LAYOUT, Layout, Unknown, Value, Why
@@ -71,7 +71,7 @@ class Invocation(NamedTuple):
 
     mode: Mode | None = None  # None: as its caller runs
     loop: str = ""  # says what repeats it; empty if it is run once
-    over: Over = Over.FRAMEWORK
+    over: LoopKind = LoopKind.FRAMEWORK
     passes: float | None = None
     tracer: str = ""  # if the mode is traced
     is_isolated: bool = False  # in a process of its own, which takes its memory with it

@@ -185,7 +185,7 @@ def _at(contents: Contents, key: Constant | None) -> Value | None:
 
 
 def _are_slots(items: Sequence[Value]) -> bool:
-    """`[None]` or `[False]`, which a closure sets later."""
+    """Whether the list is like `[None]` or `[False]`, which a closure sets later."""
     return all(isinstance(item, (NoneValue, Boolean)) for item in items)
 
 

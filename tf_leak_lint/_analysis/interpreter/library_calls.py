@@ -43,13 +43,13 @@ def call_function(m: Machine, callee: External, arguments: Arguments, node: ir.N
 
 
 def use(table: NameTable[Hook], call: Call, guessed: str) -> Value | None:
-    """A method, attribute or setter: by the subject's type, or else by a guess at its name."""
+    """Run the hook for a method, attribute or setter: its type's, or else a guess by its name."""
     m, subject = call.machine, call.subject
     hook = hook_for(table, subject, call.name)
     if hook is not None and (result := hook(call)) is not None:
         return result
     guesses = m.registry.guesses.get(guessed)
-    if guesses and _is_unplaced(m, subject):
+    if guesses and _has_unknown_type(m, subject):
         for needs, hook in guesses:
             is_apt = not needs or m.project.imports_any(m.frame.unit.path, needs)
             if is_apt and (result := hook(call)) is not None:
@@ -57,7 +57,7 @@ def use(table: NameTable[Hook], call: Call, guessed: str) -> Value | None:
     return None
 
 
-def _is_unplaced(m: Machine, value: Value) -> bool:
+def _has_unknown_type(m: Machine, value: Value) -> bool:
     if (owner := class_of(value)) is not None:
         bases = [name for name in owner.library_bases if not m.registry.is_foreign_name(name)]
         return not value.base.types and (owner.has_unknown_base or bool(bases))
@@ -74,7 +74,7 @@ def call_method(
 
 
 def call_opaque(m: Machine, callee: Value, arguments: Arguments, node: ir.Node) -> Value:
-    """Something that neither the project nor a library defines."""
+    """Call something that neither the project nor a library defines."""
     base = callee.base
     if (result := call_method(m, callee, "__call__", arguments, node)) is not None:
         return result

@@ -7,7 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 from tf_leak_lint._analysis.domain.aliases import LoopItem, Part, aliases
-from tf_leak_lint._analysis.domain.cardinality import FEW, Cardinality, Over
+from tf_leak_lint._analysis.domain.cardinality import FEW, Cardinality, LoopKind
 from tf_leak_lint._analysis.domain.collections import (
     NO_ENTRIES,
     Collection,
@@ -30,7 +30,7 @@ from tf_leak_lint._source import ir
 
 
 def enter_loop(m: Machine, iterable: Value, node: ir.Node, reason: str = "") -> tuple[Loop, Value]:
-    """Also returns what the loop hands out. The caller leaves it."""
+    """Open a loop over the iterable, and return it with its item. The caller closes it."""
     iterable = containers.iterator_of(m, iterable, node)
     loop = Loop(m.site(node), containers.measure(m, iterable), reason)
     loop.iterable = iterable
@@ -39,10 +39,10 @@ def enter_loop(m: Machine, iterable: Value, node: ir.Node, reason: str = "") -> 
     item = LoopItem(m.now, drawn, loop)
     if (
         not loop.known
-        and loop.over is not Over.ENDLESS
+        and loop.over is not LoopKind.ENDLESS
         and any(map(_comes_in_few, m.options(item)))
     ):
-        loop.count(Cardinality(None, Over.SETTINGS))
+        loop.count(Cardinality(None, LoopKind.SETTINGS))
         loop.passes = FEW  # an ensemble, or the stages of a pipeline
     return loop, item
 
@@ -54,7 +54,7 @@ def _enter(m: Machine, loop: Loop) -> None:
 
 
 def _comes_in_few(value: Value) -> bool:
-    """Code, and the long-lived objects of libraries."""
+    """Whether a program has only a few such things: functions, classes, a library's objects."""
     base = value.base
     return isinstance(base, (Class, Function, Wrapper)) or (
         isinstance(base, Object) and bool(base.types)
@@ -90,12 +90,12 @@ def run_loop(m: Machine, statement: ir.Loop) -> Ending:
     if not is_entered or last.tested.position > start.position:
         flow.land(m, [last.tested], falls_through=last.completes)
     ending = _run_else(m, statement, bool(breaks))
-    runs_out = last.loop.over is not Over.ENDLESS or iterable is not None
+    runs_out = last.loop.over is not LoopKind.ENDLESS or iterable is not None
     runs_out = runs_out and (last.completes or not is_entered)
     flow.land(m, breaks, falls_through=runs_out and ending is None)
     flow.drop_assumptions_of_pass(m, start)
     if any(_ends_wait(cell, last.loop) for cell in last.awaited):
-        last.loop.count(Cardinality(1, Over.CONDITION))
+        last.loop.count(Cardinality(1, LoopKind.CONDITION))
     return None if breaks else ending
 
 
@@ -105,7 +105,7 @@ def _run_pass(m: Machine, statement: ir.Loop, iterable: Value | None) -> _Pass:
     awaited: list[Cell] = []
     tested = m.mark()
     if iterable is None:
-        loop, item = Loop(m.site(statement), Cardinality(None, Over.CONDITION)), None
+        loop, item = Loop(m.site(statement), Cardinality(None, LoopKind.CONDITION)), None
         _enter(m, loop)
     else:
         loop, item = enter_loop(m, iterable, statement)
@@ -162,7 +162,7 @@ def _first_test(m: Machine, test: ir.Node) -> bool | None:
 
 
 def _ends_wait(cell: Cell, loop: Loop) -> bool:
-    """`while model is None` only waits, and `while not done: ...; done = True` only retries."""
+    """Whether the loop only waits or retries, as `while model is None` does."""
     writes = [write for write in cell.writes if loop.holds(write.time)]
     if any(write.path is loop and write.value.constant is True for write in writes):
         return True
@@ -170,14 +170,14 @@ def _ends_wait(cell: Cell, loop: Loop) -> bool:
 
 
 def _count_while(m: Machine, statement: ir.Loop, loop: Loop) -> list[Cell]:
-    """Returns the places that the loop goes on for while they are unset."""
+    """Count the passes from the test, and return the cells that the loop waits to be set."""
     decision = branches.judge(m, statement.subject)
     if decision.truth:
-        loop.count(Cardinality(None, Over.ENDLESS))
+        loop.count(Cardinality(None, LoopKind.ENDLESS))
     for condition in decision.if_true:
         if isinstance(condition, FirstPasses) and (step := _step(statement)):
             passes = (condition.limit - (condition.counter.estimate or 0)) / step
-            loop.count(Cardinality(max(passes, 1), Over.COUNT))
+            loop.count(Cardinality(max(passes, 1), LoopKind.COUNT))
     return [cell for one in decision.if_true if isinstance(one, Unset) for cell in one.cells]
 
 

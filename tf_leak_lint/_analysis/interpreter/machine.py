@@ -121,7 +121,7 @@ class Machine(Record, ABC):
     def start_function(
         self, function: ir.Function, frame: Frame, statement: ir.Statement
     ) -> tuple[Frame, ir.Statement]:
-        """Gives the caller's place, for `end_function`. A context manager would cost more."""
+        """Enter the frame, and return the caller's for `end_function`. A `with` would be slower."""
         caller = self.frame, self.statement
         self.frame, self.statement = frame, statement
         self.running[function] += 1

@@ -143,7 +143,7 @@ def run_import(m: Machine, statement: ir.Import) -> None:
 
 
 def _import(m: Machine, dotted: str) -> Module | External:
-    """Running a module waits until a name of it is used, unless it may be there for its effect."""
+    """Resolve an import. The module runs when a name is needed, or now if it may switch modes."""
     module = _module(m, dotted)
     if isinstance(module, Module) and not module.is_conditional:
         file = module.location.file

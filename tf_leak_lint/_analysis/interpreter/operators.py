@@ -81,13 +81,13 @@ def by_library(m: Machine, name: str, operands: Sequence[Value], node: ir.Node) 
 
 
 def _scales_counter(number: Value, other: Value) -> bool:
-    """A loop's counter with a setting that is not known, as in `epoch / self.epochs`."""
+    """Whether a loop's counter is combined with an unknown setting: `epoch / self.epochs`."""
     is_setting = isinstance(other, Unknown) and not other.fresh and not other.operator
     return is_setting and isinstance(number, Number) and number.counts
 
 
 def _counted(operands: Sequence[Value]) -> Cardinality:
-    """`len(rows) // 32` still counts rows."""
+    """What the result counts: `len(rows) // 32` still counts rows."""
     counted = operands[0].base.cardinality if isinstance(operands[0].base, Number) else UNCOUNTED
     return UNCOUNTED if counted is UNCOUNTED else counted._replace(size=None)
 
@@ -102,7 +102,7 @@ def _number(m: Machine, name: str, operands: Sequence[Value]) -> Number:
         distinct = right.estimate or 0
     elif name == "BitAnd":
         distinct = (right.estimate or -1) + 1
-    elif name == "Multiply" and not (is_float or counts) and _is_carried(left):
+    elif name == "Multiply" and not (is_float or counts) and bool(loads(left)):
         distinct = 0  # a whole number cannot be doubled very often
     estimate = _fold(name, left.estimate, right.estimate)
     constant = estimate if left.constant is not None and right.constant is not None else None
@@ -117,10 +117,6 @@ def _number(m: Machine, name: str, operands: Sequence[Value]) -> Number:
         distinct=distinct,
         cardinality=_counted(operands),
     )
-
-
-def _is_carried(value: Value) -> bool:
-    return bool(loads(value))
 
 
 def _fold(name: str, left: float | None, right: float | None) -> float | None:

@@ -11,10 +11,13 @@ from tf_leak_lint._analysis.domain.objects import External, Object
 from tf_leak_lint._analysis.domain.values import Unknown, Value
 from tf_leak_lint._analysis.interpreter.hooks import Hook, Invocation
 from tf_leak_lint._analysis.interpreter.name_table import DuplicateName, NameTable, expand
+from tf_leak_lint._analysis.interpreter.project import Project
+from tf_leak_lint._source.unit import Unit
 
 H = TypeVar("H", bound=Hook)
 # Given a function's name and its parameters after any `self`.
 EntryHook = Callable[[str, list[str]], Invocation | None]
+TestCollector = Callable[[Unit, Project], bool]
 
 
 class Registers(Protocol):
@@ -22,7 +25,7 @@ class Registers(Protocol):
 
 
 class Guess(NamedTuple):
-    """For a receiver that cannot be placed. Several libraries may guess at one bare name."""
+    """A hook for a receiver of unknown type. Several libraries may guess at one bare name."""
 
     needs: frozenset[str]  # the file imports one of these; empty if the name says enough
     hook: Hook
@@ -37,6 +40,8 @@ class Library:
         self.guesses: list[tuple[str, Guess]] = []
         self.overridable: list[tuple[str, Mapping[str, Invocation]]] = []
         self.entries: list[tuple[frozenset[str], EntryHook]] = []
+        self.test_collectors: list[TestCollector] = []
+        self.neutral_bases: set[str] = set()  # deriving from one says nothing of a class
         self.spellings: list[tuple[str, str]] = []
         self.unbound_names: dict[str, str] = {}
         self.foreign_roots: set[str] = set()
@@ -105,6 +110,11 @@ class Library:
 
         return register
 
+    def collects_tests(self, hook: TestCollector) -> TestCollector:
+        """The hook says whether the library runs a file's functions as tests."""
+        self.test_collectors.append(hook)
+        return hook
+
     def respell(self, pattern: str, canonical: str) -> None:
         """A regular expression for the start of a name. They apply in the order given."""
         self.spellings.append((pattern, canonical))
@@ -127,6 +137,8 @@ class Registry:
         self.type_names: set[str] = set()  # a value of a known type is surely none of the others
         self.lazy_functions: set[str] = set()
         self.costly_names: set[str] = set()
+        self.neutral_bases: set[str] = set()
+        self._test_collectors: list[TestCollector] = []
         self._foreign_roots: set[str] = set()
         self._spellings: list[tuple[re.Pattern[str], str]] = []
         self.canonical = cache(self._canonical)
@@ -161,6 +173,8 @@ class Registry:
         self.type_names |= library.type_names
         self.lazy_functions |= library.lazy_functions
         self.costly_names |= library.costly_names
+        self.neutral_bases |= library.neutral_bases
+        self._test_collectors += library.test_collectors
         self._foreign_roots |= library.foreign_roots
         self._spellings += [
             (re.compile(rf"^(?:{pattern})(?=\.|$)"), name) for pattern, name in library.spellings
@@ -174,8 +188,11 @@ class Registry:
             if name == before:
                 return name
 
+    def is_test_module(self, unit: Unit, project: Project) -> bool:
+        return any(collects(unit, project) for collects in self._test_collectors)
+
     def is_foreign(self, value: Value) -> bool:
-        """Whether a library made it whose objects only look like those that others guess at."""
+        """Whether it comes from a library, such as PyTorch, whose objects are never guessed at."""
         base = value.base
         return isinstance(base, (Unknown, External)) and self.is_foreign_name(base.name)
 

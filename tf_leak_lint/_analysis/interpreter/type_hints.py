@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from tf_leak_lint._analysis.domain.arguments import NO_ARGUMENTS
-from tf_leak_lint._analysis.domain.conditions import Asks, Assumption
+from tf_leak_lint._analysis.domain.conditions import Assumption, Predicate
 from tf_leak_lint._analysis.domain.join import options
 from tf_leak_lint._analysis.domain.objects import (
     Annotation,
@@ -46,7 +46,7 @@ def meanings(m: Machine, annotation: ir.Node) -> list[Value]:
 
 
 def annotated(m: Machine, value: Value, annotation: ir.Node) -> Value:
-    """A library may take an annotation as evidence of what an unknown value is."""
+    """The value, after the libraries have taken the annotation as evidence of its type."""
     if not isinstance(value.base, Unknown) or m.registry.is_foreign(value):
         return value
     types = meanings(m, annotation)
@@ -56,7 +56,7 @@ def annotated(m: Machine, value: Value, annotation: ir.Node) -> Value:
 
 
 def annotated_in(m: Machine, frame: Frame, value: Value, annotation: ir.Node) -> Value:
-    """A signature's annotations use the names of the frame around the function."""
+    """As `annotated`, with the names of the frame around the function."""
     if not isinstance(value.base, Unknown):
         return value
     with m.in_frame(frame):
@@ -64,9 +64,11 @@ def annotated_in(m: Machine, frame: Frame, value: Value, annotation: ir.Node) ->
 
 
 def taken_for_tested(m: Machine, value: Value, of_type: Value, node: ir.Node) -> None:
-    """Where `isinstance` holds, it says as much as an annotation does."""
+    """Take an `isinstance` test as an annotation, on the paths where it holds."""
     if isinstance(value.base, Unknown) and not m.registry.is_foreign(value):
-        tested = Assumption(value.base, Asks.TYPE, frozenset([type_identity(of_type.base)]), True)
+        tested = Assumption(
+            value.base, Predicate.TYPE, frozenset([type_identity(of_type.base)]), True
+        )
         with m.within(Guard((tested,))):
             taken_for(m, value, [of_type.base], node)
 

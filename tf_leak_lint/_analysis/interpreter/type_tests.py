@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Sequence
 
 from tf_leak_lint._analysis.domain.aliases import rely_on
-from tf_leak_lint._analysis.domain.conditions import UNDECIDED, Asks, Decision, Unset
+from tf_leak_lint._analysis.domain.conditions import UNDECIDED, Decision, Predicate, Unset
 from tf_leak_lint._analysis.domain.objects import Class, External, Object, class_of, type_identity
 from tf_leak_lint._analysis.domain.values import NoneValue, Number, Union, Unknown, Value
 from tf_leak_lint._analysis.interpreter import attributes, comparisons
@@ -21,7 +21,7 @@ def is_instance(m: Machine, value: Value, types: Sequence[Value]) -> Decision:
         answers = [_is_one(m, option, one.base) for one in types]
         return True if True in answers else None if None in answers or not answers else False
 
-    return _narrow(m, value, test, Asks.TYPE, [type_identity(one.base) for one in types])
+    return _narrow(m, value, test, Predicate.TYPE, [type_identity(one.base) for one in types])
 
 
 def compare_types(m: Machine, name: str, left: Value, right: Value) -> Decision | None:
@@ -77,14 +77,16 @@ def has_attribute(m: Machine, value: Value, name: str) -> Decision:
 
     base = value.base
     cell = m.heap.cell(base.frame if isinstance(base, Class) else base, name)
-    return _narrow(m, value, test, Asks.ATTRIBUTE, [name], Decision(if_false=(Unset((cell,)),)))
+    return _narrow(
+        m, value, test, Predicate.ATTRIBUTE, [name], Decision(if_false=(Unset((cell,)),))
+    )
 
 
 def _narrow(
     m: Machine,
     value: Value,
     test: Callable[[Value], bool | None],
-    asks: Asks,
+    predicate: Predicate,
     operands: Sequence[Hashable],
     more: Decision = UNDECIDED,
 ) -> Decision:
@@ -99,9 +101,9 @@ def _narrow(
     if isinstance(value.base, Union) and outcomes != {None}:
         passing = [option for option, answer in answers.items() if answer is not False]
         failing = [option for option, answer in answers.items() if answer is not True]
-        if_true = comparisons.assume(m, value, Asks.OPTION, passing).if_true
-        if_false = comparisons.assume(m, value, Asks.OPTION, failing).if_true
+        if_true = comparisons.assume(m, value, Predicate.OPTION, passing).if_true
+        if_false = comparisons.assume(m, value, Predicate.OPTION, failing).if_true
         more = Decision(None, more.if_true + if_true, more.if_false + if_false)
         if None not in outcomes:
             return more
-    return comparisons.assume(m, value, asks, operands, more)
+    return comparisons.assume(m, value, predicate, operands, more)

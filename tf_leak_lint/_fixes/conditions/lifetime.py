@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from copy import copy
 from functools import cached_property
 
-from tf_leak_lint._analysis.domain.cardinality import Over
+from tf_leak_lint._analysis.domain.cardinality import LoopKind
 from tf_leak_lint._analysis.domain.events import CallsLibrary, CallsUnknown, Event, NotFollowed
 from tf_leak_lint._analysis.domain.heap import CONTENTS, Cell, Write
 from tf_leak_lint._analysis.domain.objects import Frame, Object
@@ -35,7 +35,7 @@ from tf_leak_lint._source import ir
 from tf_leak_lint._source.document import is_notebook
 
 _SET_UP = ("__init__", "__post_init__", "build")
-_FEW = (Over.FOLDS, Over.SETTINGS)
+_FEW = (LoopKind.FOLDS, LoopKind.SETTINGS)
 
 
 class Lifetime:

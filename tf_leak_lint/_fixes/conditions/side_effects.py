@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from tf_leak_lint._analysis.domain.cardinality import Over
+from tf_leak_lint._analysis.domain.cardinality import LoopKind
 from tf_leak_lint._analysis.domain.collections import Stream
 from tf_leak_lint._analysis.domain.conditions import Fixed
 from tf_leak_lint._analysis.domain.events import (
@@ -52,7 +52,13 @@ _HARMLESS = (
     *(tf.CallsCompiled, tf.NamesVersion, keras.RunsForward, keras.UpdatesMetric, keras.ReadsMetric),
     *(keras.PicksKeras, keras.ShowsModel, CallsLibrary, CallsUnknown, TracesLoop, NeedsPythonValue),
 )
-_SHORT_LOOPS = (Over.STRUCTURE, Over.SETTINGS, Over.COUNT, Over.UNKNOWN, Over.SYMBOLIC)
+_SHORT_LOOPS = (
+    LoopKind.STRUCTURE,
+    LoopKind.SETTINGS,
+    LoopKind.COUNT,
+    LoopKind.UNKNOWN,
+    LoopKind.SYMBOLIC,
+)
 _MAX_UNROLLED = 100
 _UNROLLS = "is a loop that a trace would unroll"
 _PLAIN_STATEMENTS = (

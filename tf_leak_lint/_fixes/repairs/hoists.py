@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from tf_leak_lint._analysis.domain.cardinality import Over
+from tf_leak_lint._analysis.domain.cardinality import LoopKind
 from tf_leak_lint._analysis.domain.events import CallsLibrary, CallsUnknown, Event, Mode
 from tf_leak_lint._analysis.domain.objects import Static, class_of, definition_of
 from tf_leak_lint._analysis.domain.paths import Entry, Guard, Loop, loops_around, outward
@@ -162,7 +162,7 @@ def _changes_to(program: Program, made: Event) -> Iterator[Obstacle]:
 def _replacements(program: Program, made: Event, loop: Loop) -> Iterator[Obstacle]:
     """A trial would end before a new file came, so any sign of one rules the fix out."""
     reason = known("may bring a new file, which has to be loaded when it changes")
-    if loop.over in (Over.CONDITION, Over.ENDLESS):  # as a worker waits for another process
+    if loop.over in (LoopKind.CONDITION, LoopKind.ENDLESS):  # as a worker waits for another process
         yield Obstacle(made.site, known("may be there to load the file again when it changes"))
     for event in program.events(CallsLibrary, CallsUnknown, keras.UsesModel, Trains):
         modes = {value.constant for value in event.arguments.values()}

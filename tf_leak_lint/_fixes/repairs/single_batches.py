@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from tf_leak_lint._analysis.domain.cardinality import Over
+from tf_leak_lint._analysis.domain.cardinality import LoopKind
 from tf_leak_lint._analysis.domain.collections import Collection
 from tf_leak_lint._analysis.domain.events import Event
 from tf_leak_lint._analysis.domain.join import options
@@ -270,7 +270,11 @@ def _changes_a_model(program: Program, loop: Loop) -> bool:
 
 
 def _goes_through_rows(program: Program, loop: Loop, given: Value) -> bool:
-    if loop.iterable is None or loop.over in (Over.BATCHES, Over.FRAMEWORK, Over.ENDLESS):
+    if loop.iterable is None or loop.over in (
+        LoopKind.BATCHES,
+        LoopKind.FRAMEWORK,
+        LoopKind.ENDLESS,
+    ):
         return False
     if program.within(loop, DrawsInput, Trains, Assigns) or _changes_a_model(program, loop):
         return False

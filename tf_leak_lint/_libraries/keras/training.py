@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from tf_leak_lint._analysis.domain.arguments import Arguments
-from tf_leak_lint._analysis.domain.cardinality import Cardinality, Over
+from tf_leak_lint._analysis.domain.cardinality import Cardinality, LoopKind
 from tf_leak_lint._analysis.domain.events import Mode
 from tf_leak_lint._analysis.domain.objects import class_of
 from tf_leak_lint._analysis.domain.paths import Loop
@@ -28,7 +28,7 @@ library = Library("keras.training")
 COMPILED_WITH = "<compiled with>"
 
 _BATCH = Invocation(Mode.EAGER, "Keras calls it for every batch")
-_EPOCH = Invocation(Mode.EAGER, "Keras calls it for every epoch", Over.EPOCHS)
+_EPOCH = Invocation(Mode.EAGER, "Keras calls it for every epoch", LoopKind.EPOCHS)
 _HOOKS = {
     **{
         f"on_{stage}batch_{end}": _BATCH
@@ -69,7 +69,7 @@ def run_steps(call: Call, step: str) -> tuple[Value, ...]:
         if class_of(listener) or any(m.heap.value(listener.base, name) for name in _HOOKS)
     ]
     epochs = call.argument(3, "epochs")
-    counted = Cardinality(1 if epochs is None else epochs.estimate, Over.EPOCHS)
+    counted = Cardinality(1 if epochs is None else epochs.estimate, LoopKind.EPOCHS)
     with m.within(Loop(m.site(call.node), counted, _EPOCH.loop) if listeners else None):
         compiled_with = m.heap.value(call.subject.base, COMPILED_WITH)
         owners = [call.subject, *([compiled_with] if compiled_with else [])]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from tf_leak_lint._analysis.domain.arguments import NO_ARGUMENTS, Arguments
-from tf_leak_lint._analysis.domain.cardinality import Cardinality, Over
+from tf_leak_lint._analysis.domain.cardinality import Cardinality, LoopKind
 from tf_leak_lint._analysis.domain.objects import Object
 from tf_leak_lint._analysis.domain.paths import Site
 from tf_leak_lint._analysis.domain.values import Value
@@ -78,4 +78,4 @@ class BackendFunction(Object):
 class BatchSequence(Object):
     """A `keras.utils.Sequence`."""
 
-    cardinality: Cardinality = Cardinality(None, Over.BATCHES)  # noqa: RUF009
+    cardinality: Cardinality = Cardinality(None, LoopKind.BATCHES)  # noqa: RUF009

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from tf_leak_lint._analysis.domain.cardinality import Cardinality, Over
+from tf_leak_lint._analysis.domain.cardinality import Cardinality, LoopKind
 from tf_leak_lint._analysis.domain.values import Value
 from tf_leak_lint._analysis.interpreter.hooks import Call
 from tf_leak_lint._analysis.interpreter.registry import Library
@@ -18,4 +18,4 @@ library.method("faststream.*.subscriber")(decorator(MESSAGE))
 
 @library.function("kafka.KafkaConsumer aiokafka.AIOKafkaConsumer")
 def _consumer(call: Call) -> Value:
-    return replace(call.unknown(), cardinality=Cardinality(None, Over.RECORDS))
+    return replace(call.unknown(), cardinality=Cardinality(None, LoopKind.RECORDS))

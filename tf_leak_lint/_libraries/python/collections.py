@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from tf_leak_lint._analysis.domain.aliases import Likely, Loaded, Picked, part_of
 from tf_leak_lint._analysis.domain.arguments import NO_ARGUMENTS
-from tf_leak_lint._analysis.domain.cardinality import Cardinality, Over
+from tf_leak_lint._analysis.domain.cardinality import Cardinality, LoopKind
 from tf_leak_lint._analysis.domain.collections import (
     Series,
     Table,
@@ -177,7 +177,7 @@ def _view(call: Call) -> Value | None:
     held = part_of(call.subject, containers.any_member(m, base) or m.unknown(base), m.now)
     key = containers.any_key(m, call.subject)
     item = {"values": held, "keys": key}.get(call.name) or listed(m.now, [key, held])
-    counted = Cardinality(containers.measure(m, base).size, Over.SETTINGS)
+    counted = Cardinality(containers.measure(m, base).size, LoopKind.SETTINGS)
     return series_of(m.now, item, counted, call.subject)
 
 
@@ -185,7 +185,7 @@ def _view(call: Call) -> Value | None:
 def _view_of_unknown(call: Call) -> Value | None:
     if call.inputs[1:]:
         return None
-    counted = Cardinality(None, Over.SETTINGS)
+    counted = Cardinality(None, LoopKind.SETTINGS)
     return Unknown(call.now, call.inputs, NO_LAYOUT, False, "", counted)
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from tf_leak_lint._analysis.domain.cardinality import Cardinality, Over
+from tf_leak_lint._analysis.domain.cardinality import Cardinality, LoopKind
 from tf_leak_lint._analysis.domain.collections import listed, series_of
 from tf_leak_lint._analysis.domain.values import BATCH, NO_LAYOUT, String, Unknown, Value, Why
 from tf_leak_lint._analysis.interpreter.hooks import Call
@@ -10,7 +10,7 @@ from tf_leak_lint._analysis.interpreter.registry import Library
 from tf_leak_lint._libraries.events import DrawsInput
 
 library = Library("files")
-RECORDS = Cardinality(None, Over.RECORDS)
+RECORDS = Cardinality(None, LoopKind.RECORDS)
 
 
 @library.function("glob.{glob,iglob} os.listdir fileinput.input")

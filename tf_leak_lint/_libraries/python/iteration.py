@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from tf_leak_lint._analysis.domain.aliases import Picked
 from tf_leak_lint._analysis.domain.arguments import NO_ARGUMENTS, Arguments
-from tf_leak_lint._analysis.domain.cardinality import ENDLESS, UNCOUNTED, Cardinality, Over
+from tf_leak_lint._analysis.domain.cardinality import ENDLESS, UNCOUNTED, Cardinality, LoopKind
 from tf_leak_lint._analysis.domain.collections import Series, Stream, alike, listed, series_of
 from tf_leak_lint._analysis.domain.events import Mode, NeedsPythonValue
 from tf_leak_lint._analysis.domain.heap import Change
@@ -35,7 +35,7 @@ library.respell(r"(six\.moves|builtins)\.(zip|map|filter|next|input|open)", r"\2
 library.lazy_functions |= {"next", "iter", "enumerate", "zip", "itertools.islice"}
 
 EACH_ITEM = Invocation(None, "it runs for every item")
-_NEVER_ENDS = Cardinality(None, Over.ENDLESS)
+_NEVER_ENDS = Cardinality(None, LoopKind.ENDLESS)
 
 
 def counter(call: Call) -> Number:
@@ -54,9 +54,9 @@ def range_cardinality(given: Sequence[Value]) -> Cardinality:
         size = 1 if all(value.constant is not None for value in given) else None
     counted = given[min(len(given), 2) - 1].base.cardinality  # `range(len(rows))`
     if step not in (1, -1):
-        return Cardinality(size, Over.STRIDE)
-    is_told = counted.over is not Over.UNKNOWN or counted.filled_by
-    return counted._replace(size=size) if is_told else Cardinality(size, Over.COUNT)
+        return Cardinality(size, LoopKind.STRIDE)
+    is_told = counted.over is not LoopKind.UNKNOWN or counted.filled_by
+    return counted._replace(size=size) if is_told else Cardinality(size, LoopKind.COUNT)
 
 
 @library.function("range")
@@ -67,7 +67,7 @@ def make_range(call: Call) -> Value:
         for value in given:
             m.record(NeedsPythonValue, call.node, value)
         if any("tf.Tensor" in value.base.types for value in given):
-            counted = Cardinality(None, Over.SYMBOLIC)
+            counted = Cardinality(None, LoopKind.SYMBOLIC)
     made = series_of(call.now, counter(call), counted, *given)
     bounds = [bound for value in given if isinstance(bound := value.constant, int)]
     if bounds and len(bounds) == len(given) and not call.arguments.is_open and bounds[2:] != [0]:
@@ -127,12 +127,12 @@ def combine(call: Call, given: Sequence[Value], total: Callable[[list[float]], f
     told = max(
         measures or [UNCOUNTED],
         key=lambda one: (
-            one.over is Over.STRUCTURE,
-            one.over not in (Over.UNKNOWN, Over.COUNT, Over.ENDLESS),
+            one.over is LoopKind.STRUCTURE,
+            one.over not in (LoopKind.UNKNOWN, LoopKind.COUNT, LoopKind.ENDLESS),
             bool(one.filled_by),
         ),
     )
-    if told.over is Over.ENDLESS and any(one.over is not Over.ENDLESS for one in measures):
+    if told.over is LoopKind.ENDLESS and any(one.over is not LoopKind.ENDLESS for one in measures):
         told = UNCOUNTED
     counted = told._replace(size=None if size == math.inf else size)
     return series_of(call.now, listed(call.now, [item for item, _ in parts]), counted, *given)
@@ -176,7 +176,7 @@ def _islice(call: Call) -> Value | None:
         return None
     iterable, stop = call.arguments.positional
     item, counted = items_of(call, iterable, stop.estimate or math.inf)
-    over = Over.COUNT if counted.over is Over.ENDLESS else counted.over
+    over = LoopKind.COUNT if counted.over is LoopKind.ENDLESS else counted.over
     return _stream(call, item, Cardinality(stop.estimate, over))
 
 

@@ -23,6 +23,7 @@ from tf_leak_lint._analysis.interpreter.hooks import Call, Hook
 from tf_leak_lint._analysis.interpreter.registry import Library
 
 library = Library("objects")
+library.neutral_bases |= {"object", "abc.ABC", "typing.Generic", "typing.Protocol"}
 library.respell("typing_extensions", "typing")
 
 

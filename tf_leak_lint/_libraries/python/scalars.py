@@ -62,7 +62,7 @@ def _int(call: Call) -> Value:
 
 @library.function("ord")
 def _ord(call: Call) -> Value:
-    return comparisons.Seldom(call.now, (), distinct=0)
+    return comparisons.RarelyEqual(call.now, (), distinct=0)
 
 
 @library.function("min max abs pow")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from tf_leak_lint._analysis.domain.cardinality import FEW, Cardinality, Over
+from tf_leak_lint._analysis.domain.cardinality import FEW, Cardinality, LoopKind
 from tf_leak_lint._analysis.domain.collections import series_of
 from tf_leak_lint._analysis.domain.values import Number, Value
 from tf_leak_lint._analysis.interpreter.hooks import Call
@@ -20,7 +20,7 @@ library.function("keras_tuner.{RandomSearch,Hyperband,BayesianOptimization,GridS
 @library.guess("get_best_hyperparameters get_best_models get_best_trials")
 def _shortlist(call: Call) -> Value:
     count = call.number(0, "num_trials", "num_models") or FEW
-    return series_of(call.now, call.unknown(), Cardinality(count, Over.SETTINGS))
+    return series_of(call.now, call.unknown(), Cardinality(count, LoopKind.SETTINGS))
 
 
 @library.guess("Int", needs="keras_tuner kerastuner")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from tf_leak_lint._analysis.domain.arguments import UNSEEN_ARGUMENTS, Arguments
-from tf_leak_lint._analysis.domain.cardinality import Cardinality, Over
+from tf_leak_lint._analysis.domain.cardinality import Cardinality, LoopKind
 from tf_leak_lint._analysis.domain.collections import MAX_NESTING, Collection
 from tf_leak_lint._analysis.domain.events import Mode
 from tf_leak_lint._analysis.domain.objects import Frame, definition_of
@@ -124,7 +124,7 @@ def _stage(call: Call) -> Value | None:
         endless=(before.endless and not is_cut) or (name == "repeat" and is_unbounded),
         ragged=not filtered and (before.ragged or (name in _PADDING and _pads_freely(call))),
         filtered=filtered,
-        cardinality=Cardinality(size, Over.BATCHES),
+        cardinality=Cardinality(size, LoopKind.BATCHES),
     )
     if name in _MAPPING and first is not None:
         event.traces = True
@@ -205,7 +205,7 @@ def _adopt(m: Machine, value: Value) -> Value:
 
 def _iterator(call: Call, given: Value | None) -> DatasetIterator:
     dataset = dataset_of(given)
-    counted = dataset.cardinality if dataset else Cardinality(None, Over.BATCHES)
+    counted = dataset.cardinality if dataset else Cardinality(None, LoopKind.BATCHES)
     return DatasetIterator(call.now, call.inputs, dataset, counted)
 
 

@@ -6,7 +6,7 @@ import json
 from functools import cache
 from pathlib import Path
 
-from tf_leak_lint._analysis.domain.conditions import Asks, Decision
+from tf_leak_lint._analysis.domain.conditions import Decision, Predicate
 from tf_leak_lint._analysis.domain.events import Event, Mode
 from tf_leak_lint._analysis.domain.values import NoneValue, Value
 from tf_leak_lint._analysis.interpreter import branches, comparisons
@@ -77,7 +77,7 @@ def _executing_eagerly(call: Call) -> Value:
     may_be_graph = events.DisablesEager in m.events or any(
         isinstance(name, events.NamesVersion) and name.major == "1" for name in names
     )
-    verdict = comparisons.assume(m, call.subject, Asks.TRUTH, ())
+    verdict = comparisons.assume(m, call.subject, Predicate.TRUTH, ())
     if m.context.mode is Mode.TRACED or events.entered_graph(m.context) is not None:
         verdict = Decision(False)
     elif m.context.mode is Mode.EAGER and not may_be_graph:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 from tf_leak_lint._analysis.domain.arguments import UNSEEN_ARGUMENTS, Arguments
-from tf_leak_lint._analysis.domain.cardinality import Cardinality, Over
+from tf_leak_lint._analysis.domain.cardinality import Cardinality, LoopKind
 from tf_leak_lint._analysis.domain.collections import series_of
 from tf_leak_lint._analysis.domain.events import Event, Mode
 from tf_leak_lint._analysis.domain.objects import Partial, Wrapper
@@ -150,7 +150,7 @@ def _assign_to_unknown(call: Call) -> Value | None:
 def _range(call: Call) -> Value:
     counted = iteration.range_cardinality(call.arguments.positional)
     if call.machine.context.mode is Mode.TRACED:
-        counted = Cardinality(counted.size, Over.SYMBOLIC)
+        counted = Cardinality(counted.size, LoopKind.SYMBOLIC)
     result = Tensor(call.now, call.inputs, layouts.counted(call), cardinality=counted)
     call.record(events.AddsOp).result = result
     return result

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from tf_leak_lint._analysis.domain.arguments import NO_ARGUMENTS, Arguments
-from tf_leak_lint._analysis.domain.cardinality import Cardinality, Over
+from tf_leak_lint._analysis.domain.cardinality import Cardinality, LoopKind
 from tf_leak_lint._analysis.domain.collections import Collection
 from tf_leak_lint._analysis.domain.events import Event
 from tf_leak_lint._analysis.domain.objects import Object, Wrapper
@@ -124,7 +124,7 @@ class Dataset(Value):
     endless: bool = False  # this stage or one before it repeats without end
     ragged: bool = False  # its batches are padded to their longest row
     filtered: bool = False
-    cardinality: Cardinality = Cardinality(None, Over.BATCHES)  # noqa: RUF009
+    cardinality: Cardinality = Cardinality(None, LoopKind.BATCHES)  # noqa: RUF009
 
     types = ("tf.data.Dataset",)
 
@@ -143,7 +143,7 @@ class Dataset(Value):
             sides,
             endless=any(side.endless for side in sides),
             ragged=all(side.ragged for side in sides),
-            cardinality=Cardinality(size, Over.BATCHES),
+            cardinality=Cardinality(size, LoopKind.BATCHES),
         )
 
     def stages(self) -> Iterator[Dataset]:
@@ -158,7 +158,7 @@ class Dataset(Value):
 @dataclass(eq=False, repr=False)
 class DatasetIterator(Value):
     dataset: Dataset | None = None
-    cardinality: Cardinality = Cardinality(None, Over.BATCHES)  # noqa: RUF009
+    cardinality: Cardinality = Cardinality(None, LoopKind.BATCHES)  # noqa: RUF009
 
     types = ("tf.data.Iterator",)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from tf_leak_lint._analysis.domain.cardinality import Over
+from tf_leak_lint._analysis.domain.cardinality import LoopKind
 from tf_leak_lint._analysis.domain.paths import Loop
 from tf_leak_lint._analysis.domain.values import INDEXED, SLICED, Value
 from tf_leak_lint._libraries.sklearn import FOLD, FORWARD_FOLD
@@ -14,7 +14,7 @@ from tf_leak_lint._source import ir
 
 def is_over_folds(program: Program, loop: Loop, data: Value) -> bool:
     """Whether each pass trains on `data` that earlier passes held out, and the other way round."""
-    if loop.over is Over.FOLDS:
+    if loop.over is LoopKind.FOLDS:
         splits = program.ancestry(filter(None, [loop.iterable]), lambda value: True)
         is_forward = any((made := making_of(one)) and made.name == FORWARD_FOLD for one in splits)
         return not is_forward and program.varies(data, loop)

@@ -10,7 +10,7 @@ from tf_leak_lint._libraries.tensorflow.events import DrawsInTensorFlow, SetsSee
 from tf_leak_lint._queries import links, steps, traces
 from tf_leak_lint._queries.distinct import Distinct
 from tf_leak_lint._queries.events import Event
-from tf_leak_lint._queries.paths import Over
+from tf_leak_lint._queries.paths import LoopKind
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.thresholds import MANY, VERY_OFTEN
 from tf_leak_lint._rules.problem import Problem, called
@@ -69,7 +69,9 @@ def _after_global_seed(program: Program, call: Event) -> Iterator[Problem]:
     if repeats and assess(_NAME, program.runtime, "global_seed").holds is not False:
         is_long = repeats.passes >= _DRAWS_THAT_MATTER and (
             repeats.known
-            or any(x.over is Over.ENDLESS or program.each_pass(x, Trains) for x in repeats.loops)
+            or any(
+                x.over is LoopKind.ENDLESS or program.each_pass(x, Trains) for x in repeats.loops
+            )
         )
         yield Problem(
             call,

@@ -12,7 +12,7 @@ from tf_leak_lint._libraries.tensorflow.events import (
 )
 from tf_leak_lint._queries import batches
 from tf_leak_lint._queries.events import CallsUnknown, Event
-from tf_leak_lint._queries.paths import Loop, Over, loops_around
+from tf_leak_lint._queries.paths import Loop, LoopKind, loops_around
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.thresholds import MANY
 from tf_leak_lint._queries.values import UNPACKED, Loaded, LoopItem, Unknown, Value
@@ -55,7 +55,7 @@ def tape_spans_loop(program: Program) -> Iterator[Problem]:
 
 
 def _is_over_batches(program: Program, work: Event, loop: Loop) -> bool:
-    if loop.over is Over.BATCHES or program.within(loop, AppliesGradients):
+    if loop.over is LoopKind.BATCHES or program.within(loop, AppliesGradients):
         return True
     if any(loops_around(drawn.path)[:1] == [loop] for drawn in program.within(loop, Iterates)):
         return True  # `next(batches)`

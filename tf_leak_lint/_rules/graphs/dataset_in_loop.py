@@ -9,7 +9,7 @@ from tf_leak_lint._libraries.tensorflow.events import CallsCompiled, Iterates, M
 from tf_leak_lint._libraries.tensorflow.values import Dataset
 from tf_leak_lint._queries import batches, graphs, lifetimes, links, steps
 from tf_leak_lint._queries.events import Event
-from tf_leak_lint._queries.paths import Loop, Over
+from tf_leak_lint._queries.paths import Loop, LoopKind
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.thresholds import HOT
 from tf_leak_lint._rules.problem import Problem
@@ -83,4 +83,4 @@ def _rebuilds(program: Program, stage: Event, loop: Loop) -> bool:
 
 
 def _is_per_step(program: Program, loop: Loop) -> bool:
-    return loop.over is Over.FRAMEWORK or not steps.is_epoch_loop(program, loop)
+    return loop.over is LoopKind.FRAMEWORK or not steps.is_epoch_loop(program, loop)

@@ -26,7 +26,14 @@ from tf_leak_lint._queries import lifetimes, links
 from tf_leak_lint._queries.events import CallsUnknown, Event, Mode
 from tf_leak_lint._queries.links import Link
 from tf_leak_lint._queries.model_uses import ModelUses
-from tf_leak_lint._queries.paths import USER_ACTION, Fixed, Loop, Over, conditions_on, loops_around
+from tf_leak_lint._queries.paths import (
+    USER_ACTION,
+    Fixed,
+    Loop,
+    LoopKind,
+    conditions_on,
+    loops_around,
+)
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.repetition import Repetition
 from tf_leak_lint._queries.thresholds import HOT, MANY
@@ -73,7 +80,7 @@ def model_in_loop(program: Program) -> Iterator[Problem]:
         is_trained = any(isinstance(use, Trains) for use in own)
         is_same = isinstance(made, LoadsModel) and not is_trained and _is_invariant(program, made)
         per_request = is_same and any(
-            loop.over is Over.FRAMEWORK for loop in loops_around(made.path)
+            loop.over is LoopKind.FRAMEWORK for loop in loops_around(made.path)
         )
         is_curable = not (is_trained and stays_if_trained) and not per_request
         is_cleared = any(_is_cleared(program, made, loop) for loop in loops_around(made.path))
@@ -147,7 +154,7 @@ def _is_one_of_a_list(program: Program, made: Event, repeats: Repetition) -> boo
     """A loop over the paths of saved models is a loop over models, whatever its words say."""
     path = made.arguments.get(0, "filepath") if isinstance(made, LoadsModel) else None
     return path is not None and all(
-        loop.over is Over.UNKNOWN
+        loop.over is LoopKind.UNKNOWN
         and not loop.known
         and not loop.cardinality.filled_by
         and program.varies(path, loop)

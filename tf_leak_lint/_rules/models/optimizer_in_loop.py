@@ -7,7 +7,7 @@ from tf_leak_lint._libraries.keras.events import MakesOptimizer
 from tf_leak_lint._libraries.tensorflow.events import AppliesGradients
 from tf_leak_lint._libraries.tensorflow.values import Tensor, Variable
 from tf_leak_lint._queries.events import Event
-from tf_leak_lint._queries.paths import Over, loops_around
+from tf_leak_lint._queries.paths import LoopKind, loops_around
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.thresholds import HOT, MANY
 from tf_leak_lint._queries.values import Part, Series, Value
@@ -59,7 +59,7 @@ def _trained_by(program: Program, update: Event) -> list[Value]:
     given = program.ancestry(update.arguments.values(), lambda v: isinstance(v.base, Series))
     for value in given:
         base = value.base
-        if isinstance(base, Series) and base.initial.cardinality.over is Over.STRUCTURE:
+        if isinstance(base, Series) and base.initial.cardinality.over is LoopKind.STRUCTURE:
             owner = value.holder if isinstance(value, Part) else next(iter(base.sources), base)
             found += [] if isinstance(owner.base, (Series, Tensor)) else [owner]
         elif isinstance(base, Variable):

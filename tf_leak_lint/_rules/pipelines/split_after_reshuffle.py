@@ -8,7 +8,7 @@ from tf_leak_lint._libraries.tensorflow.events import SetsSeed
 from tf_leak_lint._libraries.tensorflow.values import Dataset
 from tf_leak_lint._queries import datasets, links
 from tf_leak_lint._queries.events import Event
-from tf_leak_lint._queries.paths import Over, can_both_run, loops_around
+from tf_leak_lint._queries.paths import LoopKind, can_both_run, loops_around
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.repetition import ONCE
 from tf_leak_lint._queries.values import Alias
@@ -102,7 +102,7 @@ def _reshuffler(program: Program, part: Dataset, making: Event) -> Dataset | Non
 def _invents_rows(program: Program, shuffle: Dataset) -> bool:
     """Whether the source is a generator that draws its rows at random, without end."""
     return any(
-        loop.over is Over.ENDLESS and source.made.holds(loop.start)
+        loop.over is LoopKind.ENDLESS and source.made.holds(loop.start)
         for source in shuffle.stages()
         if source.made is not None and source.stage.endswith("from_generator")
         for draw in program.within(source.made, DrawsRandom)

@@ -7,7 +7,7 @@ from tf_leak_lint._libraries.tensorflow.events import AddsNode
 from tf_leak_lint._libraries.tensorflow.values import Tensor
 from tf_leak_lint._queries import links
 from tf_leak_lint._queries.events import TracesLoop
-from tf_leak_lint._queries.paths import Guard, Loop, Over, loops_around, outward
+from tf_leak_lint._queries.paths import Guard, Loop, LoopKind, loops_around, outward
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.repetition import Repetition
 from tf_leak_lint._queries.thresholds import UNROLLED
@@ -58,7 +58,11 @@ def unrolled_loop(program: Program) -> Iterator[Problem]:
 
 def _is_unrolled(loop: Loop) -> bool:
     is_tensor = loop.iterable is not None and isinstance(loop.iterable.base, Tensor)
-    return loop.known and not is_tensor and loop.over in (Over.COUNT, Over.STRIDE, Over.UNKNOWN)
+    return (
+        loop.known
+        and not is_tensor
+        and loop.over in (LoopKind.COUNT, LoopKind.STRIDE, LoopKind.UNKNOWN)
+    )
 
 
 def _holds_objects(program: Program, iterable: Value) -> bool:

@@ -1,0 +1,39 @@
+"""pytest and unittest: tells a module of tests from a script that has "test" in its name."""
+
+from __future__ import annotations
+
+from tf_leak_lint._analysis.interpreter.project import Project
+from tf_leak_lint._analysis.interpreter.registry import Library
+from tf_leak_lint._source import ir
+from tf_leak_lint._source.unit import Unit
+
+library = Library("test runners")
+_EVALUATE_A_MODEL = ("test", "test_step", "test_on_batch")
+
+
+@library.collects_tests
+def _is_collected(unit: Unit, project: Project) -> bool:
+    """By the file's name or folder, and by what it defines."""
+    stem = unit.path.stem
+    if stem == "conftest":
+        return True
+    is_named_so = stem.startswith("test_") or stem.endswith(("_test", "_tests", "_testcase"))
+    is_searched = is_named_so or project.is_in_test_folder(unit.path)
+    return is_searched and any(map(_is_test, unit.module.body))
+
+
+def _is_test(statement: ir.Statement) -> bool:
+    if isinstance(statement, ir.Define):
+        name = statement.function.name
+        return name.startswith("test") and name not in _EVALUATE_A_MODEL
+    if not isinstance(statement, ir.Class):
+        return False
+    bases = [getattr(base, "name", getattr(base, "id", "")) for base in statement.bases]
+    if any("Test" in base for base in bases):  # it may inherit all of its tests
+        return True
+    has_constructor = any(
+        isinstance(one, ir.Define) and one.function.name == "__init__" for one in statement.body
+    )
+    # pytest passes over a class with a constructor, and one of any other name.
+    is_suite = "Test" in statement.name and not has_constructor
+    return is_suite and (bool(bases) or any(map(_is_test, statement.body)))
