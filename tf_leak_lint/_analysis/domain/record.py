@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from operator import attrgetter, itemgetter
 from typing import TypeVar
 
@@ -64,9 +65,8 @@ class Record:
     def release(self) -> None:
         """Break the cycles among all that it holds, which only the slow collector could free."""
         self.heap.release()
-        for log in (self.loops, self.calls, *self.events.values()):
-            for item in log:
-                item.__dict__.clear()
+        for item in chain(self.loops, self.calls, *self.events.values()):
+            vars(item).clear()
         vars(self).clear()
 
     def site(self, node: ir.Node) -> Site:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
 from functools import partial
 
 from tf_leak_lint._analysis.domain.aliases import Likely
@@ -75,7 +74,7 @@ def _is_hot(loop: Loop | None) -> bool:
     return loop is not None and loop.total_passes > _A_FEW_PASSES
 
 
-def _kind(value: Value) -> Hashable:
+def _kind(value: Value) -> object:
     """An argument's part in a signature: its type, or which function or bool it is."""
     base = value.base
     if isinstance(base, (Object, Static)):

@@ -26,7 +26,8 @@ class Leads:
         return self._answers[function]
 
     def _search(self, function: ir.Function, unit: Unit) -> bool:
-        by_name, pending, seen = self._functions_of(unit), [function], set()
+        by_name, pending = self._functions_of(unit), [function]
+        seen: set[str] = set()
         for caller in pending:
             if caller.body and not self._costly_names.isdisjoint(caller.called_names):
                 return True
