@@ -43,7 +43,9 @@ SOURCES = BUFFERS | _names(
     "Input placeholder arange linspace load_data imread imdecode open"
     " load_img decode_jpeg decode_png decode_image decode_bmp decode_gif load read_csv read_excel"
 )
-RANDOM_SOURCES = _names("rand randn random normal uniform randint")
+RANDOM_SOURCES = _names(
+    "rand randn random normal uniform randint random_normal random_uniform truncated_normal"
+)
 
 # The result has the same shape and the same numbers.
 KEEP_ALL = _names(

@@ -102,9 +102,11 @@ def key_of(metric: Value) -> str | None:
     """The name under which it is logged, as near as all versions agree."""
     base = metric.base
     if isinstance(base, (Metric, Loss)):
-        if base.of_class is not None or base.settings.is_open:
+        if base.of_class is not None or base.settings.is_open or "Wrapper" in base.class_name:
             return None
         named = [*filter(None, map(_text, base.settings.positional))]
+        if named and len(base.settings.positional) > 1:
+            return None
         if (name := base.settings.get(None, "name")) is not None:
             return _text(name)
         return named[0] if named else re.sub(r"(?<=[a-z\d])(?=[A-Z])", "_", base.class_name).lower()

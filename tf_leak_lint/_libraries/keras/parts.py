@@ -49,6 +49,10 @@ def has_weights(layer: Layer) -> bool:
     return layer.of_class is None and bool(_WITH_WEIGHTS.fullmatch(layer.class_name))
 
 
+def is_application(layer: Layer) -> bool:
+    return layer.maker.startswith("keras.applications.")
+
+
 def copies_its_layer(layer: Layer) -> bool:
     return layer.class_name == "Bidirectional"
 
@@ -60,7 +64,7 @@ def has_no_state(layer: Layer) -> bool:
 
 def depends_on_training(layer: Layer) -> bool:
     """Whether it computes something else when it is not told that it is being trained."""
-    if layer.maker.startswith("keras.applications."):
+    if is_application(layer):
         # Pretrained statistics are meant to stay as they are.
         weights = layer.settings.get(1, "weights")
         is_new = weights is not None and isinstance(weights.base, NoneValue)

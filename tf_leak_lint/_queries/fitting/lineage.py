@@ -6,7 +6,6 @@ and a fact holds of the value only if it holds of them all.
 
 from __future__ import annotations
 
-import ast
 from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import NamedTuple, TypeVar
@@ -40,14 +39,16 @@ from tf_leak_lint._libraries.keras.values import Layer, Stack
 from tf_leak_lint._libraries.making import Body, Made, MadeUnknown, Making
 from tf_leak_lint._libraries.sklearn import FOLD, FORWARD_FOLD
 from tf_leak_lint._libraries.tensorflow.events import LoadsDataset, MakesDataset
-from tf_leak_lint._libraries.tensorflow.values import EITHER, Dataset, Tensor, dataset_of
+from tf_leak_lint._libraries.tensorflow.values import EITHER, Dataset, Tensor, Variable, dataset_of
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.timeline import Moment
+from tf_leak_lint._source import ir
 
 T = TypeVar("T")
 Keys = tuple[Constant, ...]  # which item of a tuple or dict is meant, the outermost first
 # Stages that no library's function stands for.
 UNSEEN, INPUT, GATHER, SPLIT, COLUMN = "<unseen>", "Input", "<gather>", "<split>", "<column>"
+_CHANGED = "<changed>"
 _MAX_LINEAGES = 12
 _MAX_DEPTH = 300
 _MAX_STAGES = 1500
@@ -109,30 +110,48 @@ class Lineages:
     def of(self, value: Value, *keys: Constant) -> list[Lineage]:
         """Of a data set, `keys` choose the part of its elements: 0 for inputs, 1 for labels."""
         base = value.base
+        found = self._as_made(base, keys)
+        return _then(found, Stage(_CHANGED, base)) if base in self._updated else found
+
+    @cached_property
+    def _updates(self) -> dict[Value, Value]:
+        """What `x /= 255` gives, with the array that it changes in place for all who hold it."""
+        found = {}
+        for write in self._program.writes:
+            result = write.value
+            if isinstance(write.statement, ir.Update) and isinstance(result, Data):  # noqa: SIM102
+                if not isinstance(result, Tensor) and result.sources:
+                    changed = result.sources[0].base
+                    is_row = changed.operator == INDEXED and len(changed.sources) == 1
+                    found[result] = changed.sources[0].base if is_row else changed
+        return found
+
+    @cached_property
+    def _updated(self) -> set[Value]:
+        return set(self._updates.values())
+
+    def _as_made(self, base: Value, keys: Keys) -> list[Lineage]:
         if (base, keys) not in self._known:
             self._known[base, keys] = _unseen(base, keys)  # a list may be made from itself
             self._depth += 1
             found = self._find(base, keys) if self._depth < _MAX_DEPTH else []
-            self._depth -= 1
             if 0 < len(found) <= _MAX_LINEAGES:
                 self._known[base, keys] = found
             if isinstance(base, Data) and self._program.insertions(base):
-                self._known[base, keys] = self._overwritten(base, self._known[base, keys])
+                found = self._overwritten(base, self._known[base, keys])
+                self._known[base, keys] = found if len(found) <= _MAX_LINEAGES else _unseen(base)
+            self._depth -= 1
         return self._known[base, keys]
 
     def _overwritten(self, base: Value, before: list[Lineage]) -> list[Lineage]:
         """Of an array or a table into which something is stored."""
+        if self._depth >= _MAX_DEPTH:
+            return before
         if before[0][-1].name in operations.BUFFERS:
-            return self._inserted(base)[:_MAX_LINEAGES]
-        for write in reversed(self._program.insertions(base)):  # `table[columns] = scaler...`
-            if (made := making_of(write.value)) is not None and operations.SCALERS.match(
-                getattr(made.operands.positional[0].base, "name", "")
-                if made.operands.is_bound
-                else ""
-            ):
-                before = self.of(write.value)
-                break
-        return _then(before, Stage("__setitem__", base))
+            return self._inserted(base)
+        stored = [write.value for write in self._program.insertions(base)]
+        scaled = [value for value in stored if _is_from_scaler(value)]  # `table[columns] = ...`
+        return _then(self.of(scaled[-1]) if scaled else before, Stage(_CHANGED, base))
 
     def _of_each(self, values: Iterable[Value], keys: Keys) -> list[Lineage]:
         return [lineage for value in values for lineage in self.of(value, *keys)]
@@ -153,6 +172,10 @@ class Lineages:
         if base.operator and base.operator != SHAPE:
             return self._of_arithmetic(base)
         holder = base.sources[0].base if base.sources else None
+        if isinstance(base, Variable):
+            return (
+                _then(self.of(holder), Stage("identity", base)) if isinstance(holder, Data) else []
+            )
         if dataset_of(holder) is not None and not isinstance(base, Unknown):  # an element
             return self.of(base.sources[0], *keys)
         if isinstance(holder, Layer) and isinstance(base, Tensor):
@@ -224,10 +247,13 @@ class Lineages:
     def _of_member(self, base: Member, keys: Keys) -> list[Lineage]:
         holder = base.sources[0]
         if base.key.startswith("["):
-            key = ast.literal_eval(base.key[1:-1]) if base.key[-2] not in "fn" else 0  # inf, nan
+            text = base.key[1:-1]
+            key: Constant = int(text) if text.isdecimal() else text.strip("'\"")
             if self._is_tuple(holder):
                 return self.of(holder, key, *keys)
-            return _then(self.of(holder), Stage(COLUMN if isinstance(key, str) else INDEXED, base))
+            return _then(
+                self.of(holder), Stage(INDEXED if key == text or key != str(key) else COLUMN, base)
+            )
         if base.key in ("output", "outputs") and (model := model_around(holder)) is not None:
             return self._of_output(model, whole=False)
         is_view = base.key in operations.VIEWS
@@ -240,7 +266,8 @@ class Lineages:
         others = [one for one in base.sources if one is not data[0]]
         is_turned = base.sources[0] is not data[0] and base.operator not in ("Add", "Multiply")
         stage = Stage(base.operator + "Into" * is_turned, base, Arguments(others))
-        return _then(self.of(data[0]), stage)
+        before = self._as_made(data[0].base, ()) if base in self._updates else self.of(data[0])
+        return _then(before, stage)
 
     def _of_call(
         self, base: Value, qualified: str, given: Arguments, keys: Keys, made: Making | Event | None
@@ -404,6 +431,12 @@ class Lineages:
 
             return _then(self._through_body(made.body, keys, element), stage)
         return _then(self.of(before, *keys), stage)
+
+
+def _is_from_scaler(value: Value) -> bool:
+    made = making_of(value)
+    owner = made.operands.positional[0].base if made and made.operands.is_bound else None
+    return isinstance(owner, Unknown) and bool(operations.SCALERS.match(owner.name))
 
 
 def _at_input(first: Stage, before: list[Lineage]) -> list[Lineage] | None:

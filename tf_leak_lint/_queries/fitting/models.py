@@ -10,6 +10,7 @@ from typing import NamedTuple
 from tf_leak_lint._analysis.domain.collections import Collection, Series
 from tf_leak_lint._analysis.domain.events import CallsUnknown, Event, NotFollowed
 from tf_leak_lint._analysis.domain.heap import Write
+from tf_leak_lint._analysis.domain.objects import class_of
 from tf_leak_lint._analysis.domain.paths import can_both_run
 from tf_leak_lint._analysis.domain.values import Value
 from tf_leak_lint._libraries.keras import applications, parts
@@ -55,6 +56,12 @@ def switches(program: Program) -> list[Switch]:
     return found
 
 
+def _sets_an_activation(program: Program) -> bool:
+    """`model.layers[-1].activation = ...`"""
+    holders = [write.cell.holder for write in program.writes if write.cell.name == "activation"]
+    return any(isinstance(holder, Value) and not class_of(holder) for holder in holders)
+
+
 class ModelDescription:
     """Of the model as it is at `use`, or else as it is in the end."""
 
@@ -78,7 +85,7 @@ class ModelDescription:
     def outputs(self) -> list[Output] | None:
         """None if even their number is not known."""
         model, heap = self.model, self._program.heap
-        if not isinstance(model, Model) or self._may_grow_unseen():
+        if not isinstance(model, Model) or self._may_change_unseen():
             return None
         body = heap.value(model, BODY)
         if isinstance(body, Body):
@@ -98,7 +105,9 @@ class ModelDescription:
         only = described(self.lineages())
         return [only] if only != Output() else None  # an unknown layer may give a list
 
-    def _may_grow_unseen(self) -> bool:
+    def _may_change_unseen(self) -> bool:
+        if self._program.ask(_sets_an_activation):
+            return True
         if not isinstance(self.model, Model) or self.model.maker != "keras.Sequential":
             return False
         program, start = self._program, self.model.born

@@ -62,8 +62,14 @@ class Scale(NamedTuple):
     def differs_from(self, other: Scale) -> bool:
         if not (self.anchor is other.anchor or (self.is_of_pixels and other.is_of_pixels)):
             return False
-        shift = abs(self.offset - other.offset) > 0.05 * _WHITE * abs(self.factor)
-        return shift or not _is_near(self.factor, other.factor)
+        shift = abs(self.offset - other.offset) > 0.3 * _WHITE * abs(self.factor)
+        return (shift and self.is_of_pixels) or not _is_near(self.factor, other.factor)
+
+    @property
+    def is_customary(self) -> bool:
+        """Whether it is a usual way to scale, or two of them, and no experiment on the model."""
+        usual = [1 / _WHITE, *(factor for factor, _ in applications.MODES.values())]
+        return any(_is_near(self.factor, first * second) for first in usual for second in usual)
 
     @property
     def range(self) -> str:
@@ -325,7 +331,9 @@ def _copied(plain: Lineage, other: Lineage) -> Copying | None:
         return Copying(varied, "augmented", first is None)
     is_part = first is None and len(copies) > len(rows) and rows == copies[: len(rows)]
     is_whole = all(stage.value in {s.value for s in other} for stage in plain)
-    is_picked = all(stage.name in (INDEXED, "repeat", "tile") for stage in own)
+    is_picked = all(
+        stage.name in (INDEXED, "repeat", "tile") and stage.arguments.values() for stage in own
+    )
     return Copying(joining, "repeated", True) if is_part and is_whole and is_picked else None
 
 

@@ -15,6 +15,7 @@ from tf_leak_lint._libraries import operations
 from tf_leak_lint._libraries.keras import applications
 from tf_leak_lint._libraries.keras.values import Layer
 from tf_leak_lint._libraries.making import Making
+from tf_leak_lint._libraries.tensorflow.values import Variable
 from tf_leak_lint._queries.fitting.lineage import (
     COLUMN,
     GATHER,
@@ -32,7 +33,7 @@ LINEAR, SOFTMAX, SIGMOID = "linear", "softmax", "sigmoid"
 _ACTIVATIONS = (LINEAR, SOFTMAX, SIGMOID, "relu", "tanh", "elu", "selu", "softplus", "log_softmax")
 _CONVOLUTION = re.compile(r"(?:Separable)?[Cc]onv(?:olution)?(\d)[Dd](?:Transpose)?")
 _KEEPS_RANK = re.compile(r"\w+Normalization|\w*Dropout\w*|(Leaky|P)ReLU|(Max|Av\w+)Pool\w+")
-_ARITHMETIC = ("Add", "Subtract", "Multiply", "Divide", "Power", "Minus", "SubtractInto")
+_ARITHMETIC = ("Add", "Subtract", "Multiply", "Divide", "Power", "Minus", "SubtractInto", "add")
 _FLAT_TARGETS = re.compile(
     r"sklearn\.datasets\.(make_regression|load_diabetes|fetch_california\w+)"
 )
@@ -203,9 +204,16 @@ def _after_op(before: Output, stage: Stage, describe: _Describe) -> Output | Non
         is_rearranged = name == "map" and not stage.qualified  # pandas's
         return None if is_rearranged else before
     if name in _ARITHMETIC:
-        others = [describe(one) for one in given.positional if not isinstance(one.base, Number)]
+        scalars = (Number, Variable)  # a bias has as many units as what it is added to
+        others = [describe(one) for one in given.positional if not isinstance(one.base, scalars)]
         is_alike = all(one.rank and (one.units, one.rank) == before[:3:2] for one in others)
-        return Output(before.units, None, before.rank) if is_alike else None
+        return Output(before.units, None, before.rank, before.site) if is_alike else None
+    if name in ("matmul", "MatrixMultiply") and len(given.values()) == 1:
+        weights = (
+            describe(given.values()[0]) if isinstance(given.values()[0].base, Variable) else None
+        )
+        is_matrix = weights is not None and weights.rank == 2
+        return Output(weights.units, None, 2, _site(stage)) if weights and is_matrix else None
     if operations.REDUCES.fullmatch(name):
         is_of_rows = before.rank == 2 and whole_number(given.get(0, "axis")) in (1, -1)
         return Output(rank=1) if is_of_rows and len(given.values()) == 1 else None
@@ -251,7 +259,9 @@ def _of_source(before: Output, stage: Stage) -> Output | None:
         return _of_shape([*map(whole_number, given.positional)])
     if name == "placeholder":
         return _of_shape(dimensions(given.get(1, "shape")))
-    if stage.qualified.startswith(("numpy.random.", "tf.random")):
+    if name in ("zeros", "ones"):
+        return _of_shape(dimensions(given.get(0, "shape")))
+    if stage.qualified.startswith(("numpy.random.", "tf.random", "tf.truncated")):
         position = 0 if name == "random" or stage.qualified.startswith("tf.") else 2
         return _of_shape(dimensions(given.get(position, "size", "shape")))
     return None

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from tf_leak_lint._analysis.domain.collections import Collection
 from tf_leak_lint._analysis.domain.events import Event
 from tf_leak_lint._libraries.keras import applications
-from tf_leak_lint._libraries.keras.events import CallsModel, RunsModel, UsesModel
+from tf_leak_lint._libraries.keras.events import BuildsModel, CallsModel, RunsModel, UsesModel
 from tf_leak_lint._libraries.keras.values import Layer
 from tf_leak_lint._libraries.tensorflow.values import is_symbolic
 from tf_leak_lint._queries.fitting.lineage import INPUT, Lineage, Lineages
@@ -65,9 +65,13 @@ def _is_pretrained(layer: Layer) -> bool:
     )
 
 
+def _builds_an_application(program: Program) -> bool:
+    return any(made.name.startswith(applications.PACKAGE) for made in program.settings(BuildsModel))
+
+
 def _holds_published_weights(program: Program, use: Event) -> bool:
     """Weights that the program loads over them may have been trained on any range."""
-    if not program.mentions_any("applications"):
+    if not program.ask(_builds_an_application):
         return False
     return not any(
         other.name in ("load_weights", "set_weights") and other.time < use.time

@@ -10,7 +10,7 @@ from tf_leak_lint._analysis.domain.collections import Collection, Series, Table
 from tf_leak_lint._analysis.domain.events import CallsUnknown, NotFollowed
 from tf_leak_lint._analysis.domain.join import options
 from tf_leak_lint._analysis.domain.objects import class_of
-from tf_leak_lint._analysis.domain.paths import can_both_run
+from tf_leak_lint._analysis.domain.paths import Guard, can_both_run, outward
 from tf_leak_lint._analysis.domain.values import JOINED, NoneValue, Unknown, Value, Why
 from tf_leak_lint._libraries.keras import monitors
 from tf_leak_lint._libraries.keras.events import (
@@ -187,7 +187,8 @@ class TrainingCall:
         program, compiled = self._program, self.compiled
         metrics = compiled.metrics if compiled else None
         keys = [*map(monitors.key_of, metrics or ())]
-        if metrics is None or None in keys or self._has_metrics_inside():
+        is_renamed = any(program.heap.value(one.base, "__name__") for one in metrics or ())
+        if metrics is None or None in keys or is_renamed or self._has_metrics_inside():
             return None
         return None if program.mentions_any("add_metric") else [key for key in keys if key]
 
@@ -225,5 +226,15 @@ def compilations(program: Program) -> list[tuple[Compiles, Compiled, ModelDescri
     return [
         (event, Compiled(program, event.arguments), ModelDescription(program, event.subject, event))
         for event in program.model_events(Compiles)
-        if not has_own_steps(event.subject)
+        if not has_own_steps(event.subject) and not _may_be_meant_for_another(program, event)
     ]
+
+
+def _may_be_meant_for_another(program: Program, event: Compiles) -> bool:
+    """One of several models is compiled in a branch, whose test may rule this one out."""
+    around = event.path and event.path.parent
+    same = program.at_node(event.site.node, Compiles)
+    is_one_of_several = any(e is not event and e.path and e.path.parent is around for e in same)
+    is_chosen = isinstance(event.path, Guard) and bool(event.path.conditions)
+    branches = [step for step in outward(around) if isinstance(step, Guard) and not step.decided]
+    return is_one_of_several and is_chosen and bool(branches)

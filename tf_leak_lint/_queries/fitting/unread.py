@@ -1,16 +1,31 @@
-"""Finds objects that are made and then never read, from the text of their scope alone."""
+"""Finds objects that are made and then never read."""
 
 from __future__ import annotations
 
-from tf_leak_lint._analysis.domain.events import Event
+from tf_leak_lint._analysis.domain.events import CallsUnknown, Event
 from tf_leak_lint._analysis.domain.paths import calls_around
 from tf_leak_lint._queries import syntax
+from tf_leak_lint._queries.program import Program
+from tf_leak_lint._queries.timeline import during
 from tf_leak_lint._source import ir
 
 _SEES_ALL_NAMES = frozenset({"locals", "globals", "vars", "eval", "exec", "__all__"})
 
 
-def is_never_read(made: Event) -> bool:
+def reaches_nothing(program: Program, made: Event) -> bool:
+    return _is_never_read(made) and not _may_register_itself(program, made)
+
+
+def _may_register_itself(program: Program, made: Event) -> bool:
+    """In a constructor of the program's own."""
+    runs = [step for step in program.record.calls if step.site.node is made.site.node]
+    calls = [call for run in runs for call in program.within(run, CallsUnknown)]
+    given = [value for call in calls for value in call.arguments.values()]
+    given += [write.value for run in runs for write in during(program.writes, run.start, run.end)]
+    return any(value.base is made.result for value in given)
+
+
+def _is_never_read(made: Event) -> bool:
     """Whether it is dropped, or only put under names and into lists that nothing reads."""
     unit = made.site.unit
     function = next((step.function for step in calls_around(made.path)), None)

@@ -7,7 +7,7 @@ from tf_leak_lint._libraries.keras.events import (
     RunsModel,
     UsesModel,
 )
-from tf_leak_lint._libraries.keras.values import Layer, Model
+from tf_leak_lint._libraries.keras.values import Layer
 from tf_leak_lint._libraries.tensorflow.events import (
     Assigns,
     RunsSession,
@@ -73,7 +73,7 @@ def _kept_weights(program: Program, call: TrainingCall, loop: Loop) -> Value | N
     older = [
         layer for layer in call.model.layers if layer.born < loop.start and layer not in frozen
     ]
-    return next((one for one in older if parts.has_weights(one) or isinstance(one, Model)), None)
+    return next((one for one in older if parts.has_weights(one) or parts.is_application(one)), None)
 
 
 def _is_scored(program: Program, call: TrainingCall, loop: Loop) -> bool:

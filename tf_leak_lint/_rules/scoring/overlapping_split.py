@@ -44,8 +44,10 @@ def overlapping_split(program: Program) -> Iterator[Problem]:
     calls = program.ask(training_calls)
     for held in program.ask(held_out) if calls else ():
         for copying, after in origins.copyings(held.lineages):
-            split = next((stage for stage in after if stage.name == SPLIT), None)
-            if split is not None and split.keys == (1,) and _parts_copies(split, copying):
+            split = next(
+                (stage for stage in after if stage.name == SPLIT and stage.keys == (1,)), None
+            )
+            if split is not None and _parts_copies(split, copying):
                 yield _copied(own_or(program, split.made, held.use), copying, "this split")
         for call in calls:
             if call.event.subject.base is held.use.subject.base:

@@ -75,7 +75,7 @@ def _difference(
             f"the {scaled} data goes through a scaler{at(site)}, and the {plain} data does not"
         )
         return Problem(cause, ONCE, message, "`transform` both with one scaler")
-    if not one.differs_from(other):
+    if not one.differs_from(other) or not other.is_customary:
         return None
     made = origins.preparer_of(trained)
     where = at(made.site if made else None)

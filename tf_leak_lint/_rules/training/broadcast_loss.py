@@ -2,6 +2,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import permutations
 
 from tf_leak_lint._libraries.tensorflow.events import (
     AddsOp,
@@ -30,7 +31,7 @@ def broadcast_loss(program: Program) -> Iterator[Problem]:
 
     The source must show that:
 
-    - one side is flat, and the other is a column;
+    - one side is flat and the other is a column, and only one of them is a prediction;
     - the difference is a part of what is differentiated.
 
     Instead: give both one shape, as in `y[:, None]` or `tf.squeeze(predictions, -1)`.
@@ -46,14 +47,16 @@ def broadcast_loss(program: Program) -> Iterator[Problem]:
             continue
         if any(isinstance(side.base, Number) for side in sides):
             continue
-        for flat, column in (sides, sides[::-1]):
-            output = output_of(program, column)
-            if output.units == 1 and output.rank != 1 and output_of(program, flat).rank == 1:
+        for flat, column in permutations([output_of(program, side) for side in sides]):
+            # With a prediction on both sides, or on neither, it is meant to compare all pairs.
+            site = flat.site or column.site
+            is_against_target = site is not None and None in (flat.site, column.site)
+            if is_against_target and column.units == 1 and column.rank != 1 and flat.rank == 1:
                 yield Problem(
                     call,
                     ONCE,
-                    f"one side has shape `(n,)` and the other{at(output.site)} `(n, 1)`, so every "
-                    "prediction is compared with every target",
+                    f"one side has shape `(n,)` and the other `(n, 1)`, so every "
+                    f"prediction{at(site)} is compared with every target",
                     "give both one shape, as in `y[:, None]`",
                 )
 

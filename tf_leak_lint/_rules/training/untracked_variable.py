@@ -16,6 +16,7 @@ from tf_leak_lint._queries.repetition import ONCE
 from tf_leak_lint._queries.values import Alias, Collection, Value
 from tf_leak_lint._rules.problem import Problem
 from tf_leak_lint._rules.registry import rule
+from tf_leak_lint._source import ir
 
 
 @rule("TFL609", "untracked-variable", wrong_result=True)
@@ -38,6 +39,8 @@ def untracked_variable(program: Program) -> Iterator[Problem]:
         layer = write.cell.holder
         if not isinstance(layer, Layer) or layer.of_class is None:
             continue
+        if write.cell.name in program.ask(_assigned_attributes):
+            continue
         for value in program.ancestry([write.value], _holds_others):
             made = variables.get(value)
             if made and _is_weight(made) and not _is_updated_by_hand(program, made, layer):
@@ -49,6 +52,20 @@ def untracked_variable(program: Program) -> Iterator[Problem]:
                     "make it with `self.add_weight(...)`",
                     by_version=True,
                 )
+
+
+def _assigned_attributes(program: Program) -> set[str]:
+    """By name, since a callback or a helper may set one on a model that is not known."""
+    found = set()
+    for _, node, _ in program.record.results:
+        match node:
+            case ir.Call(
+                function=ir.Attribute(name="set_value"), arguments=[ir.Attribute() as to, _]
+            ):
+                found.add(to.name)
+            case ir.Call(function=ir.Attribute(value=ir.Attribute(name=name), name=method)):
+                found.update([name] if method.startswith("assign") else [])
+    return found
 
 
 def _holds_others(value: Value) -> bool:

@@ -1,6 +1,5 @@
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from tf_leak_lint._libraries.keras.events import (
@@ -31,8 +30,10 @@ from tf_leak_lint._rules.places import at
 from tf_leak_lint._rules.problem import Problem, called
 from tf_leak_lint._rules.registry import rule
 
-_READS_LOSSES = re.compile(r"(?<!keras)(?<!tf)(?<!v1)\.losses\b(?!\.[a-zA-Z]| import)")
-_READS_COLLECTION = frozenset({"REGULARIZATION_LOSSES", "regularization_loss", "get_total_loss"})
+_ADDS_PENALTIES = (
+    *("REGULARIZATION_LOSSES", "get_regularization_loss", "get_regularization_losses"),
+    *("get_total_loss", "create_train_op", "l2_loss", "apply_regularization"),
+)
 _REBUILDS = frozenset(
     {"to_json", "to_yaml", "get_config", "clone_model", "load_model", "add_loss", "from_config"}
 )
@@ -90,7 +91,7 @@ def _left_out_under_tapes(program: Program) -> Iterator[Problem]:
 
 
 def _may_add_penalty(program: Program, tape: Event, gradient: Event, models: list[Model]) -> bool:
-    if gradient.site.unit.matches(_READS_LOSSES) or program.may_hide(tape, ".losses"):
+    if program.may_hide(tape, "losses"):
         return True
     unseen = program.within(tape, CallsUnknown, NotFollowed)
     if any(value.base in models for call in unseen for value in call.arguments.values()):
@@ -108,7 +109,7 @@ def _left_out_of_graphs(program: Program) -> Iterator[Problem]:
         layer = next((one for one in built if parts.regularizer_of(one.arguments)), None)
         if layer is None or not can_both_run(layer.path, step.path):
             continue
-        if not program.mentions_any(*_READS_COLLECTION, "l2_loss", "apply_regularization"):
+        if not program.mentions_any(*_ADDS_PENALTIES):
             yield Problem(
                 step,
                 ONCE,

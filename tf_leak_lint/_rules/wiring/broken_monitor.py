@@ -1,6 +1,5 @@
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from tf_leak_lint._evidence.runtime import series_of
@@ -16,8 +15,7 @@ from tf_leak_lint._queries.values import monitors
 from tf_leak_lint._rules.places import at
 from tf_leak_lint._rules.problem import Problem, called
 from tf_leak_lint._rules.registry import rule
-
-_NEW_NAME = re.compile(r"""history\[\s*['"](?:val_)?accuracy['"]""")
+from tf_leak_lint._source import ir
 
 
 @rule("TFL703", "broken-monitor", wrong_result=True)
@@ -90,6 +88,13 @@ def _logs_accuracy(program: Program) -> bool | None:
     (first, last), keras = runtime.bounds, series_of(runtime.keras)
     if len(keras) == 2 or keras == (3,):
         return keras >= (2, 3)
-    if first >= (2, 0) or program.unit.matches(_NEW_NAME):
+    if first >= (2, 0) or any(_reads_new_name(node) for _, node, _ in program.record.results):
         return True
     return False if last < (2, 0) else None
+
+
+def _reads_new_name(node: ir.Node) -> bool:
+    match node:
+        case ir.Subscript(value=ir.Attribute(name="history"), indices=[ir.Constant(value=key)]):
+            return key in ("accuracy", "val_accuracy")
+    return False

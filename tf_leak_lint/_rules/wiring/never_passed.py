@@ -38,7 +38,8 @@ def never_passed(program: Program) -> Iterator[Problem]:
     - nothing reads it: it is not returned, stored on an object or given to any call;
     - a `fit` follows that has no callback of its class, or a `compile` whose optimizer has the
       default settings, so it is no spare and no export;
-    - it was meant to be used: a callback that only logs is doubted if `fit` is given others.
+    - it was meant to be used: it is doubted if `fit` is given a callback of the program's own,
+      which may have taken its place, or if it only logs and `fit` is given others.
 
     Instead: pass it, as in `model.fit(x, y, callbacks=[stop])` or `model.compile(optimizer=sgd)`.
     """
@@ -47,10 +48,10 @@ def never_passed(program: Program) -> Iterator[Problem]:
         later = [fit for fit in fits if _follows(fit, made)]
         given = [listener.base for fit in later for listener in fit.listeners]
         kind = _kind(made.result)
-        if later and kind not in map(_kind, given) and unread.is_never_read(made):
+        if later and kind not in map(_kind, given) and unread.reaches_nothing(program, made):
             yield Problem(
                 made,
-                ONCE.doubted(_MEANT, bool(given) and kind not in _STEERING),
+                ONCE.doubted(_MEANT, any(kind not in _STEERING or class_of(one) for one in given)),
                 f"{called(made)} is never passed to `{later[0].name}`{at(later[0].site)}, so it "
                 "has no effect",
                 "add it to the list that `callbacks=` is given",
@@ -58,7 +59,7 @@ def never_passed(program: Program) -> Iterator[Problem]:
     for optimizer in program.events(MakesOptimizer):
         compiles = [one for one in program.model_events(Compiles) if _follows(one, optimizer)]
         if compiles and (instead := _replacement(compiles[0], optimizer)):  # noqa: SIM102
-            if unread.is_never_read(optimizer):
+            if unread.reaches_nothing(program, optimizer):
                 yield Problem(
                     optimizer,
                     ONCE,

@@ -55,8 +55,11 @@ def wrong_input_range(program: Program) -> Iterator[Problem]:
     other way.
     """
     made = {event.result: event for event in program.events(BuildsModel)}
-    for use, model, family, given, wanted in ranges.feedings(program):
-        if not given.differs_from(wanted):
+    feedings = list(ranges.feedings(program))
+    # Where a setting chooses among pipelines, the right one may be this model's.
+    suited = {(one.use, one.model) for one in feedings if not one.given.differs_from(one.wanted)}
+    for use, model, family, given, wanted in feedings:
+        if (use, model) in suited:
             continue
         is_near = 1 / _NEAR < abs(given.factor / wanted.factor) < _NEAR
         may_adapt = is_near and bool(program.events(Trains))
