@@ -116,7 +116,7 @@ class Lineages:
     @cached_property
     def _updates(self) -> dict[Value, Value]:
         """What `x /= 255` gives, with the array that it changes in place for all who hold it."""
-        found = {}
+        found: dict[Value, Value] = {}
         for write in self._program.writes:
             result = write.value
             if isinstance(write.statement, ir.Update) and isinstance(result, Data):  # noqa: SIM102
