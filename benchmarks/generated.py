@@ -64,12 +64,18 @@ def star_importing_package(size: int, *, is_cyclic: bool = False) -> dict[str, s
     """The package star-imports its modules, and each of them uses a name of another."""
     source = "from lab import *\nfrom .part_{other} import *" if is_cyclic else "import lab"
     part = (
-        f"import tensorflow as tf\n{source}\n\nSIZE_{{n}} = {{n}}\n\n"
+        f"import tensorflow as tf\nfrom numpy import *\n{source}\n\nSIZE_{{n}} = {{n}}\n\n"
         "def step_{n}(x):\n    return tf.add({prefix}step_0(x), abs({prefix}SIZE_{other}))\n"
+        "\nclass Part{n}({prefix}Base):\n    pass\n"
     )
     prefix = "" if is_cyclic else "lab."
     parts = {
         f"lab/part_{n}.py": part.format(n=n, other=(n + 1) % size, prefix=prefix)
         for n in range(size)
     }
-    return {"lab/__init__.py": "".join(f"from .part_{n} import *\n" for n in range(size)), **parts}
+    exports = "".join(f"from .part_{n} import *\n" for n in range(size))
+    return {
+        "lab/__init__.py": f"from .base import *\n{exports}",
+        "lab/base.py": "class Base:\n    pass\n",
+        **parts,
+    }

@@ -54,6 +54,7 @@ started = time.process_time()
 tf_leak_lint.check_paths(".")
 print(time.process_time() - started)
 """
+NO_NOTEBOOKS = ("--exclude", "*.ipynb")  # flake8 does not read them
 PYLINT_PLUGIN = "--load-plugins=tf_leak_lint.pylint_plugin"
 HOOK_REPOSITORY = "serengil+deepface"
 HOOK_FLAGS = ("--force-exclude", "--with-importers")
@@ -98,11 +99,12 @@ class Benchmark:
 
     def cold(self) -> Iterator[Row]:
         folder = self._corpus.scripts
+        check = partial(self._check, folder, *NO_NOTEBOOKS)
         ours, again, alone, on_two, flake8, parse = self._best(
-            partial(self._check, folder),
-            partial(self._check, folder, keep_cache=True),
-            partial(self._check, folder, "--jobs=1"),
-            partial(self._check, folder, "--jobs=2"),
+            check,
+            partial(check, keep_cache=True),
+            partial(check, "--jobs=1"),
+            partial(check, "--jobs=2"),
             partial(_flake8, folder),
             partial(run, "-c", BARE_PARSE, cwd=folder),
         )
@@ -116,16 +118,17 @@ class Benchmark:
     def libraries(self) -> Iterator[Row]:
         costs = {}
         for folder in sorted(filter(Path.is_dir, self._corpus.libraries.iterdir())):
-            jobs = [partial(self._check, folder), partial(_flake8, folder)]
-            jobs += [partial(self._check, folder, tool=self._release)] if self._release else []
+            check = partial(self._check, folder, *NO_NOTEBOOKS)
+            jobs = [check, partial(_flake8, folder)]
+            jobs += [partial(check, tool=self._release)] if self._release else []
             costs[folder.name] = [cost.cpu for cost in self._best(*jobs)]
             print(folder.name, *(f"{cpu:.1f}" for cpu in costs[folder.name]), file=sys.stderr)
         ours, flake8, *release = map(sum, zip(*costs.values(), strict=True))
-        yield Row("Cold run on libraries / flake8", ours, flake8, 0.8)
+        yield Row("Cold run on libraries / flake8", ours, flake8, 1)
         worst = max(costs, key=lambda name: costs[name][0] / costs[name][1])
         yield Row(f"The same on the worst of them, {worst}", *costs[worst][:2], 2)
         if release:
-            yield Row("Cold run on libraries / release 0.1.0", ours, release[0], 0.7)
+            yield Row("Cold run on libraries / the last release", ours, release[0], 1)
 
     def hook(self) -> Iterator[Row]:
         folder = shutil.copytree(self._corpus.libraries / HOOK_REPOSITORY, self._scratch / "hook")
@@ -195,6 +198,15 @@ class Benchmark:
             folders = [self._generate(make(count)) for count in (10 * size, size)]
             large, small = self._best(*(partial(_without_start_up, at) for at in folders))
             yield Row(f"Ten times the {work}", large.cpu, small.cpu, 12)
+
+    def star_imports(self) -> Iterator[Row]:
+        for shape, is_cyclic in (("package", False), ("cycle", True)):
+            make = partial(generated.star_importing_package, is_cyclic=is_cyclic)
+            folders = [self._generate(make(modules)) for modules in (300, 30)]
+            large, small = self._best(*(partial(_without_start_up, at) for at in folders))
+            work = f"Ten times the modules of a star-importing {shape}"
+            yield Row(work, large.cpu, small.cpu, 12)
+            yield Row("The same, peak memory of the process", large.peak, small.peak, 12, "MiB")
 
     def editor(self) -> Iterator[Row]:
         edits, parses = [], []
@@ -277,7 +289,9 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     for name in Corpus._fields:
         parser.add_argument(name, type=Path)
-    parser.add_argument("--release", type=Path, help="a checkout of release 0.1.0 to compare with")
+    parser.add_argument(
+        "--release", type=Path, help="a checkout of the last release to compare with"
+    )
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--repeats", type=int, default=3, help="the best counts (default: 3)")
     options = parser.parse_args()

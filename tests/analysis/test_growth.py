@@ -27,6 +27,10 @@ def in_functions(size):
     return {"main.py": HEADER + "".join(f"def serve_{n}():\n{loop}" for n in range(size))}
 
 
+def star_importing_cycle(size):
+    return generated.star_importing_package(size, is_cyclic=True)
+
+
 def work_and_codes(root, files):
     engine = Engine(Sources({root / name: text for name, text in files.items()}))
     calls = itertools.count()
@@ -48,6 +52,8 @@ def work_and_codes(root, files):
         pytest.param(generated.diamonds, 26, "TFL203", 1, id="diamonds"),
         pytest.param(generated.deep_calls, 200, "TFL203", 1, id="call chain"),
         pytest.param(generated.re_exporting_package, 200, "TFL203", 0, id="re-exports"),
+        pytest.param(generated.star_importing_package, 100, "TFL203", 0, id="star imports"),
+        pytest.param(star_importing_cycle, 100, "TFL203", 0, id="a cycle of star imports"),
     ],
 )
 def test_twice_the_program_is_about_twice_the_work(tmp_path, make, size, code, count):

@@ -17,5 +17,7 @@ class Offers(NamedTuple):
     """The files that may supply a name to one that star-imports."""
 
     direct: tuple[Path, ...]  # of those that it star-imports itself
-    # If its star imports lead back to it: all that they reach and that may bind the name.
-    through_cycle: tuple[Path, ...]
+    # If its star imports lead back to it: all that they reach and that may bind the name,
+    # and the libraries that those star-import.
+    through_cycle: tuple[Path, ...] = ()
+    libraries: tuple[str, ...] = ()

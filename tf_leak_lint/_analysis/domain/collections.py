@@ -36,6 +36,10 @@ class Contents(Plain):
         rest = () if self.typical is None else (self.typical,)
         return [*(self.items or ()), *self.entries.values(), *rest]
 
+    @property
+    def is_loose(self) -> bool:
+        return self.may_lack_keys and all(member.is_carried for member in self.members())
+
     def loosened(self) -> Contents:
         """The same members, of which neither the value nor the place is certain."""
         return self._loosened

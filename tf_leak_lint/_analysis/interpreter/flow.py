@@ -83,7 +83,7 @@ def _widened(
 ) -> Value | None:
     """What the cell must hold as a pass starts, or None if its earlier value will do."""
     if isinstance(before, Contents):
-        is_stale = cell.relied_on_at >= start.time and not before.may_lack_keys
+        is_stale = cell.relied_on_at >= start.time and not before.is_loose
         return before.loosened() if is_stale else None
     if after is not None and not isinstance(after.base, SCALARS):
         known = {option.base for option in options(before)}

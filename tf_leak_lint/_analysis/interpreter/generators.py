@@ -14,8 +14,8 @@ from itertools import takewhile
 
 from tf_leak_lint._analysis.domain.cardinality import Cardinality, LoopKind
 from tf_leak_lint._analysis.domain.collections import Collection, Generator, Series, Stream, alike
-from tf_leak_lint._analysis.domain.heap import ERA, Cell
-from tf_leak_lint._analysis.domain.join import join
+from tf_leak_lint._analysis.domain.heap import ERA, Cell, Holder
+from tf_leak_lint._analysis.domain.join import join, options
 from tf_leak_lint._analysis.domain.objects import Frame, Object, Yield
 from tf_leak_lint._analysis.domain.paths import Guard, Loop, Step, outward, repeats_since
 from tf_leak_lint._analysis.domain.values import Union, Value
@@ -29,11 +29,17 @@ def suspendable(m: Machine, frame: Frame) -> Iterator[None]:
     outer, start = m.resumed_at, m.mark()
     m.resumed_at = m.clouded_at = m.now
     yield
+    changed: dict[Holder, set[str]] = {}
     for cell, values in m.heap.journal.values_since(start).items():
         is_shared = cell.born < frame.born or _changes_after_a_yield(cell, frame)
         if is_shared and flow.is_live(m, cell):
             flow.merge(m, cell, values)
             cell.is_volatile = True
+            changed.setdefault(cell.holder, set()).add(cell.name)
+    for variable, parts in m.changed_through.items() if changed else ():
+        for held in [variable.value, *[write.value for write in variable.writes[-2:]]]:
+            for option in options(held) if held else ():
+                parts.update(changed.get(option.base, ()))
     m.resumed_at = outer
 
 

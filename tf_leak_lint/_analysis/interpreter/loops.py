@@ -103,7 +103,7 @@ def _run_pass(m: Machine, statement: ir.Loop, iterable: Value | None) -> _Pass:
     frame, path, outer = m.frame, m.path, m.loop
     saved = frame.loops, frame.rebound
     awaited: list[Cell] = []
-    tested = m.mark()
+    tested, is_entered = m.mark(), True
     if iterable is None:
         loop, item = Loop(m.site(statement), Cardinality(None, LoopKind.CONDITION)), None
         _enter(m, loop)
@@ -113,8 +113,9 @@ def _run_pass(m: Machine, statement: ir.Loop, iterable: Value | None) -> _Pass:
     if statement.target is not None and item is not None:
         m.assign(statement.target, item)
     else:
-        awaited, tested = _count_while(m, statement, loop), m.mark()
-    falls_through = m.execute(statement.body, may_exit=True) is None
+        decision, tested = branches.judge(m, statement.subject), m.mark()
+        awaited, is_entered = _count_while(statement, loop, decision), decision.truth is not False
+    falls_through = is_entered and m.execute(statement.body, may_exit=True) is None
     continues = frame.jumps.pop("continue", [])
     flow.land(m, continues, falls_through=falls_through)
     if not falls_through and not continues:
@@ -169,9 +170,11 @@ def _ends_wait(cell: Cell, loop: Loop) -> bool:
     return cell.value is not None and _comes_in_few(cell.value)
 
 
-def _count_while(m: Machine, statement: ir.Loop, loop: Loop) -> list[Cell]:
+def _count_while(statement: ir.Loop, loop: Loop, decision: Decision) -> list[Cell]:
     """Count the passes from the test, and return the cells that the loop waits to be set."""
-    decision = branches.judge(m, statement.subject)
+    if decision.truth is False:
+        loop.cut_short(1)  # only its test runs
+        return []
     if decision.truth:
         loop.count(Cardinality(None, LoopKind.ENDLESS))
     for condition in decision.if_true:

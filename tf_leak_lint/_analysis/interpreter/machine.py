@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from tf_leak_lint._analysis.domain.arguments import Arguments
 from tf_leak_lint._analysis.domain.collections import Generator
 from tf_leak_lint._analysis.domain.events import Mode
-from tf_leak_lint._analysis.domain.heap import NEVER, Heap
+from tf_leak_lint._analysis.domain.heap import NEVER, Cell, Heap
 from tf_leak_lint._analysis.domain.join import Assumptions, alternatives
 from tf_leak_lint._analysis.domain.objects import External, Frame, Module
 from tf_leak_lint._analysis.domain.paths import Entry
@@ -51,6 +51,9 @@ class Machine(Record, ABC):
         self.clouded_at = NEVER
         # In a generator: when its consumer last ran, which may have changed anything older.
         self.resumed_at = NEVER
+        # Each variable that a generator reads and its consumer may rebind, with the names of the
+        # cells that the generator changes in whatever the variable holds.
+        self.changed_through: dict[Cell, set[str]] = {}
 
     @abstractmethod
     def evaluate(self, node: ir.Node) -> Value: ...

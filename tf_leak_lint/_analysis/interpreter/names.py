@@ -10,7 +10,7 @@ from tf_leak_lint._analysis.domain.aliases import Carried, Likely, Loaded
 from tf_leak_lint._analysis.domain.arguments import NO_ARGUMENTS
 from tf_leak_lint._analysis.domain.conditions import Fixed
 from tf_leak_lint._analysis.domain.heap import NEVER, Cell, Change
-from tf_leak_lint._analysis.domain.join import join
+from tf_leak_lint._analysis.domain.join import join, options
 from tf_leak_lint._analysis.domain.objects import External, Frame, Imported, Module, Stars, Static
 from tf_leak_lint._analysis.domain.paths import Guard, outward
 from tf_leak_lint._analysis.domain.values import (
@@ -83,6 +83,8 @@ def read(m: Machine, cell: Cell, node: ir.Node, *, may_change: bool) -> Value:
     if m.is_repeated:
         m.log_read(cell, value, node)
     if cell.is_volatile:
+        if m.resumed_at != NEVER:
+            m.changed_through.setdefault(cell, set())
         return Loaded(m.now, Carried(m.now, value), cell)
     if is_set_in_this_pass and not (may_change and _may_be_set_out_of_sight(m, cell)):
         return value
@@ -91,6 +93,7 @@ def read(m: Machine, cell: Cell, node: ir.Node, *, may_change: bool) -> Value:
         return value
     if cell.holder is not m.frame and m.may_be_changed_by_consumer(cell.born):
         value = Carried(m.now, value)
+        m.changed_through.setdefault(cell, set())
     return Loaded(m.now, value, cell)
 
 
@@ -110,6 +113,9 @@ def holds_a_scalar(m: Machine, name: str) -> bool:
 def store(m: Machine, name: str, value: Value) -> None:
     cell = cell_for(m, name)
     m.write(cell, accumulators.widened(m, cell, value))
+    for part in m.changed_through.get(cell, ()):
+        for option in options(value):
+            m.heap.cell(option.base, part).is_volatile = True
 
 
 def delete(m: Machine, cell: Cell) -> None:
@@ -227,8 +233,9 @@ def _from_stars(m: Machine, frame: Frame, name: str, seen: set[Frame]) -> Value 
     if stars is None or frame in seen:
         return None
     seen.add(frame)
+    libraries: tuple[str, ...] = ()
     if stars.files:
-        direct, through_cycle = m.project.stars_offering(frame.unit.path, name)
+        direct, through_cycle, libraries = m.project.stars_offering(frame.unit.path, name)
         imported = [stars.files[file] for file in direct if file in stars.files]
         modules = [module for _, module in sorted(imported, key=itemgetter(0), reverse=True)]
         farther = (Module(m.now, (), Location(file, None), False) for file in through_cycle)
@@ -240,7 +247,8 @@ def _from_stars(m: Machine, frame: Frame, name: str, seen: set[Frame]) -> Value 
             return submodule
     if name in _BUILTINS or name in m.registry.unbound_names:
         return None
-    candidates = [m.external(f"{star.spelling}.{name}") for star in stars.libraries]
+    spellings = dict.fromkeys([*libraries, *[star.spelling for star in stars.libraries]])
+    candidates = [m.external(f"{spelling}.{name}") for spelling in spellings]
     # A pattern for a whole family, such as the layers, matches any name: an exact one goes first.
     functions = m.registry.functions
     exact = [candidate for candidate in candidates if functions.is_exact(candidate.name)]

@@ -51,7 +51,8 @@ def operate(m: Machine, name: str, operands: Sequence[Value], node: ir.Node) -> 
     kinds = {type(left), type(right)}
     if Series in kinds and (name == "Add" or Number in kinds):
         return containers.concatenate(m, name, operands[0], operands[-1], node)
-    if String in kinds and name != "Divide":
+    is_mixed_sum = name == "Add" and Number in kinds  # one of the two must be something else
+    if String in kinds and name != "Divide" and not is_mixed_sum:
         if name == "Add" and isinstance(one := operands[0].constant, str):  # noqa: SIM102
             if isinstance(other := operands[-1].constant, str) and len(one + other) <= _LONGEST:
                 return String(m.now, tuple(operands), one + other, name)
