@@ -37,6 +37,7 @@ READ_PIXELS = re.compile(
     r"|tf\.(io|image)\.decode_(jpeg|png|image|bmp|gif)|keras\..*image_dataset_from_directory"
     r"|flow_from_(directory|dataframe)"
 )
+DECODES = re.compile(r"decode_(jpeg|png|image|bmp|gif)")  # to integers
 PIXEL_DATASETS = re.compile(r"keras\.datasets\.(mnist|fashion_mnist|cifar10|cifar100)\.load_data")
 BUFFERS = _names("zeros ones empty ndarray full")  # they are made to be filled
 SOURCES = BUFFERS | _names(
@@ -52,7 +53,7 @@ KEEP_ALL = _names(
     "array asarray asanyarray astype float32 float64 copy numpy cast identity constant to_numpy"
     " convert_to_tensor stop_gradient values shuffle cache prefetch repeat take skip filter map zip"
     " with_options Input InputLayer __call__ call predict predict_on_batch predict_generator"
-    " Dropout iloc loc"
+    " Dropout dropout iloc loc"
 )
 # The numbers stay in their range, though they may be moved or interpolated.
 KEEP_RANGE = KEEP_ALL | _names(

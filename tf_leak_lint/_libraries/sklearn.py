@@ -78,6 +78,8 @@ def _transform(call: Call) -> Value:
 
 @library.function("sklearn.*.{*KFold,*Split}")
 def _splitter(call: Call) -> Value:
+    if ".cross_validation." in call.name:  # before 0.18 it was iterated itself
+        return _split(call._replace(subject=_Splitter(call.now, (), _MAX_FOLDS)))
     folds = min(call.number(0, "n_splits") or _MAX_FOLDS, _MAX_FOLDS)
     repeats = call.number(None, "n_repeats") or 1
     return _Splitter(call.now, (), folds * repeats, call.name.endswith("TimeSeriesSplit"))

@@ -50,6 +50,7 @@ _FAMILIES = {
 }
 _MODE_OF_MODULE = {family.module: family.mode for family in _FAMILIES.values()} | {
     "resnet50": "caffe",
+    "mobilenetv2": "tf",
     "imagenet_utils": "caffe",
 }
 

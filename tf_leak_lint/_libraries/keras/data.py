@@ -22,6 +22,7 @@ library.function("keras.*.{img_to_array,load_img}")(array(layouts.batch))
 
 
 @library.function("{keras,keras_preprocessing}.*.ImageDataGenerator")
+@library.function("keras.preprocessing.image.ImageDataGenerator")
 def _generator(call: Call) -> Value:
     callbacks.hand_over(call.machine, call.inputs, UNSEEN)
     return unknown_from(call)

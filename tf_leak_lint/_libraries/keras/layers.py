@@ -58,7 +58,17 @@ def note_body(call: Call, layer: Value, function: Value, *owners: Value) -> None
     call.machine.heap.cell(layer.base, BODY).value = body
 
 
-@library.function("keras.layers.[A-Z]* keras.layers.*.[A-Z]*")
+# Among several `from keras... import *`, only a name that is spelt out can be placed.
+_COMMON = (
+    "Dense,Activation,Softmax,ReLU,LeakyReLU,Dropout,SpatialDropout{1,2}D,Flatten,Reshape,Add"
+    ",Concatenate,Multiply,BatchNormalization,LayerNormalization,Embedding,LSTM,GRU,SimpleRNN"
+    ",Bidirectional,TimeDistributed,InputLayer,Rescaling,Resizing,Random{Flip,Rotation,Zoom}"
+    ",{Conv,Convolution,UpSampling,ZeroPadding}{1,2,3}D,{Separable,Depthwise}Conv2D,Conv2DTranspose"
+    ",{,Global}{MaxPool,MaxPooling,AveragePooling}{1,2,3}D"
+)
+
+
+@library.function(f"keras.layers.{{[A-Z]*,*.[A-Z]*,{_COMMON}}}")
 @library.subclass("keras.layers.*")
 def make_layer(call: Call) -> Value:
     event = call.record(events.MakesLayer)

@@ -36,7 +36,9 @@ def making(kind: type[events.MakesModel]) -> Hook:
 build, load = making(events.BuildsModel), making(events.LoadsModel)
 library.subclass(_CLASSES)(build)
 library.function(f"{_CLASSES} keras.{{clone_model,utils.multi_gpu_model}}")(build)
-library.function("keras.applications.[A-Z]* keras.applications.*.[A-Z]*")(build)
+library.function(
+    "keras.applications.{[A-Z]*,*.[A-Z]*,VGG16,VGG19,ResNet50,InceptionV3,Xception,MobileNetV2}"
+)(build)
 library.function("keras_{hub,nlp,cv}.models.*{Classifier,Backbone,LM,Detector}.from_preset")(load)
 library.function(
     "keras.{load_model,saving.load_model,model_from_{json,yaml,config}}"

@@ -19,7 +19,7 @@ _CLASSES = "keras.optimizers.{,legacy.}[A-Z]* tf.train.*Optimizer"
 _TYPE = "keras.optimizers.Optimizer"
 
 
-@library.function(_CLASSES)
+@library.function(f"{_CLASSES} keras.optimizers.{{Adam,AdamW,Nadam,SGD,RMSprop,Adagrad,Adadelta}}")
 @library.subclass(_CLASSES)
 def make_optimizer(call: Call) -> Value:
     event = call.record(events.MakesOptimizer)

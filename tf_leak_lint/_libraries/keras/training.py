@@ -45,7 +45,8 @@ library.subclass(_SEQUENCES)(lambda call: BatchSequence(call.now, (), own_class(
 library.attribute("keras.callbacks.Callback.model")(member(Model))
 
 
-@library.function("keras.callbacks.[A-Z]*")
+@library.function("keras.callbacks.{[A-Z]*,EarlyStopping,ModelCheckpoint,ReduceLROnPlateau}")
+@library.function("keras.callbacks.{LearningRateScheduler,TensorBoard,CSVLogger}")
 @library.subclass("keras.callbacks.*")
 def _callback(call: Call) -> Value:
     event = call.record(events.MakesCallback)

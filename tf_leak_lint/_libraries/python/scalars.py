@@ -105,10 +105,15 @@ def _undecided(call: Call) -> Value:
     return Boolean(call.now, call.inputs)
 
 
-@library.function("str repr format os.path.{join,basename,dirname,abspath}")
+@library.function("str repr format os.path.{basename,dirname,abspath}")
 @library.method("str.{format,strip,rstrip,lstrip,replace,join,zfill,decode,encode,title}")
 def _text(call: Call) -> Value:
     return String(call.now, call.inputs)
+
+
+@library.function("os.path.join")
+def _joined_path(call: Call) -> Value:
+    return String(call.now, call.inputs, None, "Divide")  # as `pathlib` writes it
 
 
 @library.method("str.{lower,upper}")

@@ -29,6 +29,8 @@ def _leaves_a_fold_out(
     if not own or len(own) == len(lineage):  # each pass has data of its own
         return False
     first = own[0]
+    if first.name == GATHER and len(own) > 1 and own[1].name in ("concatenate", "concat", "vstack"):
+        return _is_all_but_one(program, loop, first.value)
     if not program.outlives(first.value.sources[0] if first.value.sources else first.value, loop):
         return False
     if first.name == SPLIT and first.made and first.qualified:
@@ -42,6 +44,20 @@ def _leaves_a_fold_out(
     if first.name == SLICED:  # what lies before the fold and what lies behind it
         return len(every) == 2 and [stage.name for stage in own[1:3]] == [GATHER, "concatenate"]
     return first.name == INDEXED and _is_complement(program, first)
+
+
+def _is_all_but_one(program: Program, loop: Loop, parts: Value) -> bool:
+    """`parts[:k] + parts[k + 1 :]`, or `[part for n, part in enumerate(parts) if n != k]`"""
+    if parts.operator == "Add":
+        forms = [side.base.layout.item for side in parts.sources]
+        return forms == [":stop", "start:"] and program.varies(parts, loop)
+    return any(
+        isinstance(test, ir.Test) and test.operator == "NotEqual"
+        for _, node, value in program.record.results
+        if value is parts and isinstance(node, ir.Comprehension)
+        for clause in node.clauses
+        for test in clause.conditions
+    )
 
 
 def _is_complement(program: Program, stage: Stage) -> bool:

@@ -35,7 +35,7 @@ from tf_leak_lint._libraries import operations
 from tf_leak_lint._libraries.keras import applications
 from tf_leak_lint._libraries.keras.events import UsesModel
 from tf_leak_lint._libraries.keras.layers import BODY, STACK
-from tf_leak_lint._libraries.keras.values import Layer, Stack
+from tf_leak_lint._libraries.keras.values import BatchSequence, Callback, Layer, Stack
 from tf_leak_lint._libraries.making import Body, Made, MadeUnknown, Making
 from tf_leak_lint._libraries.sklearn import FOLD, FORWARD_FOLD
 from tf_leak_lint._libraries.tensorflow.events import LoadsDataset, MakesDataset
@@ -163,6 +163,10 @@ class Lineages:
             return self._of_dataset(dataset, keys)
         if isinstance(base, Collection):
             return self._of_collection(base, keys)
+        if isinstance(base, BatchSequence):
+            runs = [run for run in self._program.record.calls if run.receiver is base]
+            batches = [run.result for run in runs if run.function.name == "__getitem__"]
+            return self._of_each(filter(None, batches[:1]), keys)
         if base.operator in (UNPACKED, INDEXED, SLICED):
             return self._of_piece(base, keys)
         if (making := making_of(base)) is not None:
@@ -233,7 +237,9 @@ class Lineages:
             fold = index.base.sources[0] if index.base.operator == UNPACKED else None
             if (made := making_of(fold)) is not None and made.name in (FOLD, FORWARD_FOLD):
                 part = (index.base.layout.item or 0,)
-                return _then(self.of(whole), Stage(SPLIT, base, made=made, keys=part))
+                return _then(
+                    self.of(whole), Stage(SPLIT, base, Arguments([index]), made=made, keys=part)
+                )
         stage = Stage(base.operator, base, Arguments(indices), made=making_of(base))
         return _then(self.of(whole), stage)
 
@@ -309,7 +315,7 @@ class Lineages:
 
     def through(self, layer: Value, stack: Value | None = None, keys: Keys = ()) -> list[Lineage]:
         """From a layer's or model's input to its output. `stack` has what was added to it."""
-        base, heap = layer.base, self._program.heap
+        base, heap = original_of(self._program, layer), self._program.heap
         self._depth += 1
         try:
             if self._depth >= _MAX_DEPTH:
@@ -422,7 +428,7 @@ class Lineages:
         if "." in dataset.stage:
             return [(stage,)]
         if name == "concatenate":
-            return self._gathered(dataset, list(dataset.upstream), keys)
+            return _then(self._gathered(dataset, list(dataset.upstream), keys), stage)
         before = dataset.upstream[0]
         if name == "map" and isinstance(made, MakesDataset) and isinstance(made.body, Body):
 
@@ -450,6 +456,29 @@ def _is_stack(state: Value) -> bool:
 
 def _has_own_call(layer: Layer) -> bool:
     return layer.of_class is not None and layer.of_class.defines("call")
+
+
+def original_of(program: Program, model: Value) -> Value:
+    """The model that was last saved under the path from which this one is loaded, or itself."""
+    base = model.base
+    if not isinstance(base, Layer) or base.class_name != "load_model":
+        return base
+    path = base.settings.get(0, "filepath")
+    for use in reversed(program.between(0, base.born, UsesModel) if path else ()):
+        given = [use.arguments] if use.name == "save" else []
+        given += [one.base.settings for one in use.listeners if isinstance(one.base, Callback)]
+        saved = [to for each in given if (to := each.get(0, "filepath"))]
+        if path and any(identity(to) == identity(path) for to in saved):
+            return use.subject.base
+    return base
+
+
+def identity(path: Value, depth: int = 8) -> object:
+    """Equal for two paths that are put together alike, as by `os.path.join(root, "train")`."""
+    base = path.base
+    if depth and base.operator in ("Divide", "Add") and path.constant is None:
+        return tuple([identity(part, depth - 1) for part in base.sources])
+    return base if path.constant is None else path.constant
 
 
 def model_around(value: Value) -> Layer | None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from itertools import permutations
+from itertools import pairwise, permutations
 from typing import NamedTuple
 
 from tf_leak_lint._analysis.domain.arguments import Arguments
@@ -22,6 +22,7 @@ from tf_leak_lint._libraries.keras.events import (
     RunsModel,
     UsesModel,
 )
+from tf_leak_lint._libraries.keras.values import BatchSequence
 from tf_leak_lint._libraries.making import Making
 from tf_leak_lint._libraries.tensorflow.events import LoadsDataset
 from tf_leak_lint._libraries.tensorflow.values import dataset_of
@@ -32,7 +33,9 @@ from tf_leak_lint._queries.fitting.lineage import (
     Lineage,
     Lineages,
     Stage,
+    identity,
     making_of,
+    original_of,
 )
 from tf_leak_lint._queries.fitting.training_calls import training_calls
 from tf_leak_lint._queries.program import Program
@@ -93,7 +96,7 @@ def inputs_of(program: Program, data: Value | None, *, is_pair: bool = False) ->
     """Of what the model is given. `validation_data` is a pair, or a data set of pairs."""
     if data is None:
         return []
-    is_dataset = dataset_of(data) is not None or isinstance(data.base, Stream)
+    is_dataset = dataset_of(data) is not None or isinstance(data.base, (Stream, BatchSequence))
     return program.ask(Lineages).of(data, *([0] if is_pair or is_dataset else []))
 
 
@@ -121,7 +124,7 @@ def held_out(program: Program) -> list[HeldOut]:
     for use in program.model_events(RunsModel):
         is_scored = isinstance(use, Evaluates) or use.name == "evaluate_generator"
         predicts = isinstance(use, (Predicts, PredictsGenerator)) or use.name == "predict_on_batch"
-        if is_scored or (predicts and use.subject.base in trained):
+        if is_scored or (predicts and original_of(program, use.subject) in trained):
             data = use.arguments.get(0, "x", "generator")
             found.append(HeldOut(use, inputs_of(program, data), is_scored))
     return [
@@ -153,7 +156,12 @@ def scale_of(lineage: Lineage) -> Scale:
     # The splits that one call loads hold alike numbers.
     scale = Scale(first.value if first.made is None else first.made.site.node)
     lineage = lineage[1:] if first.made and not _reads_pixels(first) else lineage
-    for stage in lineage:
+    for previous, stage in pairwise((first, *lineage)):
+        if stage.name == "convert_image_dtype" and operations.DECODES.fullmatch(previous.name):
+            kind = stage.arguments.get(0, "dtype")
+            if kind is not None and "float" in getattr(kind.base, "name", ""):
+                scale = scale.then(1 / _WHITE)
+                continue
         if _reads_pixels(stage):
             scale = Scale(stage.value, is_of_pixels=True)
             if stage.name not in _FLOWS:
@@ -338,7 +346,7 @@ def _copied(plain: Lineage, other: Lineage) -> Copying | None:
 
 
 def _joins_rows(stage: Stage) -> bool:
-    axis = stage.arguments.get(0 if stage.name == "concatenate" else None, "axis")
+    axis = stage.arguments.get(0 if stage.qualified == "numpy.concatenate" else None, "axis")
     is_joining = stage.name in ("concatenate", "concat", "vstack", "append")
     return is_joining and (axis is None or axis.constant == 0)
 
@@ -379,7 +387,7 @@ def subset_of(lineages: list[Lineage]) -> Subset | None:
         order = given.keywords["seed"].base
     return Subset(
         loader.made,
-        folder.constant or folder.base,
+        identity(folder),
         str(subset.constant) if subset else None,
         order,
         _number((generator.operands if generator else given).get(None, "validation_split")),

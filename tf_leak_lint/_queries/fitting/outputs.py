@@ -147,6 +147,10 @@ def _after_layer(before: Output, stage: Stage) -> Output | None:
         before = _of_shape([None, *shape])
     if name == "Dense" or stage.qualified == "tf.layers.dense":
         return _with_units(stage, before.rank, 1)
+    if stage.qualified == "tf.contrib.layers.fully_connected":
+        plain = Output(whole_number(given.get(0, "num_outputs")), LINEAR, before.rank, _site(stage))
+        activation = given.get(1, "activation_fn")
+        return _activated(plain, _activation_named(activation) if activation else None, stage)
     if convolution := _CONVOLUTION.fullmatch(name):
         is_layer = stage.qualified.startswith(("keras.layers.", "tf.layers."))
         return _with_units(stage, int(convolution[1]) + 2, None) if is_layer else None

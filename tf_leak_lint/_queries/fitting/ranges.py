@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tf_leak_lint._analysis.domain.collections import Collection
 from tf_leak_lint._analysis.domain.events import Event
-from tf_leak_lint._libraries.keras import applications
+from tf_leak_lint._libraries.keras import applications, parts
 from tf_leak_lint._libraries.keras.events import BuildsModel, CallsModel, RunsModel, UsesModel
 from tf_leak_lint._libraries.keras.values import Layer
 from tf_leak_lint._libraries.tensorflow.values import is_symbolic
@@ -73,9 +73,11 @@ def _holds_published_weights(program: Program, use: Event) -> bool:
     """Weights that the program loads over them may have been trained on any range."""
     if not program.ask(_builds_an_application):
         return False
+    own = parts.layers_of(program.heap, use.subject)
     return not any(
-        other.name in ("load_weights", "set_weights") and other.time < use.time
-        for other in program.events(UsesModel)
+        other.name in ("load_weights", "set_weights")
+        and any(map(parts.is_application, {*own} & {*parts.layers_of(program.heap, other.subject)}))
+        for other in program.between(0, use.time, UsesModel)
     )
 
 

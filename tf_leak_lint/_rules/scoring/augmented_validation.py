@@ -14,12 +14,14 @@ from tf_leak_lint._queries.paths import loops_around
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.repetition import ONCE
 from tf_leak_lint._queries.values import operations
+from tf_leak_lint._rules.in_tests import doubted_in_tests
 from tf_leak_lint._rules.places import at, own_or
 from tf_leak_lint._rules.problem import Problem
 from tf_leak_lint._rules.registry import rule
 
 
 @rule("TFL804", "augmented-validation", wrong_result=True)
+@doubted_in_tests
 def augmented_validation(program: Program) -> Iterator[Problem]:
     """Random augmentation reaches `validation_data` or `evaluate`.
 

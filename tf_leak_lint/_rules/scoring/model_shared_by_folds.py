@@ -21,12 +21,14 @@ from tf_leak_lint._queries.fitting.training_calls import (
 from tf_leak_lint._queries.paths import Loop, loops_around
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.values import Value, parts
+from tf_leak_lint._rules.in_tests import doubted_in_tests
 from tf_leak_lint._rules.places import at
 from tf_leak_lint._rules.problem import Problem
 from tf_leak_lint._rules.registry import rule
 
 
 @rule("TFL801", "model-shared-by-folds", supersedes=("callback-restarted",), wrong_result=True)
+@doubted_in_tests
 def model_shared_by_folds(program: Program) -> Iterator[Problem]:
     """The same weights are trained in every fold of a cross-validation.
 

@@ -17,12 +17,14 @@ from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.repetition import ONCE
 from tf_leak_lint._queries.timeline import Moment
 from tf_leak_lint._queries.values import Value
+from tf_leak_lint._rules.in_tests import doubted_in_tests
 from tf_leak_lint._rules.places import at, own_or
 from tf_leak_lint._rules.problem import Problem
 from tf_leak_lint._rules.registry import rule
 
 
 @rule("TFL802", "overlapping-split", wrong_result=True)
+@doubted_in_tests
 def overlapping_split(program: Program) -> Iterator[Problem]:
     """Rows that are held out, or copies of them, are trained on too.
 
@@ -42,11 +44,10 @@ def overlapping_split(program: Program) -> Iterator[Problem]:
     training part.
     """
     calls = program.ask(training_calls)
+    trained = [lineage for call in calls for lineage in inputs_of(program, call.data)]
     for held in program.ask(held_out) if calls else ():
         for copying, after in origins.copyings(held.lineages):
-            split = next(
-                (stage for stage in after if stage.name == SPLIT and stage.keys == (1,)), None
-            )
+            split = next((stage for stage in after if _holds_out(stage, trained)), None)
             if split is not None and _parts_copies(split, copying):
                 yield _copied(own_or(program, split.made, held.use), copying, "this split")
         for call in calls:
@@ -58,6 +59,16 @@ def overlapping_split(program: Program) -> Iterator[Problem]:
             for copying, after in origins.copyings(inputs_of(program, call.data)):
                 if copying.is_appended or any(stage.name in (SPLIT, "shuffle") for stage in after):
                     yield _copied(call.event, copying, "`validation_split`")
+
+
+def _holds_out(stage: Stage, trained: list[Lineage]) -> bool:
+    """`take` and `skip` split a data set only if the other of the two is trained on."""
+    if stage.qualified not in ("take", "skip"):
+        return stage.name == SPLIT and stage.keys == (1,)
+    other = "take" if stage.name == "skip" else "skip"
+    return any(
+        one.qualified == other and one.owner is stage.owner for way in trained for one in way
+    )
 
 
 def _parts_copies(split: Stage, copying: origins.Copying) -> bool:

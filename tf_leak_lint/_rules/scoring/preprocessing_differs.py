@@ -8,6 +8,7 @@ from tf_leak_lint._queries.fitting import origins
 from tf_leak_lint._queries.fitting.lineage import (
     Lineage,
     making_of,
+    original_of,
 )
 from tf_leak_lint._queries.fitting.origins import HeldOut, Scaling, held_out, inputs_of
 from tf_leak_lint._queries.fitting.training_calls import (
@@ -17,6 +18,7 @@ from tf_leak_lint._queries.links import Link
 from tf_leak_lint._queries.paths import can_both_run, loops_around
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.repetition import ONCE
+from tf_leak_lint._rules.in_tests import doubted_in_tests
 from tf_leak_lint._rules.places import at, own_or
 from tf_leak_lint._rules.problem import Problem
 from tf_leak_lint._rules.registry import rule
@@ -25,6 +27,7 @@ _ONE_SERIES = Link("one-series", "both parts are of one series, which should sha
 
 
 @rule("TFL803", "preprocessing-differs", wrong_result=True)
+@doubted_in_tests
 def preprocessing_differs(program: Program) -> Iterator[Problem]:
     """A model's training data and its held-out data are scaled differently.
 
@@ -46,10 +49,11 @@ def preprocessing_differs(program: Program) -> Iterator[Problem]:
     pictures in one function, or in a `Rescaling` layer of the model.
     """
     for held in program.ask(held_out):
+        model = original_of(program, held.use.subject)
         trained = [
             lineage
             for call in program.ask(training_calls)
-            if call.event.subject.base is held.use.subject.base and call.event.time <= held.use.time
+            if call.event.subject.base is model and call.event.time <= held.use.time
             if can_both_run(call.event.path, held.use.path)
             for lineage in inputs_of(program, call.data)
         ]

@@ -14,6 +14,7 @@ from tf_leak_lint._queries.fitting.outputs import output_of
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.repetition import ONCE
 from tf_leak_lint._queries.values import Number, Value
+from tf_leak_lint._rules.in_tests import doubted_in_tests
 from tf_leak_lint._rules.places import at
 from tf_leak_lint._rules.problem import Problem
 from tf_leak_lint._rules.registry import rule
@@ -22,6 +23,7 @@ _DIFFERENCE = re.compile(r"Subtract|(tf|tf\.math|keras\.ops)\.(subtract|squared_
 
 
 @rule("TFL608", "broadcast-loss", wrong_result=True)
+@doubted_in_tests
 def broadcast_loss(program: Program) -> Iterator[Problem]:
     """The program's own loss subtracts values of shape `(n,)` and `(n, 1)`.
 

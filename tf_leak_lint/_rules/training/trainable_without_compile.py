@@ -14,12 +14,14 @@ from tf_leak_lint._queries.fitting.models import ModelDescription, switches
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.repetition import ONCE
 from tf_leak_lint._queries.values import Value
+from tf_leak_lint._rules.in_tests import doubted_in_tests
 from tf_leak_lint._rules.places import at
 from tf_leak_lint._rules.problem import Problem
 from tf_leak_lint._rules.registry import rule
 
 
 @rule("TFL607", "trainable-without-compile", wrong_result=True)
+@doubted_in_tests
 def trainable_without_compile(program: Program) -> Iterator[Problem]:
     """`trainable` changes between two calls of `fit`, with no `compile` after it.
 

@@ -14,12 +14,14 @@ from tf_leak_lint._queries.events import CallsUnknown, Event
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.repetition import ONCE
 from tf_leak_lint._queries.values import Alias, Collection, Value
+from tf_leak_lint._rules.in_tests import doubted_in_tests
 from tf_leak_lint._rules.problem import Problem
 from tf_leak_lint._rules.registry import rule
 from tf_leak_lint._source import ir
 
 
 @rule("TFL609", "untracked-variable", wrong_result=True)
+@doubted_in_tests
 def untracked_variable(program: Program) -> Iterator[Problem]:
     """On Keras 3, a layer keeps a trainable `tf.Variable`.
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from tf_leak_lint._libraries.keras.events import (
     ReadsLosses,
 )
-from tf_leak_lint._libraries.keras.values import Model
+from tf_leak_lint._libraries.keras.values import Layer, Model
 from tf_leak_lint._libraries.tensorflow.events import (
     AddsOp,
     AppliesGradients,
@@ -26,6 +26,7 @@ from tf_leak_lint._queries.paths import can_both_run
 from tf_leak_lint._queries.program import Program, entry_of
 from tf_leak_lint._queries.repetition import ONCE
 from tf_leak_lint._queries.values import Value, parts
+from tf_leak_lint._rules.in_tests import doubted_in_tests
 from tf_leak_lint._rules.places import at
 from tf_leak_lint._rules.problem import Problem, called
 from tf_leak_lint._rules.registry import rule
@@ -40,6 +41,7 @@ _REBUILDS = frozenset(
 
 
 @rule("TFL606", "unused-regularizer", wrong_result=True)
+@doubted_in_tests
 def unused_regularizer(program: Program) -> Iterator[Problem]:
     """A layer has a regularizer whose penalty never reaches the loss.
 
@@ -50,8 +52,8 @@ def unused_regularizer(program: Program) -> Iterator[Problem]:
     The source must show that:
 
     - the step updates the weights of a layer that has a regularizer;
-    - nothing reads `losses` or the collection, calls `compute_loss` or puts the weights themselves
-      into the loss;
+    - nothing reads its `losses` or the collection, calls `compute_loss` or puts the weights
+      themselves into the loss;
     - a model on whose layer one is set is then trained, and is not first rebuilt or loaded again.
 
     Instead: add `sum(model.losses)` to the loss under the tape, and pass a regularizer to the
@@ -67,7 +69,7 @@ def unused_regularizer(program: Program) -> Iterator[Problem]:
 
 
 def _left_out_under_tapes(program: Program) -> Iterator[Problem]:
-    for tape in [] if program.settings(ReadsLosses) else program.events(OpensTape):
+    for tape in program.events(OpensTape):
         for gradient in tapes.gradients_from(program, tape):
             models = [
                 one for one in tapes.differentiated(program, gradient) if isinstance(one, Model)
@@ -93,6 +95,11 @@ def _left_out_under_tapes(program: Program) -> Iterator[Problem]:
 def _may_add_penalty(program: Program, tape: Event, gradient: Event, models: list[Model]) -> bool:
     if program.may_hide(tape, "losses"):
         return True
+    for read in program.settings(ReadsLosses):
+        holder = read.subject.base
+        own = {layer for model in models for layer in parts.layers_of(program.heap, model)}
+        if not isinstance(holder, Layer) or own.intersection(parts.layers_of(program.heap, holder)):
+            return True
     unseen = program.within(tape, CallsUnknown, NotFollowed)
     if any(value.base in models for call in unseen for value in call.arguments.values()):
         return True
@@ -101,9 +108,11 @@ def _may_add_penalty(program: Program, tape: Event, gradient: Event, models: lis
 
 
 def _left_out_of_graphs(program: Program) -> Iterator[Problem]:
-    for step in program.events(AppliesGradients):
+    for step in program.events(AppliesGradients, AddsOp):
+        if step.name not in ("minimize", "compute_gradients"):
+            continue
         entry = entry_of(step)
-        if step.name != "minimize" or entry is None or not program.in_graph_mode(step):
+        if entry is None or not program.in_graph_mode(step):
             continue
         built = program.between(entry.start, step.time, AddsOp, MakesVariable)
         layer = next((one for one in built if parts.regularizer_of(one.arguments)), None)

@@ -12,6 +12,7 @@ from tf_leak_lint._queries.fitting.training_calls import (
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.repetition import ONCE
 from tf_leak_lint._queries.values import monitors
+from tf_leak_lint._rules.in_tests import doubted_in_tests
 from tf_leak_lint._rules.places import at
 from tf_leak_lint._rules.problem import Problem, called
 from tf_leak_lint._rules.registry import rule
@@ -19,6 +20,7 @@ from tf_leak_lint._source import ir
 
 
 @rule("TFL703", "broken-monitor", wrong_result=True)
+@doubted_in_tests
 def broken_monitor(program: Program) -> Iterator[Problem]:
     """A callback monitors a key that `fit` never logs, or wants it to move the wrong way.
 

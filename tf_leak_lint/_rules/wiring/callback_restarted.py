@@ -6,12 +6,14 @@ from tf_leak_lint._queries.fitting.training_calls import (
     training_calls,
 )
 from tf_leak_lint._queries.program import Program
+from tf_leak_lint._rules.in_tests import doubted_in_tests
 from tf_leak_lint._rules.places import at
 from tf_leak_lint._rules.problem import Problem, called
 from tf_leak_lint._rules.registry import rule
 
 
 @rule("TFL705", "callback-restarted", wrong_result=True)
+@doubted_in_tests
 def callback_restarted(program: Program) -> Iterator[Problem]:
     """A callback with patience is given to `fit` calls, in a loop, that are shorter than that.
 

@@ -18,6 +18,7 @@ from tf_leak_lint._queries.paths import can_both_run
 from tf_leak_lint._queries.program import Program, entry_of
 from tf_leak_lint._queries.repetition import ONCE
 from tf_leak_lint._queries.values import Value, class_of
+from tf_leak_lint._rules.in_tests import doubted_in_tests
 from tf_leak_lint._rules.places import at
 from tf_leak_lint._rules.problem import Problem, called, quote
 from tf_leak_lint._rules.registry import rule
@@ -27,6 +28,7 @@ _STEERING = ("EarlyStopping", "ModelCheckpoint", "ReduceLROnPlateau", "LearningR
 
 
 @rule("TFL704", "never-passed", wrong_result=True)
+@doubted_in_tests
 def never_passed(program: Program) -> Iterator[Problem]:
     """A callback or an optimizer is made, and is never passed to `fit` or `compile`.
 

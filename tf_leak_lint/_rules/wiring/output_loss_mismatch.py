@@ -13,6 +13,7 @@ from tf_leak_lint._libraries.tensorflow.events import (
     AddsOp,
 )
 from tf_leak_lint._queries.events import Event
+from tf_leak_lint._queries.fitting.lineage import making_of
 from tf_leak_lint._queries.fitting.outputs import LINEAR, SIGMOID, SOFTMAX, Output, output_of
 from tf_leak_lint._queries.fitting.training_calls import (
     LossFunction,
@@ -21,6 +22,7 @@ from tf_leak_lint._queries.fitting.training_calls import (
 )
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.repetition import ONCE
+from tf_leak_lint._rules.in_tests import doubted_in_tests
 from tf_leak_lint._rules.places import at
 from tf_leak_lint._rules.problem import Problem, called
 from tf_leak_lint._rules.registry import rule
@@ -31,6 +33,7 @@ _TAKES_LOGITS = re.compile(
 
 
 @rule("TFL701", "output-loss-mismatch", wrong_result=True)
+@doubted_in_tests
 def output_loss_mismatch(program: Program) -> Iterator[Problem]:
     """A model's output does not suit its loss.
 
@@ -122,6 +125,8 @@ def _mismatch(cause: Event, output: Output, loss: LossFunction | None) -> Iterat
 
 def _squashed_twice(program: Program, call: Event) -> Iterator[Problem]:
     scores = call.arguments.get(1, "logits")
+    if (made := making_of(scores)) and made.name.endswith("placeholder"):
+        scores = call.arguments.get(0)  # the logits came first before TensorFlow 1.0
     output = output_of(program, scores) if scores else Output()
     if output.activation in (SOFTMAX, SIGMOID):
         yield Problem(

@@ -10,6 +10,7 @@ from tf_leak_lint._queries.fitting import ranges
 from tf_leak_lint._queries.links import Link
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.repetition import ONCE
+from tf_leak_lint._rules.in_tests import doubted_in_tests
 from tf_leak_lint._rules.places import at
 from tf_leak_lint._rules.problem import Problem, called
 from tf_leak_lint._rules.registry import rule
@@ -25,6 +26,7 @@ _NEAR = 3  # times as wide or as narrow
 
 
 @rule("TFL706", "wrong-input-range", wrong_result=True)
+@doubted_in_tests
 def wrong_input_range(program: Program) -> Iterator[Problem]:
     """A pretrained model of `keras.applications` is given pixels in a range it was not made for.
 

@@ -24,6 +24,7 @@ from tf_leak_lint._queries.fitting.training_calls import (
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.repetition import ONCE
 from tf_leak_lint._queries.values import Value, monitors
+from tf_leak_lint._rules.in_tests import doubted_in_tests
 from tf_leak_lint._rules.places import at
 from tf_leak_lint._rules.problem import Problem
 from tf_leak_lint._rules.registry import rule
@@ -33,6 +34,7 @@ _FOR_ONE_HOT = ("categoricalaccuracy", "topkcategoricalaccuracy")
 
 
 @rule("TFL702", "wrong-metric", wrong_result=True)
+@doubted_in_tests
 def wrong_metric(program: Program) -> Iterator[Problem]:
     """A metric or an `argmax` does not suit the model's output, so the score means nothing.
 
