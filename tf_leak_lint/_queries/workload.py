@@ -14,7 +14,8 @@ from tf_leak_lint._libraries.handlers import USER_ACTION
 from tf_leak_lint._libraries.keras.events import CallsModel, Evaluates, Predicts
 from tf_leak_lint._libraries.tensorflow.events import OpensTape, open_tapes
 from tf_leak_lint._queries import batches, steps, syntax
-from tf_leak_lint._queries.fitting.models import ModelDescription, Size
+from tf_leak_lint._queries.fitting.models import ModelDescription
+from tf_leak_lint._queries.fitting.sizes import Size
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.repetition import Repetition
 from tf_leak_lint._queries.timeline import Moment

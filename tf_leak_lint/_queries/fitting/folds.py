@@ -6,8 +6,8 @@ from tf_leak_lint._analysis.domain.cardinality import LoopKind
 from tf_leak_lint._analysis.domain.paths import Loop
 from tf_leak_lint._analysis.domain.values import INDEXED, SLICED, Value
 from tf_leak_lint._libraries.sklearn import FOLD, FORWARD_FOLD
-from tf_leak_lint._queries.fitting.lineage import GATHER, SPLIT, Lineage, Stage, making_of
 from tf_leak_lint._queries.fitting.origins import inputs_of
+from tf_leak_lint._queries.fitting.stages import GATHER, SPLIT, Lineage, Stage, making_of
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._source import ir
 

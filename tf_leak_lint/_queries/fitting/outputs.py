@@ -16,13 +16,13 @@ from tf_leak_lint._libraries.keras import applications
 from tf_leak_lint._libraries.keras.values import Layer
 from tf_leak_lint._libraries.making import Making
 from tf_leak_lint._libraries.tensorflow.values import Variable
-from tf_leak_lint._queries.fitting.lineage import (
+from tf_leak_lint._queries.fitting.lineage import Lineages
+from tf_leak_lint._queries.fitting.stages import (
     COLUMN,
     GATHER,
     SPLIT,
     UNSEEN,
     Lineage,
-    Lineages,
     Stage,
     agreed,
 )

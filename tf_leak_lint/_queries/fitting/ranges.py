@@ -11,9 +11,11 @@ from tf_leak_lint._libraries.keras import applications, parts
 from tf_leak_lint._libraries.keras.events import BuildsModel, CallsModel, RunsModel, UsesModel
 from tf_leak_lint._libraries.keras.values import Layer
 from tf_leak_lint._libraries.tensorflow.values import is_symbolic
-from tf_leak_lint._queries.fitting.lineage import INPUT, Lineage, Lineages
+from tf_leak_lint._queries.fitting.lineage import Lineages
 from tf_leak_lint._queries.fitting.models import ModelDescription
-from tf_leak_lint._queries.fitting.origins import Scale, inputs_of, pipelines, scale_of
+from tf_leak_lint._queries.fitting.origins import inputs_of, pipelines
+from tf_leak_lint._queries.fitting.scales import Scale, scale_of
+from tf_leak_lint._queries.fitting.stages import INPUT, Lineage
 from tf_leak_lint._queries.program import Program
 
 

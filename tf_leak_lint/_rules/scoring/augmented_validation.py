@@ -6,10 +6,7 @@ from tf_leak_lint._libraries.events import Trains
 from tf_leak_lint._queries.events import Event
 from tf_leak_lint._queries.fitting import origins
 from tf_leak_lint._queries.fitting.origins import held_out
-from tf_leak_lint._queries.fitting.training_calls import (
-    has_own_steps,
-    training_calls,
-)
+from tf_leak_lint._queries.fitting.training_calls import has_own_steps, training_calls
 from tf_leak_lint._queries.paths import loops_around
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.repetition import ONCE

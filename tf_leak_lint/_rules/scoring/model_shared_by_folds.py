@@ -14,10 +14,7 @@ from tf_leak_lint._libraries.tensorflow.events import (
 )
 from tf_leak_lint._queries.events import CallsUnknown, Event, NotFollowed
 from tf_leak_lint._queries.fitting import folds
-from tf_leak_lint._queries.fitting.training_calls import (
-    TrainingCall,
-    training_calls,
-)
+from tf_leak_lint._queries.fitting.training_calls import TrainingCall, training_calls
 from tf_leak_lint._queries.paths import Loop, loops_around
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.values import Value, parts

@@ -2,16 +2,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from tf_leak_lint._queries.fitting import origins
-from tf_leak_lint._queries.fitting.lineage import (
-    SPLIT,
-    Lineage,
-    Stage,
-)
+from tf_leak_lint._queries.fitting import origins, splits
 from tf_leak_lint._queries.fitting.origins import HeldOut, held_out, inputs_of
-from tf_leak_lint._queries.fitting.training_calls import (
-    training_calls,
-)
+from tf_leak_lint._queries.fitting.stages import SPLIT, Lineage, Stage
+from tf_leak_lint._queries.fitting.training_calls import training_calls
 from tf_leak_lint._queries.paths import can_both_run
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.repetition import ONCE
@@ -46,7 +40,7 @@ def overlapping_split(program: Program) -> Iterator[Problem]:
     calls = program.ask(training_calls)
     trained = [lineage for call in calls for lineage in inputs_of(program, call.data)]
     for held in program.ask(held_out) if calls else ():
-        for copying, after in origins.copyings(held.lineages):
+        for copying, after in splits.copyings(held.lineages):
             split = next((stage for stage in after if _holds_out(stage, trained)), None)
             if split is not None and _parts_copies(split, copying):
                 yield _copied(own_or(program, split.made, held.use), copying, "this split")
@@ -56,7 +50,7 @@ def overlapping_split(program: Program) -> Iterator[Problem]:
                     yield from _overlapping_subsets(program, lineages, held)
     for call in calls:
         if call.splits_off_validation and call.validation_data is None:
-            for copying, after in origins.copyings(inputs_of(program, call.data)):
+            for copying, after in splits.copyings(inputs_of(program, call.data)):
                 if copying.is_appended or any(stage.name in (SPLIT, "shuffle") for stage in after):
                     yield _copied(call.event, copying, "`validation_split`")
 
@@ -71,14 +65,14 @@ def _holds_out(stage: Stage, trained: list[Lineage]) -> bool:
     )
 
 
-def _parts_copies(split: Stage, copying: origins.Copying) -> bool:
+def _parts_copies(split: Stage, copying: splits.Copying) -> bool:
     given = getattr(split.made, "operands", split.arguments)
     shuffle = given.get(None, "shuffle")
     is_grouped = not split.qualified and given.get(3, "groups") is not None
     return not is_grouped and (copying.is_appended or shuffle is None or shuffle.constant is True)
 
 
-def _copied(cause: Moment, copying: origins.Copying, split: str) -> Problem:
+def _copied(cause: Moment, copying: splits.Copying, split: str) -> Problem:
     made = copying.stage.made
     return Problem(
         cause,
@@ -92,7 +86,7 @@ def _copied(cause: Moment, copying: origins.Copying, split: str) -> Problem:
 def _overlapping_subsets(
     program: Program, training: list[Lineage], held: HeldOut
 ) -> Iterator[Problem]:
-    trained, scored = origins.subset_of(training), origins.subset_of(held.lineages)
+    trained, scored = splits.subset_of(training), splits.subset_of(held.lineages)
     if trained is None or scored is None or scored.name != "validation":
         return
     if not can_both_run(trained.made.path, scored.made.path):
@@ -104,7 +98,7 @@ def _overlapping_subsets(
     orders = (trained.order, scored.order)
     if trained.name is None:
         fault, advice = f"{loader} is the whole folder", 'pass `subset="training"` to its loader'
-    elif None not in orders and orders.count(origins.SORTED) == 1:
+    elif None not in orders and orders.count(splits.SORTED) == 1:
         fault = f"only one of this loader and that of {loader} shuffles before it splits"
         advice = "give both loaders the same `shuffle` and `seed`"
     elif orders[0] != orders[1] and all(map(_is_definite, orders)):

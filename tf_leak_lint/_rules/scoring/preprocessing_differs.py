@@ -4,16 +4,12 @@ from collections.abc import Iterator
 from itertools import product
 
 from tf_leak_lint._libraries.events import FitsTransformer
-from tf_leak_lint._queries.fitting import origins
-from tf_leak_lint._queries.fitting.lineage import (
-    Lineage,
-    making_of,
-    original_of,
-)
-from tf_leak_lint._queries.fitting.origins import HeldOut, Scaling, held_out, inputs_of
-from tf_leak_lint._queries.fitting.training_calls import (
-    training_calls,
-)
+from tf_leak_lint._queries.fitting import scales, splits
+from tf_leak_lint._queries.fitting.origins import HeldOut, held_out, inputs_of
+from tf_leak_lint._queries.fitting.references import original_of
+from tf_leak_lint._queries.fitting.scales import Scaling
+from tf_leak_lint._queries.fitting.stages import Lineage, making_of
+from tf_leak_lint._queries.fitting.training_calls import training_calls
 from tf_leak_lint._queries.links import Link
 from tf_leak_lint._queries.paths import can_both_run, loops_around
 from tf_leak_lint._queries.program import Program
@@ -65,11 +61,11 @@ def preprocessing_differs(program: Program) -> Iterator[Problem]:
 def _difference(
     program: Program, held: HeldOut, trained: Lineage, scored: Lineage
 ) -> Problem | None:
-    first, second = origins.scaler_of(trained), origins.scaler_of(scored)
+    first, second = scales.scaler_of(trained), scales.scaler_of(scored)
     if first is not None and second is not None:
         return _fitted_again(program, held, first, second)
-    one, other = origins.scale_of(trained), origins.scale_of(scored)
-    cause = own_or(program, origins.preparer_of(scored), held.use)
+    one, other = scales.scale_of(trained), scales.scale_of(scored)
+    cause = own_or(program, scales.preparer_of(scored), held.use)
     if scaling := first or second:
         if (other if first else one).anchor is not scaling.before.anchor:
             return None
@@ -81,7 +77,7 @@ def _difference(
         return Problem(cause, ONCE, message, "`transform` both with one scaler")
     if not one.differs_from(other) or not other.is_customary:
         return None
-    made = origins.preparer_of(trained)
+    made = scales.preparer_of(trained)
     where = at(made.site if made else None)
     message = f"this data is scaled by {other.factor:.3g}, and the training data{where} by "
     message += f"{one.factor:.3g}"
@@ -97,7 +93,7 @@ def _fitted_again(
 ) -> Problem | None:
     if first.fit is None or second.fit is None or first.fit is second.fit:
         return None
-    one, other = (origins.fitted_rows(program, fit) for fit in (first.fit, second.fit))
+    one, other = (splits.fitted_rows(program, fit) for fit in (first.fit, second.fit))
     if not one or not other or not one.isdisjoint(other):
         return None
     is_one_source = not {rows[0] for rows in one}.isdisjoint(rows[0] for rows in other)

@@ -15,13 +15,9 @@ from tf_leak_lint._libraries.tensorflow.events import (
 from tf_leak_lint._libraries.tensorflow.values import Variable
 from tf_leak_lint._queries import tapes
 from tf_leak_lint._queries.events import CallsUnknown, Event, NotFollowed, Write
-from tf_leak_lint._queries.fitting.lineage import (
-    model_around,
-)
 from tf_leak_lint._queries.fitting.models import ModelDescription
-from tf_leak_lint._queries.fitting.training_calls import (
-    training_calls,
-)
+from tf_leak_lint._queries.fitting.references import model_around
+from tf_leak_lint._queries.fitting.training_calls import training_calls
 from tf_leak_lint._queries.paths import can_both_run
 from tf_leak_lint._queries.program import Program, entry_of
 from tf_leak_lint._queries.repetition import ONCE

@@ -5,10 +5,7 @@ from collections.abc import Iterator
 from tf_leak_lint._evidence.runtime import series_of
 from tf_leak_lint._queries import links
 from tf_leak_lint._queries.events import Event
-from tf_leak_lint._queries.fitting.training_calls import (
-    TrainingCall,
-    training_calls,
-)
+from tf_leak_lint._queries.fitting.training_calls import TrainingCall, training_calls
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.repetition import ONCE
 from tf_leak_lint._queries.values import monitors

@@ -2,9 +2,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from tf_leak_lint._queries.fitting.training_calls import (
-    training_calls,
-)
+from tf_leak_lint._queries.fitting.training_calls import training_calls
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._rules.in_tests import doubted_in_tests
 from tf_leak_lint._rules.places import at

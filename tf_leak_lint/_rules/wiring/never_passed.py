@@ -10,9 +10,7 @@ from tf_leak_lint._libraries.keras.events import (
 from tf_leak_lint._libraries.keras.values import Configured
 from tf_leak_lint._queries.events import Event
 from tf_leak_lint._queries.fitting import unread
-from tf_leak_lint._queries.fitting.training_calls import (
-    training_calls,
-)
+from tf_leak_lint._queries.fitting.training_calls import training_calls
 from tf_leak_lint._queries.links import Link
 from tf_leak_lint._queries.paths import can_both_run
 from tf_leak_lint._queries.program import Program, entry_of

@@ -13,13 +13,9 @@ from tf_leak_lint._libraries.tensorflow.events import (
     AddsOp,
 )
 from tf_leak_lint._queries.events import Event
-from tf_leak_lint._queries.fitting.lineage import making_of
 from tf_leak_lint._queries.fitting.outputs import LINEAR, SIGMOID, SOFTMAX, Output, output_of
-from tf_leak_lint._queries.fitting.training_calls import (
-    LossFunction,
-    compilations,
-    loss_function,
-)
+from tf_leak_lint._queries.fitting.stages import making_of
+from tf_leak_lint._queries.fitting.training_calls import LossFunction, compilations, loss_function
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.repetition import ONCE
 from tf_leak_lint._rules.in_tests import doubted_in_tests

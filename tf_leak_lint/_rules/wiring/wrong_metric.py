@@ -13,14 +13,8 @@ from tf_leak_lint._libraries.tensorflow.events import (
     AddsOp,
 )
 from tf_leak_lint._queries.events import Event
-from tf_leak_lint._queries.fitting.outputs import (
-    Output,
-    argmax_over_one_unit,
-    output_of,
-)
-from tf_leak_lint._queries.fitting.training_calls import (
-    compilations,
-)
+from tf_leak_lint._queries.fitting.outputs import Output, argmax_over_one_unit, output_of
+from tf_leak_lint._queries.fitting.training_calls import compilations
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.repetition import ONCE
 from tf_leak_lint._queries.values import Value, monitors
