@@ -116,6 +116,14 @@ def test_a_variable_that_no_optimizer_trains_is_compared(against):
     assert (report["verdict"], report["variable"], report["update"]) == ("differs", "average", 2)
 
 
+def test_a_new_metric_is_no_difference(against):
+    made = "history = []", "history = []\nrows_seen = tf.keras.metrics.Mean()"
+    early = "average, mean =", "errors = tf.keras.metrics.Mean()\naverage, mean ="
+    used = "    return loss", "    errors(2 * loss)\n    rows_seen(3 * loss)\n    return loss"
+    report = against(LOOP, made, early, used, steps=6)
+    assert (report["verdict"], len(report["notes"])) == ("same", 4)
+
+
 def test_a_late_difference_is_placed_at_its_update(against):
     decay = "    mean.reset_state()\n    optimizer.learning_rate = 0.001\n"
     report = against(LOOP, ("    mean.reset_state()\n", decay), steps=6)

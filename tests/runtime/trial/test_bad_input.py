@@ -90,6 +90,15 @@ def test_an_interruption_leaves_no_process(project, commit, tmp_path, name):
         assert (process.returncode, list(scratch.iterdir())) == (130, [])
 
 
+def test_a_terminal_shows_which_run_is_under_way(project, capsys, monkeypatch):
+    monkeypatch.setattr("sys.stderr.isatty", lambda: True)
+    with command._progress("A warning.") as show:
+        show("Run 1: the original, update 10")
+        show("Run 2")
+    shown = [each for each in capsys.readouterr().err.split("\r") if each]
+    assert shown == ["A warning.\n", "Run 1: the original, update 10", "Run 2".ljust(30), " " * 5]
+
+
 def test_a_patch_is_applied_whole_or_not_at_all(project):
     first, second = project.write("a.py", "old"), project.write("b.py", "edited meanwhile")
     with pytest.raises(ValueError, match=r"nothing was fixed: b\.py: it changed"):

@@ -88,6 +88,8 @@ def _flaw(run: Recording, steps: float, who: str, may_be_idle: bool = False) -> 
             remedy = "raise --max-seconds, lower --steps, or give it less data"
         elif run.cause.startswith(("waits", "hangs")):
             remedy = "give it arguments with which it needs nothing from outside"
+        elif "Permission" in run.cause:
+            remedy = "a trial refuses the writes that it cannot redirect: switch that one off"
         elif run.skipped_commands:
             remedy = f"run `{run.skipped_commands[-1]}` yourself first: a trial does not"
         return Judgement(INCONCLUSIVE, f"{who}{after} {run.cause}", remedy)

@@ -32,8 +32,8 @@ def fix_lines(trial: FixTrial) -> Iterator[str]:
     width = max(map(len, names), default=0)
     for name, result in zip(names, trial.results, strict=True):
         first, *more = list(_result_lines(result, trial.flaw)) or [""]
-        yield f"{name:{width}}  {result.outcome:9}  {first}".rstrip()
-        yield from (f"{'':{width + 13}}{line}" for line in more)
+        yield f"{name:{width}}  {result.outcome}: {first}".removesuffix(": ")
+        yield from (f"    {line}" for line in more)
     if trial.costs:
         kept = sum(each.outcome == KEPT for each in trial.results)
         yield ""
@@ -44,7 +44,11 @@ def fix_lines(trial: FixTrial) -> Iterator[str]:
 def _result_lines(result: FixResult, flaw: Judgement | None) -> Iterator[str]:
     judgement, costs = result.judgement, result.costs
     if judgement and judgement is not flaw:
-        yield _said(judgement).replace("not tried: ", "")
+        yield (
+            judgement.reason.removeprefix("not tried: ")
+            if judgement.not_tried
+            else _said(judgement)
+        )
         yield from _asides(judgement)
     if costs and result.is_timed_alone:
         yield f"its lines take {_times(costs)} in each step"

@@ -58,7 +58,8 @@ def compare_weights(
             math.hypot(*(table[at] for at in trained)) for table in (noise, moved, distances)
         )
         is_finite = all(math.isfinite(sum(values[at])) for at in trained)
-        is_steady = is_steady and is_finite and total_noise <= _MOST_NOISE * total_moved
+        is_telling = bool(distances) and total_noise <= _MOST_NOISE * total_moved
+        is_steady = is_steady and is_finite and is_telling
         if is_steady:
             whole = math.hypot(*(size(values[at]) for at in trained))
             horizon, largest = update, max(largest, share(total_gap, whole))
@@ -122,31 +123,30 @@ def _ahead(table: Table) -> Table:
 
 
 class _History(NamedTuple):
-    first: dict[int, Sketch]
+    last: dict[int, Sketch]  # of every variable that was seen
     changing: set[int]
 
 
 def _history(run: Recording, last_update: int) -> _History:
     history = _History({}, set())
-    for state in (
-        each for at, states in run.states.items() if at <= last_update for each in states
-    ):
-        for number, value in state.items():
-            if history.first.setdefault(number, value) is not value:
+    for update, states in run.states.items():
+        for number, value in _merged(states).items() if update <= last_update else ():
+            if history.last.get(number, value) is not value:
                 history.changing.add(number)
+            history.last[number] = value
     return history
 
 
 def _paired(old: Recording, new: Recording) -> tuple[dict[int, int], list[Variable]]:
     """By shape and the order of their making, since a harmless edit may rename them.
 
-    Where one run makes more, as of a model that is loaded on every pass, by their first values.
+    Where one run makes more, such as a new metric's, those that change are paired by their values.
     """
-    last_update = min(old.end.updates, new.end.updates)
+    last_update = max(old.states.keys() & new.states.keys(), default=0)
     ours, theirs = _history(old, last_update), _history(new, last_update)
     groups: dict[object, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
     for side, (run, history) in enumerate(((old, ours), (new, theirs))):
-        for number in sorted(history.first):
+        for number in sorted(history.last):
             variable = run.variables[number]
             groups[variable.shape, bool(variable.precision)][side].append(number)
     pairs: dict[int, int] = {}
@@ -155,19 +155,15 @@ def _paired(old: Recording, new: Recording) -> tuple[dict[int, int], list[Variab
         if len(olds) == len(news):
             pairs.update(zip(olds, news, strict=True))
             continue
-        free = [number for number in news if number in theirs.changing]
-        for number in (each for each in olds if each in ours.changing):
-            if not free:
-                unmatched.append(old.variables[number])
-                continue
-            name = old.variables[number].name
-            pairs[number] = min(
-                free,
-                key=lambda other: (
-                    distance(ours.first[number], theirs.first[other]),
-                    new.variables[other].name != name,
-                ),
-            )
-            free.remove(pairs[number])
-        unmatched += [new.variables[number] for number in free]
+        left, right = ours.changing.intersection(olds), theirs.changing.intersection(news)
+        nearest = sorted(
+            (distance(ours.last[a], theirs.last[b]), a, b) for a in left for b in right
+        )
+        for _, one, other in nearest:
+            if one in left and other in right:
+                pairs[one] = other
+                left.remove(one)
+                right.remove(other)
+        unmatched += [old.variables[at] for at in sorted(left)]
+        unmatched += [new.variables[at] for at in sorted(right)]
     return pairs, unmatched

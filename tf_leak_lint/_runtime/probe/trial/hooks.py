@@ -112,7 +112,8 @@ class Hooks:
         def called(*args: Any, **kwargs: Any) -> Any:
             # Every layer shares Keras 3's `__call__`.
             is_outermost = not self._thread.is_in_call and isinstance(args[0], model)
-            if not (is_outermost and self._is_eager() and _is_users()):
+            is_wanted = is_outermost and (name == "evaluate" or _is_users())  # `fit` validates
+            if not (is_wanted and self._is_eager()):
                 return original(*args, **kwargs)
             with self._recording("begin " + name):
                 pass

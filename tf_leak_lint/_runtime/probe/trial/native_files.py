@@ -31,6 +31,8 @@ _OPS = {
         "snapshot_dataset": {"path": "written"},
         "snapshot_dataset_v2": {"path": "written"},
         "load_dataset": {"path": "tree"},
+        "csv_dataset": {"filenames": "read"},
+        "csv_dataset_v2": {"filenames": "read"},
     },
     _TF + "ops.gen_dataset_ops": {
         "cache_dataset": {"filename": "cache"},

@@ -64,7 +64,8 @@ def _is_bookkeeping(frame: Optional[types.FrameType], variable: Any, user: UserC
         if kinds & {"Optimizer", "OptimizerV2", "_BaseOptimizer", "BaseOptimizer", "Callback"}:
             return True
         if "Model" in kinds or "Trainer" in kinds:
-            return is_metrics or (variable.dtype.is_integer and variable.shape.rank == 0)
+            is_counter = variable.dtype.is_integer and variable.shape.rank == 0
+            return is_metrics or (is_counter and frame.f_code.co_name != "add_weight")
         is_metrics = is_metrics or "Metric" in kinds
         if "Layer" in kinds and not is_metrics:
             return False
