@@ -123,3 +123,11 @@ def test_the_layers_of_a_deep_backbone_are_still_known(project):
         "for x in batches:\n    step(x)\n"
     )
     assert mistakes(project, {"main.py": main, "other.py": BACKBONE}) == []
+
+
+def test_a_script_that_leaves_everything_to_other_files(project):
+    files = relay(8, "def go(agent):\n    while True:\n        agent.act(observe())\n")
+    padding = "def go(agent):\n" + "    note(agent)\n" * 40
+    files = {name: text.replace("def go(agent):\n", padding) for name, text in files.items()}
+    main = "import relay0\nfrom agent import Agent\nrelay0.go(Agent())\n"
+    assert mistakes(project, {**files, "main.py": main, "agent.py": AGENT}) == []

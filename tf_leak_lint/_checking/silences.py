@@ -11,7 +11,7 @@ from tf_leak_lint._analysis.domain.values import Member, Unknown, Value
 from tf_leak_lint._checking.placement import span_of, visible_site
 from tf_leak_lint._checking.report import Note
 from tf_leak_lint._libraries.keras.events import Compiles, Evaluates, Fits, Predicts
-from tf_leak_lint._queries.program import Program
+from tf_leak_lint._queries.program import Program, entry_of
 from tf_leak_lint._queries.thresholds import HOT
 from tf_leak_lint._rules.problem import called
 
@@ -57,7 +57,9 @@ def _is_hot(program: Program, event: Event) -> bool:
     repeats = program.repeats(event, at_least=HOT)
     if repeats is None or not repeats.is_established:
         return False
-    return any(loop.site.unit is program.unit for loop in repeats.loops)
+    entry = entry_of(event)  # a script may leave even its loops to other files
+    is_script = entry is not None and entry.function is None
+    return is_script or any(loop.site.unit is program.unit for loop in repeats.loops)
 
 
 def _origins_of_hot_callees(program: Program) -> Iterator[Value]:

@@ -18,9 +18,6 @@ MAX_DEPTH = 2500
 _FREELY = 1000  # statements; after that each call site is followed only a few times more
 _RUNS_OF_A_SITE = 2
 _EXTRA_RUNS = 100  # in all, for calls that lead to a library's costly names
-# A call that is n deep in other files is followed only within the first n-th of the allowance, or
-# one call's details would use up what the next needs.
-_LEAST_SHARE = 8
 _FOR_EACH_CALL = 60  # statements, for each call that leaves the checked file
 _MOST_REFUNDS = 2000  # calls
 
@@ -39,12 +36,15 @@ class Allowance(NamedTuple):
     new: tuple[int, int, int]  # for each kind of work
     repeated: tuple[int, int, int]
     reserve: int  # past those, for calls that lead to a library's costly names
+    # A call that is n deep in other files is followed only within the first n-th of an account, or
+    # one call's details would use up what the next needs. This is the most that n counts for.
+    deepest: int = 4
 
 
 # A file may hold dozens of variants of one large builder, and the first few show its faults. This
 # is the one account that entry points share.
 FOR_VARIANTS = 1000
-FOR_A_SCRIPT = Allowance((800, 1600, 400), (600, 600, 100), 5000)
+FOR_A_SCRIPT = Allowance((800, 1600, 400), (600, 600, 100), 5000, deepest=2)
 FOR_A_FUNCTION = Allowance((200, 400, 100), (100, 200, 50), 1500)
 FOR_A_STAND_IN = Allowance((100, 0, 0), (0, 0, 0), 400)
 FOR_A_TEST = Allowance((0, 0, 0), (0, 0, 0), 0)  # only its own wrong results are reported
@@ -96,7 +96,7 @@ class Budget:
             return True
         is_repeat, allowance = self.has_run(request), self._allowance
         limit = (allowance.repeated if is_repeat else allowance.new)[request.work]
-        share = min(len(self._open) + 1, _LEAST_SHARE)
+        share = min(len(self._open) + 1, allowance.deepest)
         if self._spent_on[is_repeat][request.work] * share < limit:
             return True
         if self._elsewhere >= allowance.reserve + sum(allowance.new) or not allowance.reserve:
