@@ -131,3 +131,17 @@ def test_a_script_that_leaves_everything_to_other_files(project):
     files = {name: text.replace("def go(agent):\n", padding) for name, text in files.items()}
     main = "import relay0\nfrom agent import Agent\nrelay0.go(Agent())\n"
     assert mistakes(project, {**files, "main.py": main, "agent.py": AGENT}) == []
+
+
+def test_a_constructor_that_was_cut_still_gives_each_instance_its_own_model(project):
+    holder = (
+        "import keras\nclass Holder:\n    model: keras.Model\n"
+        "    def __init__(self, model):\n        self.model = model\n"
+        "def wrap(model):\n" + "    note(model)\n" * 2000 + "    return Holder(model)\n"
+    )
+    main = (
+        "import keras\nfrom holder import wrap\n"
+        "for step in range(10_000):\n    wrap(make()).model.compile(optimizer='adam', loss='mse')\n"
+    )
+    assert mistakes(project, {"main.py": main, "holder.py": holder}) == []
+    assert "`Holder` was not followed" in project.run("main.py", "-v").err

@@ -29,7 +29,7 @@ from tf_leak_lint._analysis.domain.values import (
     Why,
     unknown,
 )
-from tf_leak_lint._analysis.interpreter import containers, flow, generators, type_hints
+from tf_leak_lint._analysis.interpreter import attributes, containers, flow, generators, type_hints
 from tf_leak_lint._analysis.interpreter.budget import FOR_VARIANTS, MAX_DEPTH, Request, Work
 from tf_leak_lint._analysis.interpreter.machine import Machine
 from tf_leak_lint._source import ir
@@ -58,6 +58,8 @@ def run(m: Machine, callee: Function, arguments: Arguments, node: ir.Node) -> Va
         if (earlier := budget.results.get(signature)) is not None and work is Work.SET_UP:
             # The same kind of array as before, so that a chain of layers is not broken.
             cut.result = earlier.derived(m.now, (*arguments.values(), earlier), NO_LAYOUT, "")
+        if function.name == "__init__" and arguments.is_bound:
+            _set_unknown_attributes(m, arguments.positional[0], function, cut.result)
         return cut.result
     before = budget.spent
     budget.enter(request)
@@ -68,6 +70,15 @@ def run(m: Machine, callee: Function, arguments: Arguments, node: ir.Node) -> Va
     if is_variant:
         m.spent_on_variants[function] += budget.spent - before
     return result
+
+
+def _set_unknown_attributes(m: Machine, instance: Value, init: ir.Function, made: Value) -> None:
+    """What a constructor that was cut stores is the instance's own, and not its class's default."""
+    owner = class_of(instance)
+    for name in sorted(init.stored_attributes):
+        if owner and attributes.class_cell(m, owner, name) is not None:
+            cell = m.heap.cell(instance.base, name)
+            m.heap.set(cell, cell.value or attributes.unknown_member(m, made, name))
 
 
 def _is_hot(loop: Loop | None) -> bool:
