@@ -30,7 +30,7 @@ def clip_by_numpy(gradients):
     for i, g in enumerate(gradients):
         gradients[i] = tf.constant(np.clip(g.numpy(), -0.1, 0.1))
 def remember(value):
-    log.append(float(value))
+    log.append(float(tf.reduce_sum(value)))
 """
 BATCHES = [
     "x, y = rows[step::60], answers[step::60]",
