@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.fixes.programs import SAMPLES
 from tests.fixes.rewriting import text
 from tests.scratch import AGENT, TRAIN, notebook
 from tf_leak_lint._checking.checker import Checker
@@ -178,3 +179,10 @@ def test_eager_code_for_tensorflow_1_gets_no_tf_function(project):
     project.write("a.py", HEAD + set_up + STEP)
     [finding] = project.findings()
     assert (finding["code"], finding["fix"]) == ("TFL402", None)
+
+
+@pytest.mark.parametrize("sample", sorted(SAMPLES.glob("late/*.py")), ids=lambda path: path.stem)
+def test_a_harm_that_comes_late_is_not_left_to_a_trial(project, sample):
+    project.write("main.py", sample.read_text())
+    [finding] = project.findings()
+    assert "but first see to this" in finding["help"]

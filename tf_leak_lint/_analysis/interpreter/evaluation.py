@@ -78,6 +78,10 @@ class Evaluation(Machine):
         imported = self.imports[path]
         return imported.module if imported else None
 
+    def top_level(self, path: Path) -> Evaluation | None:
+        """Another module's, with nothing of it taken over."""
+        return None if path == self.unit.path else self._importer.top_level(path)
+
     def _adopt(self, path: Path, imported: Evaluation | None, is_conditional: bool) -> None:
         """Take over what a module, and each that it needed, did beyond its own globals."""
         needed = {**imported.imports, path: imported} if imported else {path: None}

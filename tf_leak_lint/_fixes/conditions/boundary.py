@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 
 from tf_leak_lint._analysis.domain.events import Event
 from tf_leak_lint._analysis.domain.objects import External
+from tf_leak_lint._analysis.domain.paths import Site
 from tf_leak_lint._analysis.domain.values import INDEXED, UNPACKED, Value
 from tf_leak_lint._fixes.conditions.models import has_own_code, layers_of
 from tf_leak_lint._fixes.conditions.obstacles import Obstacle, Reason, known, unknown
@@ -16,7 +17,7 @@ from tf_leak_lint._fixes.conditions.views import KERAS_OBJECTS
 from tf_leak_lint._libraries.keras import in_graphs
 from tf_leak_lint._libraries.keras.values import Layer, Loss
 from tf_leak_lint._libraries.tensorflow.events import AddsNode
-from tf_leak_lint._libraries.tensorflow.values import Tensor
+from tf_leak_lint._libraries.tensorflow.values import Tensor, is_symbolic
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.timeline import during
 
@@ -30,6 +31,19 @@ def lost_at_the_boundary(program: Program, run: Run) -> Iterator[Obstacle]:
     for event, output, reason in program.ask(_carried):
         if run.spans(event) != (run.start < output.born <= run.end):
             yield Obstacle(event.site, reason)
+    for site in program.ask(_masks_out_of_sight):
+        if site.node not in run.places and any(
+            _may_be_masked(program, e.result) for e in run.events
+        ):
+            yield Obstacle(site, _MASK)
+
+
+def _masks_out_of_sight(program: Program) -> list[Site]:
+    """Where a mask may be taken in a way that leaves no event."""
+    results = program.ask(Process).results
+    uses = [read for read, _ in results.reads_of(in_graphs.MASK)]
+    uses += [call for call in results.calls(in_graphs.merges) if not is_symbolic([call.value])]
+    return [results.site(use) for use in uses[:1]]
 
 
 def found_in_a_graph(

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 
 from tf_leak_lint._analysis.domain.collections import Collection, Stream
 from tf_leak_lint._analysis.domain.events import CallsUnknown, Event
-from tf_leak_lint._analysis.domain.objects import Class
+from tf_leak_lint._analysis.domain.objects import Class, class_of
 from tf_leak_lint._analysis.domain.values import (
     INDEXED,
     SHAPE,
@@ -137,6 +137,12 @@ class GraphCode:
         if operator in ("Is", "IsNot"):
             self.operands.settle(result.value)
             return _NOT_AS_TENSOR if converted else None
+        if (
+            operator in ARITHMETIC
+            and any(map(class_of, operands))
+            and result.node not in self._followed
+        ):
+            return known("runs an operator of the project's own, which was not followed")
         if all(isinstance(one.base, Collection) for one in symbolic):
             return None
         if operator in ("In", "NotIn", "Chain") or isinstance(result.value.base, String):
@@ -228,6 +234,11 @@ class GraphCode:
     def _untried(self, call: Result) -> Reason:
         """No trial would miss a line in a log."""
         is_dropped = isinstance(self._run.places[call.node].parent, ir.Evaluate)
+        given = self._values(call, syntax.children(call.node))
+        is_pythons = not any(map(self.operands.is_symbolic, given))
+        is_number = isinstance(self._run.places[call.node].parent, (ir.Operation, ir.Test))
+        if is_pythons and is_number:
+            return known("gives a value that a graph would keep for ever")
         return _ONLY_ONCE if is_dropped else UNTRIED
 
     def _arguments(self, result: Result, node: ir.Call) -> Iterator[Argument]:

@@ -144,6 +144,8 @@ class Inputs:
         if not isinstance(node, _LIFTED) or not self.values(node):
             return False
         site = self._own[node].site
+        if site.text in self._bound_within:  # the text is replaced wherever it stands
+            return False
         if site.text in self.changing:
             return not any(value.base.fresh for value in self.values(node))
         if self._own[node].is_conditional or not all(map(self._is_pythons, syntax.walk(node))):
@@ -179,6 +181,18 @@ class Inputs:
         holders = self.values(function.value) if isinstance(function, ir.Attribute) else []
         is_method = isinstance(function, ir.Attribute) and function.name in _ARRAY_METHODS
         return is_method and all(isinstance(one.base, (Array, Unknown)) for one in holders)
+
+    @cached_property
+    def _bound_within(self) -> set[str]:
+        """The texts of the expressions that read a variable of the run's own."""
+        found = set()
+        for name in self.inner_names:
+            node: ir.Node | None = name
+            while (node := node and self._own[node].parent) in self._own and isinstance(
+                node, _LIFTED
+            ):
+                found.add(self._own[node].site.text)
+        return found
 
     @cached_property
     def _watches(self) -> bool:

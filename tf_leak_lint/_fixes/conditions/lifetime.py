@@ -6,35 +6,43 @@ import math
 from collections.abc import Sequence
 from copy import copy
 from functools import cached_property
+from itertools import takewhile
 
 from tf_leak_lint._analysis.domain.cardinality import LoopKind
-from tf_leak_lint._analysis.domain.events import CallsLibrary, CallsUnknown, Event, NotFollowed
-from tf_leak_lint._analysis.domain.heap import CONTENTS, Cell, Write
+from tf_leak_lint._analysis.domain.events import CallsUnknown, NotFollowed
+from tf_leak_lint._analysis.domain.heap import Cell, Write
 from tf_leak_lint._analysis.domain.objects import Frame, Object
 from tf_leak_lint._analysis.domain.paths import (
     Entry,
+    Guard,
     Loop,
     Step,
     calls_around,
     loops_around,
     outward,
 )
-from tf_leak_lint._analysis.domain.values import Member, Unknown, Value
-from tf_leak_lint._fixes.conditions.obstacles import Reason, known, unknown
+from tf_leak_lint._analysis.domain.values import Unknown, Value
+from tf_leak_lint._fixes.conditions.captures import Capture
+from tf_leak_lint._fixes.conditions.mutations import (
+    GLOBALS,
+    SET_UP,
+    CalledBack,
+    called_back,
+    is_global,
+    last_name,
+    mutations,
+)
+from tf_leak_lint._fixes.conditions.obstacles import Obstacle, Reason, known, unknown
 from tf_leak_lint._fixes.conditions.operands import leaves
 from tf_leak_lint._fixes.conditions.reconfiguring import Reconfiguring, reconfigurings
 from tf_leak_lint._fixes.conditions.runs import Run
-from tf_leak_lint._fixes.conditions.views import viewed_by
 from tf_leak_lint._libraries.keras.values import Callback
-from tf_leak_lint._libraries.numpy import Array
-from tf_leak_lint._libraries.tensorflow import in_graphs
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.thresholds import HOT, MANY
 from tf_leak_lint._queries.timeline import Moment
 from tf_leak_lint._source import ir
 from tf_leak_lint._source.document import is_notebook
 
-_SET_UP = ("__init__", "__post_init__", "build")
 _FEW = (LoopKind.FOLDS, LoopKind.SETTINGS)
 
 
@@ -107,6 +115,8 @@ class Lifetime:
             return True
         if any(loop.holds(time) for loop in self.loops):
             return True
+        if any(call.function.is_generator for call in calls_around(moment.path)):
+            return True  # its body goes on between the passes of the loop that draws from it
         return not self._ends_with and self._may_run_at_any_time(moment.path)
 
     def _may_run_at_any_time(self, path: Step | None) -> bool:
@@ -115,7 +125,7 @@ class Lifetime:
             entry = next((step for step in outward(path) if isinstance(step, Entry)), None)
             is_other = entry is not None and bool(entry.function) and entry not in self.entries
             self._at_any_time[path] = is_other and not any(
-                call.function.name in _SET_UP for call in calls_around(path)
+                call.function.name in SET_UP for call in calls_around(path)
             )
         return self._at_any_time[path]
 
@@ -160,10 +170,11 @@ class Lifetime:
     def _possible_rewrite(self, cell: Cell) -> Moment | None:
         """Of an attribute, where its name or its holder is not known."""
         holder, loose = cell.holder, self._whole._loose_writes
+        changed = self._whole._changed_in_place
         if not isinstance(holder, Object):
-            return None
+            return changed.get(GLOBALS) if is_global(holder) else None
         attributes = self._program.heap.value(holder, ".__dict__")
-        through_dict = self._whole._changed_in_place.get(attributes) if attributes else None
+        through_dict = changed.get(attributes or holder) or changed.get(holder)
         return loose.get(holder) or loose.get(cell.name) or through_dict
 
     @cached_property
@@ -187,7 +198,7 @@ class Lifetime:
             return False
         ran = set() if is_called_back else {write.statement.scope for write in cell.writes}
         return any(
-            setter.name not in _SET_UP and setter.qualified_name not in ran
+            setter.name not in SET_UP and setter.qualified_name not in ran
             for setter in holder.of_class.setters.get(cell.name, ())
         )
 
@@ -197,22 +208,38 @@ class Lifetime:
 
     @cached_property
     def _changed_in_place(self) -> dict[Value, Moment]:
-        found: dict[Value, Moment] = {}
-        changed: list[tuple[Value, Moment]] = [
-            (write.cell.holder, write)
-            for write in self._writes
-            if write.cell.name == CONTENTS and isinstance(write.cell.holder, Value)
-        ]
-        for write in self._writes:  # `+=` changes an array under all its names
-            if isinstance(write.statement, ir.Update) and isinstance(write.value, Array):
-                changed += [(before, write) for before in write.value.sources[:1]]
-        for event, given in self._program.ask(_calls_that_may_change):
-            if self.is_between(event):
-                changed += [(value, event) for value in given]
-        for value, moment in changed:
-            for whole in viewed_by(value.base):
-                found.setdefault(whole, moment)
-        return found
+        every = reversed(self._program.ask(mutations))
+        return {
+            value: moment for moment, values in every if self.is_between(moment) for value in values
+        }
+
+    @cached_property
+    def called_back(self) -> list[CalledBack]:
+        """Not those that the runs themselves lie in, whose changes are all in sight."""
+        around = {call.function for run in self.runs for call in calls_around(run.path)}
+        return [each for each in self._program.ask(called_back) if each.function not in around]
+
+    def obstacle_to_keeping(self, capture: Capture) -> Obstacle | None:
+        """What changes between the runs, of something that is to be read only once."""
+        what, change = capture.what, self.change_of(capture.what)
+        if change is False:
+            for each in self._whole.called_back:
+                is_cell = isinstance(what, Cell)
+                names = each.rebound if is_cell else each.filled
+                if last_name(capture.site.node) in names and not _is_local(what):
+                    return Obstacle(capture.site, known("may be changed by a callback"), each.site)
+            return None
+        reason = known(f"is {'rebound' if isinstance(what, Cell) else 'changed'} between calls")
+        if isinstance(change, CallsUnknown):
+            reason = Reason("may be changed between calls", not self.is_on_every_pass(change))
+        return Obstacle(capture.site, reason, None if change is True else change.site)
+
+    def is_on_every_pass(self, moment: Moment) -> bool:
+        """So that a short run meets it."""
+        loop = next(iter(loops_around(self.runs[0].path)), None)
+        steps = takewhile(lambda step: step is not loop, outward(moment.path))
+        is_guarded = any(isinstance(step, Guard) and not step.decided for step in steps)
+        return loop is not None and loop.holds(moment.time) and not is_guarded
 
     @property
     def reconfiguring(self) -> Reconfiguring | None:
@@ -220,7 +247,7 @@ class Lifetime:
 
     @cached_property
     def _reconfiguring(self) -> Reconfiguring | None:
-        for each in self._program.ask(reconfigurings):
+        for each in sorted(self._program.ask(reconfigurings), key=lambda each: not each.is_sure):
             is_new = each.owner is not None and self._is_new_each_time(each.owner)
             if not is_new and self.is_between(each.moment):
                 return each
@@ -228,6 +255,10 @@ class Lifetime:
 
     def _is_new_each_time(self, value: Value) -> bool:
         return value.born > self.runs[0].start or any(x.holds(value.born) for x in self.loops)
+
+
+def _is_local(what: Cell | Value) -> bool:
+    return isinstance(what, Cell) and isinstance(what.holder, Frame) and not is_global(what.holder)
 
 
 def _writes_to_objects(program: Program) -> list[Write]:
@@ -244,23 +275,6 @@ def _handed_over(program: Program) -> set[Value]:
     given = [value for e in program.events(CallsUnknown) for value in e.arguments.values()]
     bases = {leaf.base for value in given for leaf in leaves(program, value)}
     return {base for base in bases if isinstance(base, Object) and not base.types}
-
-
-def _calls_that_may_change(program: Program) -> list[tuple[Event, list[Value]]]:
-    events = program.events(CallsLibrary, CallsUnknown)
-    return [(event, given) for event in events if (given := _may_change(event))]
-
-
-def _may_change(event: Event) -> list[Value]:
-    """The arrays that a function may fill or reorder, and an unknown object whose method it is."""
-    given = list(event.arguments.positional)
-    if isinstance(event, CallsUnknown):
-        method = event.subject.base
-        receiver = method.sources[:1] if isinstance(method, Member) else ()
-        changed = [one for one in receiver if isinstance(one.base, (Array, Unknown))]
-        return changed + [one for one in given if isinstance(one.base, Array) and not receiver]
-    output = event.arguments.get(None, "out")
-    return [output] if output else given[:1] if in_graphs.changes_in_place(event.name) else []
 
 
 def innermost(path: Step | None, node: ir.Node) -> Loop | None:

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from itertools import islice
 
 from tf_leak_lint._analysis.domain.events import NotFollowed
-from tf_leak_lint._analysis.domain.objects import definition_of
+from tf_leak_lint._analysis.domain.objects import External, Imported, Module, definition_of
 from tf_leak_lint._analysis.domain.paths import CallStep, Entry, Loop, Step, loops_around, outward
 from tf_leak_lint._fixes.conditions.dtypes import FLOATS, dtype_named
 from tf_leak_lint._fixes.conditions.evaluated import Result, Results
@@ -25,7 +24,13 @@ class Process:
     def __init__(self, program: Program) -> None:
         self._program, machine = program, program.evaluation
         self.results = Results(machine, machine.results)
-        imported = filter(None, machine.imports.values())
+        # A module may be imported only for what it sets, so that no name of it was ever needed.
+        bound = [cell.value for cell in machine.heap.cells(machine.module)]
+        modules = [v.module if isinstance(v, Imported) else v for v in bound]
+        files = [m.location.file for m in modules if isinstance(m, Module) and m.location.file]
+        imported = dict.fromkeys(
+            filter(None, [*machine.imports.values(), *map(machine.top_level, files)])
+        )
         self._records = [(machine, self.results), *[(m, Results(m, m.results)) for m in imported]]
 
     def calls(self, is_wanted: Callable[[str], object]) -> Iterator[tuple[Results, Result]]:
@@ -45,8 +50,18 @@ class Process:
 
     @cached_property
     def _settings(self) -> list[Obstacle]:
-        settings = islice(self.calls(in_graphs.changes_execution), 1)
-        return [Obstacle(results.site(call), _SETTING) for results, call in settings]
+        sites = [results.site(call) for results, call in self.calls(in_graphs.changes_execution)]
+        for results, call in self.calls(".__init__".__eq__):
+            keywords = dict(getattr(call.node, "keywords", ()))
+            sites += [results.site(call)] if in_graphs.LAYER_OPTIONS.intersection(keywords) else []
+        for write in (write for machine, _ in self._records for write in machine.writes):
+            holder = write.cell.holder  # a class or a module of Keras's is patched
+            sites += (
+                [write.site]
+                if isinstance(holder, External) and in_graphs.is_patch(holder.name)
+                else []
+            )
+        return [Obstacle(site, _SETTING) for site in sites[:1]]
 
     @property
     def is_for_version_1(self) -> bool:

@@ -6,8 +6,9 @@ The evaluator follows little of it, since that is seldom needed to find a fault.
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from typing import NamedTuple
 
 from tf_leak_lint._analysis.domain.arguments import UNSEEN_ARGUMENTS, Arguments
@@ -26,15 +27,18 @@ from tf_leak_lint._fixes.conditions.captures import Capture, captures
 from tf_leak_lint._fixes.conditions.dtypes import Dtypes
 from tf_leak_lint._fixes.conditions.evaluated import Results
 from tf_leak_lint._fixes.conditions.graph_code import GraphCode
+from tf_leak_lint._fixes.conditions.mutations import SET_UP
 from tf_leak_lint._fixes.conditions.obstacles import Obstacle, unknown
 from tf_leak_lint._fixes.conditions.operands import is_tensors, leaves
 from tf_leak_lint._fixes.conditions.runs import Log, Run
 from tf_leak_lint._fixes.conditions.side_effects import side_effects
-from tf_leak_lint._fixes.conditions.views import KERAS_OBJECTS
+from tf_leak_lint._fixes.conditions.views import KERAS_OBJECTS, viewed_by
 from tf_leak_lint._libraries.keras import in_graphs, parts
 from tf_leak_lint._libraries.keras.events import RunsForward
 from tf_leak_lint._libraries.keras.layers import FORWARD
 from tf_leak_lint._libraries.keras.values import Layer, Optimizer
+from tf_leak_lint._libraries.tensorflow import in_graphs as tf_in_graphs
+from tf_leak_lint._libraries.tensorflow.events import AppliesGradients, MakesVariable
 from tf_leak_lint._libraries.tensorflow.values import Tensor
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.syntax import Place
@@ -68,6 +72,7 @@ class Rehearsals:
         self._program, self._m, self._keras_float = program, program.evaluation, keras_float
         self._known: dict[Value, Findings] = {}
         self._in_floatx: set[Value] = set()  # layers with a `call` that gives Keras's own float
+        self._casting: set[Value] = set()
         self._squashing: set[Value] = set()  # and those whose `call` ends in a softmax or the like
 
     def behind(self, run: Run, *, is_in_layer: bool = False) -> Findings:
@@ -82,8 +87,10 @@ class Rehearsals:
         """Of the project's own code, that is known only once it has been rehearsed."""
         if layer.of_class is not None:
             return layer in self._in_floatx
-        own = [part for part in parts.layers_of(self._m.heap, layer) if part.of_class is not None]
-        return self._in_floatx.issuperset(own)
+        layers = parts.layers_of(self._m.heap, layer)
+        functions = [v.base for part in layers for v in part.settings.values() if definition_of(v)]
+        is_cast = not self._casting.isdisjoint(functions)
+        return not is_cast and self._in_floatx.issuperset(p for p in layers if p.of_class)
 
     def ends_in_op(self, layer: Layer) -> bool:
         return layer in self._squashing
@@ -97,16 +104,49 @@ class Rehearsals:
             is_whole = isinstance(used, Layer) and not is_part and not methods
             if is_whole and not models.is_seen_whole(self._program, used):
                 found.obstacles.append(Obstacle(at.site, models.NOT_SEEN))
-            for part in () if methods else self._parts(used):
+            if isinstance(used, Layer) and in_graphs.needs_static_length(used):
+                found.shape_reads.append(Obstacle(at.site, unknown("needs a length that may vary")))
+            for part in [*self._attached[used], *([] if methods else self._parts(used))]:
                 if not found.is_ruled_out:
                     found.add(self._of(part, at, is_part=True))
         return self._known[used]
+
+    @cached_property
+    def _attached(self) -> dict[Value, list[Value]]:
+        """The project's code that was hung on Keras's objects after they were made."""
+        program = self._program
+        found: dict[Value, list[Value]] = defaultdict(list)
+        for write in program.writes:
+            holder = write.cell.holder
+            if isinstance(holder, Value) and write.cell.name[0] != "<" and not class_of(holder):
+                *_, owner = viewed_by(holder)
+                found[owner] += (
+                    self._own_code([write.value]) if isinstance(owner, KERAS_OBJECTS) else []
+                )
+        on_variables = self._on_variables(program.events(MakesVariable))
+        for update in program.events(AppliesGradients):
+            found[update.subject.base] += on_variables
+        return found
+
+    def _on_variables(self, made: Sequence[Event]) -> list[Value]:
+        return self._own_code(
+            [e.arguments.get(None, k) for e in made for k in ("constraint", "regularizer")]
+        )
+
+    def _own_code(self, values: Sequence[Value | None]) -> list[Value]:
+        bases = [value.base for value in callbacks.flattened(self._m, values)]
+        return [base for base in bases if class_of(base) or definition_of(base)]
 
     def _methods(self, used: Value, node: ir.Node) -> list[Value]:
         owner = class_of(used)
         if owner is None:
             return [used] if definition_of(used) else []
-        names = _CALLED_BY_KERAS if isinstance(used, KERAS_OBJECTS) else ("__call__",)
+        names: tuple[str, ...] = (
+            _CALLED_BY_KERAS if isinstance(used, KERAS_OBJECTS) else ("__call__",)
+        )
+        if isinstance(used, Optimizer):  # each version of Keras calls other methods of it
+            own = {name for each in owner.order for name in each.methods}
+            names = tuple(sorted(own - {*SET_UP, "get_config", "from_config"}))
         with self._aside(Site(self._m.unit, self._m.statement, node)):
             found = [attributes.find_method(self._m, used, name, node) for name in names]
         return list(filter(None, found))
@@ -144,6 +184,10 @@ class Rehearsals:
             if not found.is_ruled_out:
                 found.captures.extend(captures(run))
                 found.add(self.behind(run, is_in_layer=True))
+            for part in self._on_variables(log.timeline.events(MakesVariable)):
+                found.add(self._of(part, log.timeline.events(MakesVariable)[0], is_part=True))
+            if log.results.calls(tf_in_graphs.casts):
+                self._casting.add(used)
             outputs = leaves(log.timeline, result)
             if all(dtypes.of(output) == self._keras_float for output in outputs):
                 self._in_floatx.add(used)

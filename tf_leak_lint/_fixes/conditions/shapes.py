@@ -20,7 +20,9 @@ from tf_leak_lint._fixes.conditions.operands import members
 from tf_leak_lint._libraries.numpy import Array
 from tf_leak_lint._libraries.tensorflow import in_graphs
 from tf_leak_lint._libraries.tensorflow.values import Dataset, Tensor, dataset_of
+from tf_leak_lint._queries.distinct import Distinct
 from tf_leak_lint._queries.program import Program
+from tf_leak_lint._queries.thresholds import MANY
 
 _MAX_DEPTH = 12
 
@@ -43,6 +45,8 @@ def has_few_shapes(program: Program, value: Value, loops: list[Loop], depth: int
         return is_fixed and all_have(members(program, base))
     if loops and all(program.outlives(value, loop) for loop in loops):
         return True
+    if base.born < min((loop.start for loop in loops), default=base.born):
+        return False  # one of several that were made before
     source = base.sources[0] if base.sources else None
     if (pipeline := dataset_of(source)) is not None:
         return _gives_equal_batches(pipeline)
@@ -59,11 +63,20 @@ def has_few_shapes(program: Program, value: Value, loops: list[Loop], depth: int
     return all_have(base.sources) if base.operator in ARITHMETIC else layout.rows is Rows.ONE
 
 
+def has_many_shapes(program: Program, value: Value, loops: list[Loop]) -> bool:
+    by_start = tuple(sorted(loops, key=lambda loop: -loop.start))
+    return bool(loops) and Distinct(program, by_start).shapes(value) >= MANY
+
+
 def _gives_equal_batches(pipeline: Dataset) -> bool:
     """A batch of several rows can be made only of equal ones."""
     stages = list(pipeline.stages())
     if any(in_graphs.gives_any_shape(stage.stage) for stage in stages):
         return False
-    sizes = [s.made.arguments.get(0, "batch_size") for s in stages if s.stage == "batch" and s.made]
-    is_batched = any(size is not None and size.estimate != 1 for size in sizes)
-    return is_batched or all(in_graphs.keeps_shapes(stage.stage) for stage in stages)
+    for stage in stages:  # from the last to the first
+        size = stage.made and stage.made.arguments.get(0, "batch_size")
+        if stage.stage == "batch" and size and size.estimate != 1:
+            return True
+        if not in_graphs.keeps_shapes(stage.stage):
+            return False
+    return True

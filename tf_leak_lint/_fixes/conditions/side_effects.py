@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 
 from tf_leak_lint._analysis.domain.cardinality import LoopKind
@@ -16,8 +17,8 @@ from tf_leak_lint._analysis.domain.events import (
     TracesLoop,
 )
 from tf_leak_lint._analysis.domain.heap import Change, Write
-from tf_leak_lint._analysis.domain.objects import Frame
-from tf_leak_lint._analysis.domain.paths import conditions_on
+from tf_leak_lint._analysis.domain.objects import Frame, Function
+from tf_leak_lint._analysis.domain.paths import Loop, conditions_on
 from tf_leak_lint._fixes.conditions.evaluated import Result
 from tf_leak_lint._fixes.conditions.graph_code import NEEDS_VALUE, UNTRIED
 from tf_leak_lint._fixes.conditions.obstacles import Obstacle, Reason, known, unknown
@@ -85,16 +86,46 @@ def side_effects(run: Run) -> Iterator[Obstacle]:
             yield Obstacle(
                 write.site, known("advances an iterator" if is_step else "changes Python state")
             )
-    for loop in run.loops():
-        if loop.passes >= _MAX_UNROLLED if loop.known else loop.over not in _SHORT_LOOPS:
+    loops = list(run.loops())
+    for loop in loops:
+        passes = math.prod(each.passes for each in loops if each.known and each.holds(loop.start))
+        if passes >= _MAX_UNROLLED or not (loop.known or loop.over in _SHORT_LOOPS):
             yield Obstacle(loop.site, known(_UNROLLS))
+        elif not loop.known and loop.over in (LoopKind.COUNT, LoopKind.UNKNOWN) and _counts(loop):
+            yield Obstacle(loop.site, unknown(f"{_UNROLLS}, and may be long"))
+    seeded = [
+        e
+        for e in run.events
+        if isinstance(e, tf.DrawsInTensorFlow) and "seed" in e.arguments.keywords
+    ]
+    if len(seeded) > 1 or any(loop.holds(each.time) for each in seeded for loop in loops):
+        yield Obstacle(seeded[-1].site, known("would draw what another op with that seed does"))
     for result in run.evaluated:
         place, base = run.places[result.node], result.value.base
         if isinstance(base, Stream) and base.born < run.start:
             yield Obstacle(place.site, known("is a Python iterator"))
+        if _is_left_to_tensorflow(run, result):
+            yield Obstacle(
+                place.site, known("is a function that TensorFlow would run out of sight")
+            )
         if isinstance(place.parent, ir.With) and not _is_graphs_context(run, result):
             yield Obstacle(place.site, known("would be entered only while it is traced"))
     yield from _statements(run)
+
+
+def _counts(loop: Loop) -> bool:
+    """Not one over a list of layers or of tensors, which is as long as the model."""
+    subject = getattr(loop.site.node, "subject", None)
+    return getattr(getattr(subject, "function", None), "id", "") == "range"
+
+
+def _is_left_to_tensorflow(run: Run, result: Result) -> bool:
+    """It is made in the run and never called there, as the backward half of a custom gradient."""
+    made = result.value.base
+    is_new = isinstance(made, Function) and made.born >= run.start
+    return is_new and not any(
+        call.function is getattr(made, "definition", None) for call in run.calls
+    )
 
 
 def _reason(event: Event) -> Reason | None:

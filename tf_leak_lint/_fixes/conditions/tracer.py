@@ -7,20 +7,21 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
 
 from tf_leak_lint._analysis.domain.events import Event, Mode
-from tf_leak_lint._analysis.domain.paths import CallStep, Site, Step, outward
+from tf_leak_lint._analysis.domain.paths import CallStep, Loop, Site, Step, loops_around, outward
 from tf_leak_lint._analysis.domain.values import Value
 from tf_leak_lint._fixes.conditions import boundary, models
 from tf_leak_lint._fixes.conditions.captures import Capture, captures
 from tf_leak_lint._fixes.conditions.dtypes import Dtypes
 from tf_leak_lint._fixes.conditions.inputs import Input
 from tf_leak_lint._fixes.conditions.lifetime import Lifetime
-from tf_leak_lint._fixes.conditions.obstacles import Obstacle, known
+from tf_leak_lint._fixes.conditions.obstacles import Obstacle, Reason, known
 from tf_leak_lint._fixes.conditions.operands import leaves
 from tf_leak_lint._fixes.conditions.process import Process
 from tf_leak_lint._fixes.conditions.rehearsal import Rehearsals
 from tf_leak_lint._fixes.conditions.runs import Log, Run, positions_of
 from tf_leak_lint._fixes.conditions.side_effects import side_effects
 from tf_leak_lint._fixes.conditions.verdict import Tally, Verdict
+from tf_leak_lint._fixes.conditions.views import KERAS_OBJECTS
 from tf_leak_lint._libraries.keras import in_graphs
 from tf_leak_lint._libraries.keras.events import RunsForward
 from tf_leak_lint._libraries.keras.values import Layer
@@ -131,13 +132,18 @@ class Tracer:
         first = run.first_site
         if lifetime.spans_cells:
             yield Obstacle(first, _OTHER_CELL)
-        if is_traced and not any(isinstance(event, RunsForward) for event in run.events):
+        if is_traced and not any(isinstance(e.subject.base, KERAS_OBJECTS) for e in run.events):
             return
         if (change := lifetime.reconfiguring) is not None:
-            yield Obstacle(change.moment.site, known(change.reason))
+            is_known = change.is_sure or not lifetime.is_on_every_pass(change.moment)
+            yield Obstacle(change.moment.site, Reason(change.reason, is_known))
+        for each in lifetime.called_back:
+            if each.sets_on_others.difference(in_graphs.ASSIGNED_IN_PLACE, in_graphs.READ_BY_LOOPS):
+                yield Obstacle(each.site, known("is called back, and may change a model"))
         if not is_traced:
             if any(event.context.mode is not Mode.EAGER for event in run.events[:1]):
                 yield Obstacle(first, _NOT_EAGER)
+            yield from _handlers_around(run)
             yield from boundary.lost_at_the_boundary(self.program, run)
             yield from boundary.found_in_a_graph(self.program, run, self._rehearsals.ends_in_op)
         for site, forward in self._reads_of_losses:
@@ -161,3 +167,24 @@ class Tracer:
             each for each in passes if each.subject.base is layer and each.path is tapes[-1].path
         ]
         return own[-1] if own else None
+
+
+def _handlers_around(run: Run) -> Iterator[Obstacle]:
+    """Within one pass. What fails eagerly as an op fails in a trace with another kind of error."""
+    site = run.first_site
+    for step in outward(run.path) if loops_around(run.path) else ():
+        if not isinstance(step, (CallStep, Loop)):
+            continue
+        body = (
+            step.function.body
+            if isinstance(step, CallStep)
+            else getattr(step.site.node, "body", [])
+        )
+        parents = syntax.parents_of_statements(body)
+        node: ir.Node | None = site.statement
+        while node is not None and (node := parents.get(node)) is not None:
+            if isinstance(node, ir.Try) and node.handlers:
+                yield Obstacle(Site(site.unit, node, node), known("would catch other errors"))
+        if isinstance(step, Loop) and step.passes > 1:
+            return
+        site = step.site

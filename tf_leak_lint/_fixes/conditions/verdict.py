@@ -6,8 +6,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-from tf_leak_lint._analysis.domain.events import CallsUnknown
-from tf_leak_lint._analysis.domain.heap import Cell
 from tf_leak_lint._analysis.domain.paths import Site
 from tf_leak_lint._analysis.domain.values import Value
 from tf_leak_lint._fixes.conditions import arguments, shapes
@@ -26,6 +24,7 @@ from tf_leak_lint._queries.program import Program
 from tf_leak_lint._source import ir
 
 _NOT_THE_SAME = known("is not the same for every call, and cannot be passed as a tensor")
+_VARIES = known("needs a shape that varies")
 
 
 @dataclass
@@ -42,7 +41,7 @@ class Tally:
         self._program, self._dtypes, self._is_traced = program, dtypes, is_traced
         self.obstacles: list[Obstacle] = []
         self._shape_reads: list[Obstacle] = []
-        self._has_few_shapes = True
+        self._has_few_shapes, self._has_many_shapes = True, False  # each if the source shows it
         self._converted: set[Value] = set()
         # For each input, by its text:
         self._sites: dict[str, Site] = {}
@@ -58,7 +57,11 @@ class Tally:
         for text, value in values.items():
             self._given[text] += [value, *inputs[text].later_values]
             self._sites[text] = run.own[inputs[text].nodes[0]].site
-            self._has_few_shapes &= shapes.has_few_shapes(self._program, value, lifetime.loops)
+            if not shapes.has_few_shapes(self._program, value, lifetime.loops):
+                self._has_few_shapes = False
+                self._has_many_shapes |= shapes.has_many_shapes(
+                    self._program, value, lifetime.loops
+                )
             if not _is_one_operand(run, inputs[text]):
                 self._used_in_pieces.add(text)
         return values
@@ -82,15 +85,7 @@ class Tally:
         self.add_captures(lifetime, behind.captures)
 
     def add_captures(self, lifetime: Lifetime, taken: Iterable[Capture]) -> None:
-        for capture in taken:
-            change = lifetime.change_of(capture.what)
-            if change is not False:
-                how = "rebound" if isinstance(capture.what, Cell) else "changed"
-                reason = known(f"is {how} between calls")
-                if isinstance(change, CallsUnknown):
-                    reason = unknown("may be changed between calls")
-                cause = None if change is True else change.site
-                self.obstacles.append(Obstacle(capture.site, reason, cause))
+        self.obstacles += filter(None, map(lifetime.obstacle_to_keeping, taken))
 
     def verdict(self) -> Verdict:
         """Shapes are relaxed only where that is harmless. Else a trial shows what tracing costs."""
@@ -117,7 +112,10 @@ class Tally:
             *[Obstacle(site, _NOT_THE_SAME) for site in objects],
             *self.obstacles,
         ]
-        found.obstacles += self._shape_reads if varies else []
+        reads = self._shape_reads if varies else []
+        found.obstacles += [
+            o._replace(reason=_VARIES) if self._has_many_shapes else o for o in reads
+        ]
         return found
 
 

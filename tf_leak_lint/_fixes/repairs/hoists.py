@@ -11,11 +11,13 @@ from tf_leak_lint._analysis.domain.paths import Entry, Guard, Loop, loops_around
 from tf_leak_lint._analysis.domain.values import String, Value
 from tf_leak_lint._fixes import plans
 from tf_leak_lint._fixes.conditions import models
-from tf_leak_lint._fixes.conditions.lifetime import innermost
-from tf_leak_lint._fixes.conditions.obstacles import Obstacle, by_hand, known, unknown
+from tf_leak_lint._fixes.conditions.captures import captures
+from tf_leak_lint._fixes.conditions.lifetime import Lifetime, innermost
+from tf_leak_lint._fixes.conditions.obstacles import Obstacle, known, unknown
 from tf_leak_lint._fixes.conditions.operands import leaves
 from tf_leak_lint._fixes.conditions.process import Process
 from tf_leak_lint._fixes.conditions.reconfiguring import reconfigurings
+from tf_leak_lint._fixes.conditions.tracer import Tracer
 from tf_leak_lint._fixes.conditions.views import KERAS_OBJECTS, viewed_by
 from tf_leak_lint._fixes.remedy import Remedy
 from tf_leak_lint._fixes.repairs import calls
@@ -32,9 +34,7 @@ from tf_leak_lint._queries.timeline import during
 from tf_leak_lint._rules.problem import Problem
 from tf_leak_lint._source import ir
 
-CANNOT_MOVE = by_hand(
-    "cannot be moved as it stands: it rests on the pass, or not every pass runs it"
-)
+CANNOT_MOVE = known("reads what the loop changes, or is not a statement that every pass runs")
 _ONLY_READ = ("predict", "predict_on_batch", "evaluate", "summary", "__call__", "get_weights", "")
 _HAS_STATE = known("starts the optimizer afresh, which would then keep its momentum")
 _CHANGES = known("changes what is now set up anew on each pass")
@@ -53,6 +53,9 @@ def moved_out(
         if loop.site.unit is unit and loop.site.statement.scope == statement.scope
         if isinstance(loop.site.node, ir.Loop)
     ]
+    function = statement.function if isinstance(statement, ir.Define) else None
+    parameters = [*function.positional, *function.keyword_only] if function else []
+    is_alone &= all(isinstance(each.default, ir.Constant | None) for each in parameters)
     if not is_alone or not _is_invariant(program, same, repeats):
         return None
     if not isinstance(statement, ir.Define) and any(_is_guarded(each, own) for each in same):
@@ -77,12 +80,25 @@ def _is_only(statement: ir.Statement, node: ir.Node) -> bool:
 
 
 def _is_invariant(program: Program, same: Sequence[Event], repeats: Repetition) -> bool:
-    return not any(
+    return all(_reads_the_same(program, event, repeats) for event in same) and not any(
         program.varies(value, loop)
         for event in same
         for value in event.arguments.values()
         for loop in loops_around(event.path)
         if loop.start >= repeats.loops[-1].start or loop not in repeats.counts
+    )
+
+
+def _reads_the_same(program: Program, event: Event, repeats: Repetition) -> bool:
+    """Whether nothing that its arguments read is changed by the loop."""
+    run, loop = program.ask(Tracer).run_of_call(event), repeats.loops[-1]
+    if run is None or not isinstance(event.site.node, ir.Call):
+        return True  # a decorator
+    lifetime = Lifetime(program, [run], loop.start, ends_with=loop)
+    return not any(
+        lifetime.obstacle_to_keeping(capture)
+        for capture in run.ask(captures)
+        if capture.site.node in run.own
     )
 
 
@@ -208,6 +224,9 @@ def _changes_in(program: Program, loop: Loop) -> Iterator[Obstacle]:
     moments += [e for e in program.within(loop, keras.Fits) if "callbacks" in e.arguments.keywords]
     moments += [e for e in program.within(loop, CallsLibrary) if e.name.endswith("set_value")]
     yield from (Obstacle(moment.site, _CHANGES) for moment in moments)
+    results = program.ask(Process).results
+    for counting, _ in results.reads_of("iterations"):
+        yield Obstacle(results.site(counting), known("may count from nought on each pass"))
     for event in program.within(loop, CallsUnknown):
         if any(map(is_keras, (event.subject, *event.arguments.values()))):
             yield Obstacle(event.site, unknown("may change the model or the optimizer"))
@@ -226,10 +245,6 @@ def make_optimizer_once(program: Program, made: Event, problem: Problem) -> Reme
         obstacles += _changes_in(program, loops[-1])
         if not _serves_one_model(program, event.result, loops):
             obstacles.append(Obstacle(made.site, known("may serve other variables on each pass")))
-        for read, holder in program.ask(Process).results.reads_of("iterations"):
-            if holder.base is event.result:
-                site = program.ask(Process).results.site(read)
-                obstacles.append(Obstacle(site, known("counts from nought on each pass")))
     return _hoisted(program, same, problem, "the optimizer", obstacles)
 
 

@@ -20,11 +20,12 @@ from tf_leak_lint._libraries.tensorflow.events import MakesDataset
 from tf_leak_lint._libraries.tensorflow.values import Dataset, dataset_of
 from tf_leak_lint._queries import datasets, syntax
 from tf_leak_lint._queries.program import Program
+from tf_leak_lint._queries.timeline import during
 from tf_leak_lint._rules.problem import Problem
 from tf_leak_lint._source import ir
 
 _SPLITS = ("take", "skip")
-_KEEP_ROWS = ("map", "filter", "prefetch", "with_options")
+_KEEP_ROWS = ("filter", "prefetch", "with_options")  # after a `map`, a row may be far larger
 
 
 def shuffle_once(program: Program, split: Event, problem: Problem) -> Remedy:
@@ -40,6 +41,10 @@ def shuffle_once(program: Program, split: Event, problem: Problem) -> Remedy:
         return held_by(known("needs a `seed` in graph mode, where that option does nothing"))
     if shuffle.stage != "shuffle" or datasets.reshuffler(shuffle.upstream[0], split):
         return held_by(by_hand("is not the one `shuffle` that alone reorders the data"))
+    if loops_around(made.path):
+        return held_by(known("is made on each pass, and so would still give a new split on each"))
+    if not all(in_graphs.has_fixed_order(stage.stage) for stage in shuffle.upstream[0].stages()):
+        return held_by(unknown("is given rows that may come in another order each time"))
     part = _training_part(program, shuffle)
     if part is None or part.made is None:
         return held_by(by_hand("is not seen to feed just one part that is trained on"))
@@ -57,11 +62,32 @@ def shuffle_once(program: Program, split: Event, problem: Problem) -> Remedy:
         plans.SetKeyword(extent(node), "reshuffle_each_iteration", "False")
     ]
     pipelines = program.ask(datasets.Pipelines)
-    if not any(s.reshuffles and s in pipelines.trained_on for s in pipelines.after(part)):
-        again = f"shuffle({made.site.unit.text(size)})"
+    later = [stage for stage in pipelines.after(part) if stage in pipelines.trained_on]
+    if not any(stage.reshuffles for stage in later):
+        obstacles += _resting_on_order(later)
+        seed = dict(node.keywords).get("seed") or next(iter(node.arguments[1:]), None)
+        copied = [size, *([seed] if seed else [])]
+        if not all(_is_steady(program, each, made, part.made) for each in copied):
+            obstacles.append(
+                Obstacle(made.site, by_hand("has arguments that change before the split"))
+            )
+        again = f"shuffle({', seed='.join(map(made.site.unit.text, copied))})"
         changes.append(plans.CallOnResult(extent(part.made.site.node), again))
     title = "Shuffle once before the split, and the training part after it"
     return Remedy(problem.help, correction(title, made, plans.Together(tuple(changes))), obstacles)
+
+
+def _resting_on_order(stages: list[Dataset]) -> Iterator[Obstacle]:
+    for stage in stages:
+        if stage.made and (len(stage.upstream) > 1 or not in_graphs.treats_rows_apart(stage.stage)):
+            yield Obstacle(stage.made.site, known("rests on the order of the rows"))
+
+
+def _is_steady(program: Program, node: ir.Node, first: Event, second: Event) -> bool:
+    """Whether the expression gives the same at both. A data set's own length stays the same."""
+    names = {getattr(part, "id", None) or getattr(part, "name", "") for part in syntax.walk(node)}
+    writes = [w for w in during(program.writes, first.time, second.time) if w.cell.name in names]
+    return all(write.value.base is first.result for write in writes)
 
 
 def _training_part(program: Program, shuffle: Dataset) -> Dataset | None:
@@ -116,9 +142,14 @@ def _not_only_trained_on(program: Program, made: Event, target: ir.Node) -> Iter
     ]
     for stage in later:
         assert isinstance(stage.made, MakesDataset)
-        is_paired = stage.stage in _SPLITS or len(stage.upstream) > 1
-        if stage.made.time < made.time or is_paired or stage not in pipelines.trained_on:
+        if stage.made.time < made.time or stage not in pipelines.trained_on:
             yield Obstacle(stage.made.site, known("relies on the data as it is"))
+    yield from _resting_on_order(later)
+    for drawn in pipelines.passes_over(data):
+        loop = next(iter(loops_around(drawn.path)), None)
+        subject = getattr(loop and loop.site.node, "subject", None)
+        if subject is None or not syntax.is_dotted(subject):
+            yield Obstacle(drawn.site, unknown("may pair the rows with others by their order"))
     if data not in pipelines.trained_on or data in pipelines.scored_on:
         yield Obstacle(made.site, unknown("is on data that is not seen to serve training alone"))
 

@@ -7,9 +7,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from tf_leak_lint._analysis.domain.aliases import Alias
 from tf_leak_lint._analysis.domain.cardinality import LoopKind
 from tf_leak_lint._analysis.domain.collections import Collection
 from tf_leak_lint._analysis.domain.events import Event
+from tf_leak_lint._analysis.domain.heap import Write
 from tf_leak_lint._analysis.domain.join import options
 from tf_leak_lint._analysis.domain.objects import External, class_of
 from tf_leak_lint._analysis.domain.paths import Loop, calls_around, loops_around
@@ -28,14 +30,21 @@ from tf_leak_lint._fixes.conditions.arrays import arrays_by_default, certain_arr
 from tf_leak_lint._fixes.conditions.obstacles import Obstacle, Reason, known, unknown
 from tf_leak_lint._fixes.conditions.operands import leaves
 from tf_leak_lint._fixes.conditions.process import Process
-from tf_leak_lint._fixes.conditions.views import KERAS_OBJECTS
+from tf_leak_lint._fixes.conditions.reconfiguring import Reconfiguring, reconfigurings
+from tf_leak_lint._fixes.conditions.views import KERAS_OBJECTS, viewed_by
 from tf_leak_lint._fixes.remedy import Remedy
 from tf_leak_lint._fixes.repairs import calls
 from tf_leak_lint._fixes.repairs.wording import extent, line_of
 from tf_leak_lint._libraries.events import DrawsInput, Trains
 from tf_leak_lint._libraries.keras import in_graphs
-from tf_leak_lint._libraries.keras.events import Compiles, MakesOptimizer, RunsModel, UsesModel
-from tf_leak_lint._libraries.keras.values import Model
+from tf_leak_lint._libraries.keras.events import (
+    Compiles,
+    MakesOptimizer,
+    ReadsMetric,
+    RunsModel,
+    UsesModel,
+)
+from tf_leak_lint._libraries.keras.values import Model, Optimizer
 from tf_leak_lint._libraries.tensorflow.events import Assigns
 from tf_leak_lint._queries import batches, syntax
 from tf_leak_lint._queries.program import Program
@@ -148,11 +157,29 @@ def _unlike_its_twin(program: Program, event: Event, data: tuple[str, ...]) -> I
     for compiling in program.settings(Compiles):
         if compiling.subject.base is model.base or isinstance(compiling.subject.base, Unknown):
             yield from _options_of(program, compiling, trains=event.name == "fit")
+    for change in program.ask(reconfigurings):
+        if _concerns(program, change, event):
+            yield Obstacle(
+                change.moment.site, unknown("sets what the two methods may read at other times")
+            )
     given = [*event.arguments.positional, *filter(None, map(event.arguments.keywords.get, data))]
     if not all(map(program.ask(certain_arrays).are_arrays, given)):
         held = [leaf.base for value in given for leaf in leaves(program, value)]
         is_open = all(isinstance(base, (Data, NoneValue)) for base in held)
         yield Obstacle(site, Reason("is not known to get dense arrays", is_known=not is_open))
+
+
+def _concerns(program: Program, change: Reconfiguring, event: Event) -> bool:
+    """Whether it sets something on the compiled model or its optimizer, and not as a whole."""
+    moment, model = change.moment, event.subject
+    if not isinstance(moment, Write) or not isinstance(moment.cell.holder, Value):
+        return False
+    *_, owner = viewed_by(moment.cell.holder)
+    if isinstance(owner, Optimizer):
+        return event.name == "fit"
+    compiled = [e.time for e in program.settings(Compiles) if e.subject.base is model.base]
+    is_late = moment.time > max(compiled, default=moment.time) and event.name == "fit"
+    return is_late and owner in models.layers_of(program, model)
 
 
 def _options_of(program: Program, compiling: Event, *, trains: bool) -> Iterator[Obstacle]:
@@ -180,7 +207,7 @@ def _options_of(program: Program, compiling: Event, *, trains: bool) -> Iterator
 
 def _limit(event: Event, *, is_certain: bool) -> float | None:
     size = event.arguments.get(None, "batch_size")
-    if size is None:
+    if size is None or (isinstance(size.base, NoneValue) and size.exact):
         return _DEFAULT_BATCH
     return None if is_certain and size.constant is None else size.estimate
 
@@ -205,7 +232,23 @@ def _split_by_predict(program: Program, event: Event) -> Iterator[Obstacle]:
     is_minibatch = _is_one_batch(program, event, is_certain=False)
     if not is_minibatch or not models.treats_rows_apart(program, event.subject):
         is_large = bool(batches.rows_of(given) & {Rows.WHOLE, Rows.CHUNK})
+        is_large |= _grows(program, given, event)
         yield Obstacle(event.site, Reason(_MAY_SPLIT, is_known=is_large))
+
+
+def _grows(program: Program, given: Value, event: Event) -> bool:
+    """Whether it is all of a list that every pass adds to."""
+    if not (loops := loops_around(event.path)):
+        return False
+    parts = program.ancestry(
+        [given], lambda v: isinstance(v, Alias) or v.layout.extent == v.sources[:1] != ()
+    )
+    return any(
+        isinstance(part, Collection)
+        and part.born < loops[-1].start
+        and any(loops[-1].holds(write.time) for write in program.insertions(part))
+        for part in parts
+    )
 
 
 def _can_be_sliced(event: Event) -> bool:
@@ -215,6 +258,8 @@ def _can_be_sliced(event: Event) -> bool:
     written = [*node.arguments, *[value for name, value in node.keywords if name == "batch_size"]]
     are_plain = all(syntax.is_dotted(each) or isinstance(each, ir.Constant) for each in written)
     data = event.arguments.positional
+    size = event.arguments.get(None, "batch_size")
+    are_plain &= size is None or not any(isinstance(one.base, NoneValue) for one in options(size))
     if not are_plain or not data or not set(event.arguments.keywords) <= set(_OF_FIT):
         return False
     return not any(isinstance(one.base, Collection) for value in data for one in options(value))
@@ -241,6 +286,11 @@ def _more_than_updates(program: Program, event: Event) -> Iterator[Obstacle]:
         yield Obstacle(event.site, known("gives a history, which is used"))
     reads = [read for name in ("history", "metrics") for read in results.reads_of(name)]
     sites = [results.site(read) for read, holder in reads if holder.base is model]
+    compiled = [e for e in program.settings(Compiles) if e.subject.base is model]
+    held = {
+        leaf.base for e in compiled for v in e.arguments.values() for leaf in leaves(program, v)
+    }
+    sites += [read.site for read in program.events(ReadsMetric) if read.subject.base in held]
     sites += map(results.site, results.calls(".get_metrics_result".__eq__))
     sites += [
         other.site

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from tf_leak_lint._analysis.domain.events import Event
 from tf_leak_lint._analysis.domain.objects import class_of
-from tf_leak_lint._analysis.domain.paths import calls_around
+from tf_leak_lint._analysis.domain.paths import Guard, calls_around, outward
 from tf_leak_lint._analysis.domain.values import Boolean, Number, Value, Why
 from tf_leak_lint._fixes import plans
 from tf_leak_lint._fixes.conditions import models
@@ -20,7 +20,7 @@ from tf_leak_lint._libraries.keras.events import MakesOptimizer, RunsForward
 from tf_leak_lint._libraries.keras.layers import FORWARD
 from tf_leak_lint._libraries.keras.values import Layer, Optimizer
 from tf_leak_lint._libraries.tensorflow.events import open_tapes
-from tf_leak_lint._queries import tapes
+from tf_leak_lint._queries import batches, syntax, tapes
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._rules.problem import Problem
 from tf_leak_lint._source import ir
@@ -34,6 +34,7 @@ def pass_training(program: Program, call: Event, problem: Problem) -> Remedy:
         if not _is_trained_at(program, event):
             obstacles.append(Obstacle(call.site, known("is also reached outside training")))
         obstacles += _other_uses(program, event)
+        obstacles += _single_rows(program, event)
         obstacles += _deaf_to_the_flag(program, event)
     change = plans.SetKeyword(extent(call.site.node), _FLAG, "True")
     return Remedy(problem.help, correction("Pass `training=True`", call, change), obstacles)
@@ -43,9 +44,25 @@ def _is_trained_at(program: Program, call: Event) -> bool:
     return any(
         call.subject.base in tapes.differentiated(program, gradient)
         for tape in open_tapes(call.context)
-        if tapes.is_train_step(program, tape)
+        if _always_updates(program, tape)
         for gradient in tapes.gradients_from(program, tape)
     )
+
+
+def _always_updates(program: Program, tape: Event) -> bool:
+    """Not only in a training phase, with validation under the same tape."""
+    own = set(outward(tape.path))
+    return any(
+        not any(isinstance(step, Guard) and step not in own for step in outward(update.path))
+        for update in tapes.updates_from(program, tape)
+    )
+
+
+def _single_rows(program: Program, call: Event) -> Iterator[Obstacle]:
+    given, layers = call.arguments.get(0), models.layers_of(program, call.subject)
+    is_normalized = any("BatchNormalization" in layer.class_name for layer in layers)
+    if given is not None and is_normalized and batches.is_one_row(program, given):
+        yield Obstacle(call.site, known("gets one row, which has no statistics to normalize by"))
 
 
 def _other_uses(program: Program, call: Event) -> Iterator[Obstacle]:
@@ -80,6 +97,12 @@ def _deaf_to_the_flag(program: Program, call: Event) -> Iterator[Obstacle]:
         has_own_flag = any(each.name not in (_FLAG, "mask") for each in given)
         if owner.defines("__call__") or has_own_flag or (forward and forward.star):
             yield Obstacle(call.site, known("has a model that takes a flag of its own"))
+        unit = next((c.site.unit for c in owner.order if FORWARD in c.methods), owner.site.unit)
+        for place in syntax.places(unit, forward.body if forward else []).values():
+            if getattr(place.site.node, "id", "") == _FLAG and not isinstance(
+                place.parent, ir.Call
+            ):
+                yield Obstacle(place.site, unknown("does more than hand the flag on"))
 
 
 def _run_whole(program: Program, used: Value) -> list[Layer]:
@@ -108,6 +131,9 @@ def respell_rate(program: Program, event: Event, problem: Problem) -> Remedy:
     if isinstance(node, ir.Attribute):
         # Once nothing sets the old name, nothing can read it.
         reads = [results.site(read) for read, of in results.reads_of("lr") if _may_be(event, of)]
+        for call in results.calls(("getattr", "hasattr").__contains__):
+            names = [results.value(call, each) for each in syntax.children(call.node)]
+            reads += [results.site(call)] * any(name and name.constant == "lr" for name in names)
         obstacles = [Obstacle(site, known("reads the old name")) for site in reads]
         made = [e for e in program.settings(MakesOptimizer) if _may_be(event, e.result)]
         rates = [(e.site, e.arguments.get(0, "learning_rate")) for e in made]

@@ -16,7 +16,9 @@ ASSIGNED_IN_PLACE = ("learning_rate", "lr")  # an optimizer keeps these in a var
 SCHEDULES = "keras.optimizers.schedules."
 SETTINGS = ("keras.regularizers.", "keras.constraints.", SCHEDULES)  # objects that hold some
 # Methods after which a layer computes something else, and not by way of its variables.
-RECONFIGURING_METHODS = frozenset({"pop", "adapt", "set_vocabulary", "quantize", "enable_lora"})
+RECONFIGURING_METHODS = frozenset(
+    {"pop", "adapt", "set_vocabulary", "quantize", "enable_lora", "add_loss"}
+)
 RECONFIGURING_FUNCTIONS = re.compile(r"keras\..*\.(set_learning_phase|learning_phase_scope)")
 GRAPH_METHODS = frozenset({"get_initial_state"})  # they only add ops
 
@@ -26,6 +28,14 @@ changes_execution = one_of(
     r"keras\.(distribution|mixed_precision)\..*|keras\.config\.set_dtype_policy",
     r"tf\..*enable_(numpy_behavior|mixed_precision_graph_rewrite)|keras\.utils\.multi_gpu_model",
 )
+LAYER_OPTIONS = frozenset({"autocast", "dynamic", "dtype"})  # that a subclass hands to its base
+is_patch = one_of(
+    r"keras(\.(Model|Sequential|(layers|optimizers|losses|activations)(\..*)?))|tf\.(nn|GradientTape)"
+)
+is_bare_base = one_of(r"keras\.(Model|layers\.Layer|metrics\.Metric|losses\.Loss)|(?!keras\.).*")
+READ_BY_LOOPS = ("stop_training",)  # attributes of a model that no graph reads
+MASK = "_keras_mask"
+merges = one_of(r"keras\.layers\.[a-z]\w*")
 sets_floatx = one_of(r"keras\.(backend|config)\.set_floatx")
 exports = one_of(r"\.(save|export)|.*\.(save_model|saved_model\.save|ModelCheckpoint)")
 may_replace_a_model = one_of(
@@ -69,6 +79,11 @@ def makes_mask(layer: Layer) -> bool:
     return (
         is_own or layer.class_name == "Masking" or (flag is not None and flag.constant is not False)
     )
+
+
+def needs_static_length(layer: Layer) -> bool:
+    flag = layer.settings.get(None, "unroll")
+    return flag is not None and flag.constant is not False
 
 
 def may_add_losses(layer: Layer) -> bool:

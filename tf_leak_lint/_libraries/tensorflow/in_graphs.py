@@ -43,6 +43,8 @@ shapes_by_data = one_of(
 )
 writes_summary = one_of(r"tf\.summary\.(scalar|histogram|image|text)")
 changes_in_place = one_of(r"numpy\.(copyto|put\w*|place|fill_diagonal|\w+\.at)", r".*\.shuffle")
+copies = one_of("copy|astype|array|flatten|(zeros|ones|full|empty)_like|predict\\w*")
+is_traced_by = one_of(r"tf\.(function|cond|map_fn|while_loop)|keras\.layers\..*")
 is_context = one_of(r"tf\.(name_scope|device)")
 is_sparse = one_of(r"(?i:tf\.(sparse|ragged)(\..*|tensor.*))")
 
@@ -50,7 +52,13 @@ is_sparse = one_of(r"(?i:tf\.(sparse|ragged)(\..*|tensor.*))")
 gives_any_shape = one_of(
     r".*(from_generator|(padded|ragged)_batch|bucket_by_sequence_length|apply)"
 )
-keeps_elements = one_of("shuffle|prefetch|cache|with_options")
+has_fixed_order = one_of(
+    r".*\.(from_tensor(_slice)?s|range|zip|list_files|(TFRecord|TextLine|FixedLengthRecord|Csv)Dataset)",
+    r".*_from_directory|.*make_csv_dataset",
+    "map|filter|cache|prefetch|take|skip|(un)?batch|enumerate|concatenate|shard",
+)
+treats_rows_apart = one_of("map|filter|prefetch|with_options|(padded_)?batch|repeat|shuffle")
+keeps_elements = one_of("shuffle|prefetch|with_options")
 keeps_shapes = one_of(
     r".*\.(from_tensor(_slice)?s|range)", "shuffle|prefetch|cache|repeat|take|skip|batch"
 )

@@ -1,0 +1,26 @@
+"""The generator of batches also anneals the weight."""
+
+import numpy as np
+import tensorflow as tf
+
+tf.keras.utils.set_random_seed(0)
+layers = tf.keras.layers
+X = np.random.rand(640, 3).astype("float32")
+Y = X.sum(1, keepdims=True)
+model = tf.keras.Sequential([tf.keras.Input((3,)), layers.Dense(8, "tanh"), layers.Dense(1)])
+optimizer = tf.keras.optimizers.SGD(0.05)
+class Feed:
+    def __init__(self):
+        self.weight = 1.0
+    def batches(self):
+        for step in range(60):
+            self.weight *= 0.9
+            yield X[step % 20 :: 20], Y[step % 20 :: 20]
+feed = Feed()
+def compute(x, y):
+    return feed.weight * tf.reduce_mean(tf.square(model(x, training=True) - y))
+for x, y in feed.batches():
+    with tf.GradientTape() as tape:
+        loss = compute(x, y)
+    optimizer.apply_gradients(zip(tape.gradient(loss, model.trainable_variables), model.trainable_variables))
+print(round(float(sum(np.abs(w).sum() for w in model.get_weights())), 3))

@@ -1,0 +1,23 @@
+"""Options are updated through `vars(args)` for a second phase."""
+
+import numpy as np
+import tensorflow as tf
+
+tf.keras.utils.set_random_seed(0)
+layers = tf.keras.layers
+import argparse
+parser = argparse.ArgumentParser()
+parser.add_argument("--weight", type=float, default=1.0)
+args = parser.parse_args([])
+X = np.random.rand(640, 3).astype("float32")
+Y = X.sum(1, keepdims=True)
+model = tf.keras.Sequential([tf.keras.Input((3,)), layers.Dense(8, "tanh"), layers.Dense(1)])
+optimizer = tf.keras.optimizers.SGD(0.05)
+for step in range(60):
+    if step == 10:
+        vars(args).update({"weight": 0.0})
+    x, y = X[step % 20 :: 20], Y[step % 20 :: 20]
+    with tf.GradientTape() as tape:
+        loss = args.weight * tf.reduce_mean(tf.square(model(x, training=True) - y))
+    optimizer.apply_gradients(zip(tape.gradient(loss, model.trainable_variables), model.trainable_variables))
+print(round(float(sum(np.abs(w).sum() for w in model.get_weights())), 3))

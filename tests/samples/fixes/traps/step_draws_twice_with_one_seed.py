@@ -1,0 +1,19 @@
+"""Two draws with one op seed differ eagerly, and are equal in a graph."""
+
+import numpy as np
+import tensorflow as tf
+
+tf.keras.utils.set_random_seed(0)
+layers = tf.keras.layers
+X = np.random.rand(640, 3).astype("float32")
+Y = X.sum(1, keepdims=True)
+model = tf.keras.Sequential([tf.keras.Input((3,)), layers.Dense(8, "tanh"), layers.Dense(1)])
+optimizer = tf.keras.optimizers.SGD(0.05)
+for step in range(60):
+    x, y = X[step % 20 :: 20], Y[step % 20 :: 20]
+    with tf.GradientTape() as tape:
+        first = model(tf.random.normal((32, 3), seed=42))
+        second = model(tf.random.normal((32, 3), seed=42))
+        loss = tf.reduce_mean(tf.square(first - second))
+    optimizer.apply_gradients(zip(tape.gradient(loss, model.trainable_variables), model.trainable_variables))
+print(round(float(sum(np.abs(w).sum() for w in model.get_weights())), 3))

@@ -1,0 +1,24 @@
+"""A schedule object multiplies through `__mul__`."""
+
+import numpy as np
+import tensorflow as tf
+
+tf.keras.utils.set_random_seed(0)
+layers = tf.keras.layers
+X = np.random.rand(640, 3).astype("float32")
+Y = X.sum(1, keepdims=True)
+model = tf.keras.Sequential([tf.keras.Input((3,)), layers.Dense(8, "tanh"), layers.Dense(1)])
+optimizer = tf.keras.optimizers.SGD(0.05)
+class Decay:
+    def __init__(self):
+        self.value = 1.0
+    def __mul__(self, other):
+        self.value *= 0.9
+        return self.value * other
+decay = Decay()
+for step in range(60):
+    x, y = X[step % 20 :: 20], Y[step % 20 :: 20]
+    with tf.GradientTape() as tape:
+        loss = decay * tf.reduce_mean(tf.square(model(x, training=True) - y))
+    optimizer.apply_gradients(zip(tape.gradient(loss, model.trainable_variables), model.trainable_variables))
+print(round(float(sum(np.abs(w).sum() for w in model.get_weights())), 3))

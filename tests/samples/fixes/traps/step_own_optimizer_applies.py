@@ -1,0 +1,22 @@
+"""An optimizer subclass overrides `apply` with a warm-up counted in Python."""
+
+import numpy as np
+import tensorflow as tf
+
+tf.keras.utils.set_random_seed(0)
+layers = tf.keras.layers
+X = np.random.rand(640, 3).astype("float32")
+Y = X.sum(1, keepdims=True)
+model = tf.keras.Sequential([tf.keras.Input((3,)), layers.Dense(8, "tanh"), layers.Dense(1)])
+class Warm(tf.keras.optimizers.SGD):
+    count = 0
+    def apply(self, grads, variables=None):
+        self.count += 1
+        return super().apply([g * min(1.0, self.count / 50) for g in grads], variables)
+optimizer = Warm(0.05)
+for step in range(60):
+    x, y = X[step % 20 :: 20], Y[step % 20 :: 20]
+    with tf.GradientTape() as tape:
+        loss = tf.reduce_mean(tf.square(model(x, training=True) - y))
+    optimizer.apply_gradients(zip(tape.gradient(loss, model.trainable_variables), model.trainable_variables))
+print(round(float(sum(np.abs(w).sum() for w in model.get_weights())), 3))

@@ -1,0 +1,20 @@
+"""The learning rate is a function of a Python counter, set after the optimizer is made."""
+
+import numpy as np
+import tensorflow as tf
+
+tf.keras.utils.set_random_seed(0)
+layers = tf.keras.layers
+X = np.random.rand(640, 3).astype("float32")
+Y = X.sum(1, keepdims=True)
+model = tf.keras.Sequential([tf.keras.Input((3,)), layers.Dense(8, "tanh"), layers.Dense(1)])
+optimizer = tf.keras.optimizers.SGD(0.05)
+state = {"rate": 0.05}
+optimizer.learning_rate = lambda: state["rate"]
+for step in range(60):
+    state["rate"] *= 0.9
+    x, y = X[step % 20 :: 20], Y[step % 20 :: 20]
+    with tf.GradientTape() as tape:
+        loss = tf.reduce_mean(tf.square(model(x, training=True) - y))
+    optimizer.apply_gradients(zip(tape.gradient(loss, model.trainable_variables), model.trainable_variables))
+print(round(float(sum(np.abs(w).sum() for w in model.get_weights())), 3))
