@@ -87,7 +87,9 @@ def test_what_only_a_run_can_tell_is_left_to_a_trial(name, fixed):
 
 
 def test_a_finding_with_no_fix_says_why(fixed):
-    left = [f for each in fixed.values() for f in each.after if f["code"] in _REPAIRS and not f["fix"]]
+    left = [
+        f for each in fixed.values() for f in each.after if f["code"] in _REPAIRS and not f["fix"]
+    ]
     silent = {f["path"]: f["help"] for f in left if not GIVES_A_REASON.search(f["help"])}
     # Its reason lies in another script, so only `--fix` can give it.
     other_script = fixed["second_script_gives_more_rows"].after
