@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from tf_leak_lint._analysis.domain.collections import listed
 from tf_leak_lint._analysis.domain.values import WHOLE, Value
-from tf_leak_lint._analysis.interpreter import callbacks
+from tf_leak_lint._analysis.interpreter import callbacks, containers
 from tf_leak_lint._analysis.interpreter.hooks import UNSEEN, Call
 from tf_leak_lint._analysis.interpreter.registry import Library
 from tf_leak_lint._libraries import layouts
@@ -13,12 +13,27 @@ from tf_leak_lint._libraries.numpy import array
 from tf_leak_lint._libraries.tensorflow.data import is_on
 from tf_leak_lint._libraries.tensorflow.events import LoadsDataset, ReadsLabels
 from tf_leak_lint._libraries.tensorflow.values import Dataset
+from tf_leak_lint._source import ir
 
 library = Library("keras.data")
 library.function("keras.datasets.*.load_data")(array(layouts.whole))
-library.function("keras.{utils.to_categorical,*.preprocess_input}")(array())
+library.function("keras.utils.to_categorical")(array())
 library.function("keras.*.pad_sequences")(array(layouts.padded))
 library.function("keras.*.{img_to_array,load_img}")(array(layouts.batch))
+
+
+@library.function("keras.*.preprocess_input")
+def _preprocess(call: Call) -> Value | None:
+    """It changes an array of floats in place, which a caller who drops the result relies on."""
+    m, given, result = call.machine, call.argument(0, "x"), array()(call)
+    if (
+        given
+        and result
+        and isinstance(m.statement, ir.Evaluate)
+        and call.node in m.statement.values
+    ):
+        containers.replace(m, given, None, result)
+    return result
 
 
 @library.function("{keras,keras_preprocessing}.*.ImageDataGenerator")

@@ -273,6 +273,8 @@ class Lineages(Wiring):
         stage = Stage(name, dataset, made.arguments, dataset.stage, made, made.subject, keys)
         given = made.arguments.get(0, "x", "tensors", "data", "datasets")
         if isinstance(made, LoadsDataset):
+            if self._program.insertions(made.subject):  # `generator.mean = ...`
+                stage = stage._replace(owner=None)
             is_fed = name in operations.LOAD_ARRAYS and given is not None and keys[:1] != (1,)
             return followed_by(self.of(given), stage) if is_fed and given else [(stage,)]
         if name in ("from_tensor_slices", "zip") and given is not None:

@@ -12,7 +12,7 @@ from tf_leak_lint._analysis.domain.objects import class_of
 from tf_leak_lint._analysis.domain.paths import can_both_run
 from tf_leak_lint._analysis.domain.values import Value
 from tf_leak_lint._libraries.keras import applications, parts
-from tf_leak_lint._libraries.keras.events import UsesModel
+from tf_leak_lint._libraries.keras.events import Compiles, UsesModel
 from tf_leak_lint._libraries.keras.layers import BODY
 from tf_leak_lint._libraries.keras.values import Layer, Model
 from tf_leak_lint._libraries.making import Body
@@ -140,6 +140,9 @@ class ModelDescription:
         (change, layers), (last, _) = later[0], later[-1]
         if last.turns_on != change.turns_on and last.is_whole and last.owner is change.owner:
             return None  # it is set back
+        for other in program.between(change.write.time, second.time, Compiles):
+            if self.model in parts.layers_of(program.heap, other.subject):
+                return None  # it is frozen for a larger model, as in a GAN
         was_frozen = not layers.isdisjoint(self.frozen(compiles.time))
         return change if change.turns_on is was_frozen else None
 

@@ -7,9 +7,12 @@ from typing import NamedTuple
 
 from tf_leak_lint._analysis.domain.collections import Collection
 from tf_leak_lint._analysis.domain.events import Event
+from tf_leak_lint._analysis.domain.paths import loops_around
+from tf_leak_lint._analysis.domain.values import SHAPE
 from tf_leak_lint._libraries.keras import applications, parts
 from tf_leak_lint._libraries.keras.events import BuildsModel, CallsModel, RunsModel, UsesModel
 from tf_leak_lint._libraries.keras.values import Layer
+from tf_leak_lint._libraries.tensorflow.events import open_tapes
 from tf_leak_lint._libraries.tensorflow.values import is_symbolic
 from tf_leak_lint._queries.fitting.lineage import Lineages
 from tf_leak_lint._queries.fitting.models import ModelDescription
@@ -30,8 +33,10 @@ class Feeding(NamedTuple):
 
 
 def feedings(program: Program) -> Iterator[Feeding]:
+    if not _builds_an_application(program):
+        return
     uses: list[Event] = [*program.model_events(RunsModel)]
-    uses += [call for call in program.events(CallsModel) if not is_symbolic([call.result])]
+    uses += [call for call in program.events(CallsModel) if not _is_for_shape(program, call)]
     pretrained: dict[object, bool] = {}
     for use in uses:
         base = use.subject.base
@@ -57,6 +62,17 @@ def _feedings(use: Event, lineages: list[Lineage]) -> Iterator[Feeding]:
             yield Feeding(use, model, family, given, wanted)
 
 
+def _is_for_shape(program: Program, call: Event) -> bool:
+    """The model is wired into another, or is called once to see what shape it gives."""
+    if is_symbolic([call.result]):
+        return True
+    is_once = not loops_around(call.path) and not open_tapes(call.context)
+    return is_once and any(
+        value.operator == SHAPE and value.sources[0].base is call.result
+        for _, _, value in program.record.results
+    )
+
+
 def _is_pretrained(layer: Layer) -> bool:
     own_scaling = layer.settings.get(None, "include_preprocessing")
     is_usual = own_scaling is None or own_scaling.constant is True
@@ -73,8 +89,6 @@ def _builds_an_application(program: Program) -> bool:
 
 def _holds_published_weights(program: Program, use: Event) -> bool:
     """Weights that the program loads over them may have been trained on any range."""
-    if not program.ask(_builds_an_application):
-        return False
     own = parts.layers_of(program.heap, use.subject)
     return not any(
         other.name in ("load_weights", "set_weights")

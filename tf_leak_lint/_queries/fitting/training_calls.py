@@ -8,10 +8,11 @@ from typing import NamedTuple
 from tf_leak_lint._analysis.domain.arguments import Arguments
 from tf_leak_lint._analysis.domain.collections import Collection, Series, Table
 from tf_leak_lint._analysis.domain.events import CallsUnknown, NotFollowed
+from tf_leak_lint._analysis.domain.heap import Change
 from tf_leak_lint._analysis.domain.join import options
 from tf_leak_lint._analysis.domain.objects import class_of
 from tf_leak_lint._analysis.domain.paths import Guard, can_both_run, outward
-from tf_leak_lint._analysis.domain.values import JOINED, NoneValue, Unknown, Value, Why
+from tf_leak_lint._analysis.domain.values import JOINED, SLICED, NoneValue, Unknown, Value, Why
 from tf_leak_lint._libraries.keras import monitors
 from tf_leak_lint._libraries.keras.events import (
     Compiles,
@@ -87,7 +88,9 @@ class Compiled:
         return None if given is None else [*map(loss_function, given)]
 
     def loss_of(self, position: int, output: Output) -> LossFunction | None:
-        given = self.arguments.get(1, "loss")
+        given, weights = self.arguments.get(1, "loss"), self.arguments.get(None, "loss_weights")
+        if weights is not None and any(one.estimate == 0 for one in weights.base.sources):
+            return None  # that of an output which is only looked at
         if given is not None and isinstance(table := given.base, Table):
             entries = self._heap.contents(table).entries
             named = entries.get(output.name) if isinstance(output.name, str) else None
@@ -154,12 +157,24 @@ class TrainingCall:
     def monitors(self) -> list[tuple[MakesCallback, Monitor]]:
         """The callbacks among its own that watch a key."""
         given = {listener.base for listener in self.event.listeners}
+        if self._may_drop_listeners():
+            return []
         return [
             (made, monitor)
             for made in self._program.events(MakesCallback)
             if made.result in given and can_both_run(made.path, self.event.path)
+            if self._program.heap.value(made.result, "monitor") is None
             if (monitor := monitors.monitor_of(made.result))
         ]
+
+    def _may_drop_listeners(self) -> bool:
+        """Of a list that is sliced or shortened, it is not known which items are left."""
+        given = self.event.arguments.get(5 if self._is_fit else 4, "callbacks")
+        return given is not None and any(
+            part.operator == SLICED
+            or any(write.change is Change.REMOVE for write in self._program.changes(part))
+            for part in self._program.ancestry([given], lambda one: isinstance(one.base, Series))
+        )
 
     @property
     def may_log_more(self) -> bool:

@@ -2,6 +2,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from tf_leak_lint._libraries.events import Trains
 from tf_leak_lint._libraries.keras.values import Layer
 from tf_leak_lint._libraries.tensorflow.events import (
     AppliesGradients,
@@ -11,13 +12,16 @@ from tf_leak_lint._libraries.tensorflow.events import (
 )
 from tf_leak_lint._queries import tapes
 from tf_leak_lint._queries.events import CallsUnknown, Event
+from tf_leak_lint._queries.links import Link
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.repetition import ONCE
-from tf_leak_lint._queries.values import Alias, Collection, Value
+from tf_leak_lint._queries.values import Alias, Collection, Value, parts
 from tf_leak_lint._rules.in_tests import doubted_in_tests
 from tf_leak_lint._rules.problem import Problem
 from tf_leak_lint._rules.registry import rule
 from tf_leak_lint._source import ir
+
+_TRAINED = Link("trained", "the layer is trained")
 
 
 @rule("TFL609", "untracked-variable", wrong_result=True)
@@ -31,6 +35,7 @@ def untracked_variable(program: Program) -> Iterator[Problem]:
     The source must show that:
 
     - it is an attribute of a layer or a model, and is not made with `trainable=False`;
+    - the layer is trained, by `fit` or by a gradient for the weights of its model;
     - it is no counter: it starts as no whole number, and nothing assigns to it;
     - no gradient is taken for it by name.
 
@@ -48,12 +53,20 @@ def untracked_variable(program: Program) -> Iterator[Problem]:
             if made and _is_weight(made) and not _is_updated_by_hand(program, made, layer):
                 yield Problem(
                     made,
-                    ONCE,
+                    ONCE.doubted(_TRAINED, layer not in program.ask(_trained_layers)),
                     f"Keras 3 does not track a `tf.Variable`, so `{write.cell.name}` of "
                     f"`{layer.of_class.name}` is never trained or saved",
                     "make it with `self.add_weight(...)`",
                     by_version=True,
                 )
+
+
+def _trained_layers(program: Program) -> set[Layer]:
+    models = [event.subject for event in program.events(Trains)]
+    models += [
+        one for e in program.events(TakesGradient) for one in tapes.differentiated(program, e)
+    ]
+    return {layer for model in set(models) for layer in parts.layers_of(program.heap, model)}
 
 
 def _assigned_attributes(program: Program) -> set[str]:

@@ -84,6 +84,7 @@ def _replacement(compiles: Event, made: Event) -> str | None:
 
 def _follows(use: Event, made: Event) -> bool:
     is_later = use.time > made.time and entry_of(use) is entry_of(made)
+    is_later = is_later and bool(use.arguments.values() or use.arguments.is_open)
     return is_later and can_both_run(use.path, made.path)
 
 

@@ -54,7 +54,7 @@ def output_loss_mismatch(program: Program) -> Iterator[Problem]:
         outputs, losses = model.outputs, compiled.losses
         if outputs is None or _only_predicts(program, event):
             continue
-        if losses and len(losses) > len(outputs) == 1:
+        if losses and len(losses) > len(outputs) == 1 and outputs[0].activation:
             yield Problem(
                 event,
                 ONCE,
