@@ -44,6 +44,7 @@ def preprocessing_differs(program: Program) -> Iterator[Problem]:
     Instead: fit the scaler on the training data and only `transform` the rest, and scale all
     pictures in one function, or in a `Rescaling` layer of the model.
     """
+    told: set[object] = set()
     for held in program.ask(held_out):
         model = original_of(program, held.use.subject)
         trained = [
@@ -55,7 +56,10 @@ def preprocessing_differs(program: Program) -> Iterator[Problem]:
         ]
         found = [_difference(program, held, *pair) for pair in product(trained, held.lineages)]
         if found and None not in found and found[0]:
-            yield found[0]
+            source = held.lineages[0][0]
+            fault = (model, source.value, source.keys, found[0].message)
+            yield from [] if fault in told else found[:1]
+            told.add(fault)
 
 
 def _difference(
