@@ -11,8 +11,7 @@ CODE = "code"  # without them
 OUTLINE = "outline"  # what running its top level reads: see `outline.py`
 GLOBAL = "global"  # what a name is bound to, or that it is not
 BODY = "body"  # of the function or method of that qualified name
-MATCHES = "matches"  # of a regular expression in the code
-OF_CONTENT = (TEXT, CODE, OUTLINE, GLOBAL, BODY, MATCHES)
+OF_CONTENT = (TEXT, CODE, OUTLINE, GLOBAL, BODY)
 
 # A file's path, then one of the above or a method of `ImportGraph`, then its arguments.
 Read = tuple[str, ...]

@@ -8,9 +8,8 @@ from functools import cached_property
 from itertools import accumulate
 
 from tf_leak_lint._source import ir, ir_codec, outline
-from tf_leak_lint._source.comments import without_filler
 from tf_leak_lint._source.document import Cell, Document, Unreadable
-from tf_leak_lint._source.reads import BODY, CODE, GLOBAL, MATCHES, TEXT, ReadLog
+from tf_leak_lint._source.reads import BODY, CODE, GLOBAL, TEXT, ReadLog
 
 
 class Unit:
@@ -27,7 +26,6 @@ class Unit:
         self.path = document.path
         self.log = log or ReadLog()
         self.errors: list[tuple[Cell, Unreadable]] = []
-        self._matches: dict[re.Pattern[str], set[str]] = {}
         self._name = str(self.path)
         self._code = "".join(cell.code + "\n" for cell in document.cells)
         self._cell_starts = [0, *accumulate(len(cell.code) + 1 for cell in document.cells)][:-1]
@@ -72,17 +70,6 @@ class Unit:
         if self.errors or self.module.is_python2:
             return None
         return outline.parts(self._code, self.module)
-
-    def matches(self, pattern: re.Pattern[str]) -> set[str]:
-        """What `findall` gives in the code. Unlike a search of `code`, it outlasts most edits."""
-        self.log.add((self._name, MATCHES, pattern.pattern, str(pattern.flags)))
-        if pattern not in self._matches:
-            self._matches[pattern] = set(map(str, pattern.findall(self._without_filler)))
-        return self._matches[pattern]
-
-    @cached_property
-    def _without_filler(self) -> str:
-        return without_filler(self._code)
 
     @property
     def code(self) -> str:

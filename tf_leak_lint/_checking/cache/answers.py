@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
@@ -13,7 +12,7 @@ from tf_leak_lint._project.paths import is_in_test_folder
 from tf_leak_lint._project.sources import digest
 from tf_leak_lint._source.comments import without_filler
 from tf_leak_lint._source.document import Unreadable
-from tf_leak_lint._source.reads import CODE, MATCHES, TEXT
+from tf_leak_lint._source.reads import CODE, TEXT
 
 Question = Sequence[str]  # a read without its path
 
@@ -61,8 +60,6 @@ class Answers:
         unit = None if question == (CODE,) else self._units.imported(self.path(name))
         if unit is None or unit.parts is None:
             return self.code(name)
-        if question[0] == MATCHES:
-            return repr(sorted(unit.matches(re.compile(question[1], int(question[2])))))
         return digest(repr(unit.parts.get(question)))
 
     def _code(self, name: str) -> str:
