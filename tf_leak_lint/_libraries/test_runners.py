@@ -8,6 +8,7 @@ from tf_leak_lint._source import ir
 from tf_leak_lint._source.unit import Unit
 
 library = Library("test runners")
+library.swallowing_managers |= {"pytest.raises"}
 _EVALUATE_A_MODEL = ("test", "test_step", "test_on_batch")
 
 

@@ -65,6 +65,7 @@ def _run(compiled, chance, found):
         items=lambda: [chance.randrange(3) for _ in range(chance.randrange(4))],
         may_fail=may_fail,
         seen=seen,
+        suppress=contextlib.suppress,
         settings=SimpleNamespace(x=chance.random() < 0.5, y=chance.randrange(3)),
     )
     names = {"__builtins__": {**vars(builtins), "__import__": lambda *_: world}}

@@ -9,6 +9,7 @@ from textwrap import indent
 from typing import NamedTuple
 
 HEADER = """\
+from contextlib import suppress
 from world import Failure, flip, items, may_fail, seen, settings
 class Box:
     v = 7
@@ -17,10 +18,13 @@ class Box:
     def put(self, w):
         self.w = w
 class Guarded:
+    def __init__(self, swallows):
+        self.swallows = swallows
     def __enter__(self):
         o.v = 8
     def __exit__(self, *error):
         o.v = 9
+        return self.swallows and error[0] is Failure
 a, b, c = {scalars}
 xs, ys, t = [{0}, {1}], [{2}], ({3}, {4})
 d, e = {{"k": {5}, "l": {6}}}, {{"k": {7}}}
@@ -167,7 +171,7 @@ class Writer:
             "name": [
                 *(f"{name} = {name} + 1", f"{name} += 1", f"{name}, {pick(scope.writable)} = t"),
                 *(f"t = ({value}, {name})", f"t += ({value},)", self.seen(value), "may_fail()"),
-                f"[{element} for i in {self.iterable(scope)} if {pick(['i', 'flip()', '1'])}]",
+                f"[{element} for i in {self.iterable(scope)} if {pick(['i', 'flip()', '1', '0'])}]",
                 f"if flip():\n    del {name}\n    {name} = {value}",
                 *[f"{one}({value})" for one in scope.functions] * 2,
                 *[f"next({one}, 0)" for one in scope.started] * 2,
@@ -214,8 +218,9 @@ class Writer:
 
     def attempt(self, scope, depth):
         body = f"{self.block(scope, depth)}\n    may_fail()\n{self.block(scope, 0)}"
-        if self.chance.random() < 0.15:
-            return f"with Guarded():\n{body}"
+        if self.chance.random() < 0.25:
+            manager = self.pick(["Guarded(False)", "Guarded(True)", "suppress(Exception)"])
+            return f"with {manager}:\n{body}"
         text, roll = f"try:\n{body}", self.chance.random()
         if roll < 0.8:
             text += f"\nexcept Exception:\n{self.block(scope, depth, first=self.show(scope))}"

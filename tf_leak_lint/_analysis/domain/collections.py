@@ -98,6 +98,7 @@ class Generator:
     yielding_loops: list[Loop]  # those that yield on every pass
     later_loops: list[tuple[int, Loop]]  # each with the number of items surely yielded before it
     draws: list[tuple[Step | None, float | Loop]]  # where items are taken, and how many
+    is_dropped_or_named: bool = False  # by the statement that made it
 
 
 @dataclass(eq=False, repr=False)

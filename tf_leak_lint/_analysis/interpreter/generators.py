@@ -8,7 +8,8 @@ from __future__ import annotations
 
 import math
 from bisect import bisect
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import takewhile
 
@@ -21,6 +22,7 @@ from tf_leak_lint._analysis.domain.paths import Guard, Loop, Step, outward, repe
 from tf_leak_lint._analysis.domain.values import Union, Value
 from tf_leak_lint._analysis.interpreter import flow
 from tf_leak_lint._analysis.interpreter.machine import Machine
+from tf_leak_lint._source import ir
 
 
 @contextmanager
@@ -86,6 +88,13 @@ def note_generator(
     m.undrained.add(m.generators[-1])
 
 
+def note_unused(value: Value, targets: Sequence[ir.Node] = ()) -> None:
+    """The value of a statement is dropped, or assigned to these."""
+    if isinstance(value, Series) and all(isinstance(target, ir.Name) for target in targets):
+        for generator in value.draws_from:
+            generator.is_dropped_or_named = True
+
+
 def _since(path: Step | None, time: int) -> list[Step]:
     return list(takewhile(lambda step: step.start > time, outward(path)))
 
@@ -132,14 +141,27 @@ def drain(m: Machine, values: Iterable[Value], depth: int = 2) -> None:
 
 
 def bound_loops(m: Machine) -> None:
-    """Once all consumers have run. A generator that nothing in sight draws from is left whole."""
+    """Once all consumers have run. One that may be drawn from out of sight is left whole."""
+    unused = _never_used(m)
     for generator in reversed(m.generators):  # one that draws from another comes first
         drawn = sum(_count(generator, *draw) for draw in generator.draws) or math.inf
+        drawn = 1 if generator in unused else drawn
         for loop in generator.yielding_loops:
             loop.cut_short(drawn)
         for yielded_before, loop in generator.later_loops:
             if drawn <= yielded_before:
                 loop.cut_short(1)
+
+
+def _never_used(m: Machine) -> set[Generator]:
+    """Those that are dropped, or put in a variable that nothing reads."""
+    candidates = {one for one in m.generators if one.is_dropped_or_named and not one.draws}
+    uses = Counter(
+        generator
+        for _, _, value in (m.results if candidates else ())
+        for generator in sources_of(value)
+    )
+    return {generator for generator in candidates if uses[generator] == 1}
 
 
 def _count(generator: Generator, path: Step | None, items: float | Loop) -> float:

@@ -63,7 +63,7 @@ def _comes_in_few(value: Value) -> bool:
 
 class _Pass(NamedTuple):
     loop: Loop
-    completes: bool  # it may reach the next pass
+    ending: Ending  # None if it may reach the next pass
     tested: Mark  # the state after a `while`'s test
     awaited: list[Cell]
 
@@ -82,17 +82,18 @@ def run_loop(m: Machine, statement: ir.Loop) -> Ending:
     last = flow.for_every_pass(m, partial(_run_pass, m, statement, iterable))
     jumps, breaks = frame.jumps, frame.jumps.pop("break", [])
     jumps.update(outer)
-    if last.completes:  # a later pass jumps with what the earlier ones have written
+    completes = last.ending is None
+    if completes:  # a later pass jumps with what the earlier ones have written
         end = m.mark()
         breaks += [end] if breaks else []
         if len(jumps.get("return", ())) > returns:
             jumps["return"].append(end)
     if not is_entered or last.tested.position > start.position:
-        flow.land(m, [last.tested], falls_through=last.completes)
-    ending = _run_else(m, statement, bool(breaks))
+        flow.land(m, [last.tested], falls_through=completes)
+    always_leaves = is_entered and not completes
+    ending = last.ending if always_leaves else _run_else(m, statement, bool(breaks))
     runs_out = last.loop.over is not LoopKind.ENDLESS or iterable is not None
-    runs_out = runs_out and (last.completes or not is_entered)
-    flow.land(m, breaks, falls_through=runs_out and ending is None)
+    flow.land(m, breaks, falls_through=runs_out and not ending)
     flow.drop_assumptions_of_pass(m, start)
     if any(_ends_wait(cell, last.loop) for cell in last.awaited):
         last.loop.count(Cardinality(1, LoopKind.CONDITION))
@@ -115,14 +116,15 @@ def _run_pass(m: Machine, statement: ir.Loop, iterable: Value | None) -> _Pass:
     else:
         decision, tested = branches.judge(m, statement.subject), m.mark()
         awaited, is_entered = _count_while(statement, loop, decision), decision.truth is not False
-    falls_through = is_entered and m.execute(statement.body, may_exit=True) is None
+    ending = m.execute(statement.body, may_exit=True) if is_entered else "break"
+    falls_through = ending is None
     continues = frame.jumps.pop("continue", [])
     flow.land(m, continues, falls_through=falls_through)
     if not falls_through and not continues:
         loop.limit = 1
     frame.loops, frame.rebound = saved
     m.leave_to(path, outer)
-    return _Pass(loop, falls_through or bool(continues), tested, awaited)
+    return _Pass(loop, None if continues else ending, tested, awaited)
 
 
 def _run_else(m: Machine, statement: ir.Loop, may_be_skipped: bool) -> Ending:
@@ -134,8 +136,9 @@ def _run_else(m: Machine, statement: ir.Loop, may_be_skipped: bool) -> Ending:
 
 def _has_items(m: Machine, iterable: Value, node: ir.Node) -> bool | None:
     """None if that is not certain. A list that looks empty is often filled out of sight."""
-    if isinstance(node, ir.Display) and not node.items:
-        return False
+    match node:
+        case ir.Display(items=[]) | ir.Mapping(pairs=[]) | ir.Constant(value=""):
+            return False
     base = iterable.base
     if not iterable.exact or not isinstance(base, Series):
         return None
@@ -233,7 +236,7 @@ def comprehend(m: Machine, node: ir.Comprehension) -> Value:
     outer, born = m.frame, m.now
     iterable = m.evaluate(node.clauses[0].iterable)
     if _has_items(m, iterable, node.clauses[0].iterable) is False:
-        return table(m.now, {}) if node.kind == "dict" else listed(m.now, [])
+        return _empty(m, node)
     start = m.mark()
     frame = Frame(outer.unit, outer, m.now)
     frame.method_of, frame.yielded, frame.is_comprehension = outer.method_of, outer.yielded, True
@@ -246,6 +249,10 @@ def comprehend(m: Machine, node: ir.Comprehension) -> Value:
     return result
 
 
+def _empty(m: Machine, node: ir.Comprehension) -> Collection:
+    return table(m.now, {}) if node.kind == "dict" else listed(m.now, [])
+
+
 def _run_clauses(m: Machine, node: ir.Comprehension, iterable: Value, born: int) -> Collection:
     path, outer, start = m.path, m.loop, m.now
     skips: list[Mark] = []
@@ -255,7 +262,12 @@ def _run_clauses(m: Machine, node: ir.Comprehension, iterable: Value, born: int)
             skips.append(m.mark())
         m.assign(clause.target, enter_loop(m, iterable, clause)[1])
         for condition in clause.conditions:
-            m.enter(Guard(branches.judge(m, condition).if_true))
+            decision = branches.judge(m, condition)
+            if decision.truth is False:
+                m.leave_to(path, outer)
+                flow.land(m, skips, falls_through=True)
+                return _empty(m, node)
+            m.enter(Guard(decision.if_true))
             skips.append(m.mark())
     if node.key is not None:
         m.evaluate(node.key)

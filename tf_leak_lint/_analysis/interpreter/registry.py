@@ -42,6 +42,7 @@ class Library:
         self.entries: list[tuple[frozenset[str], EntryHook]] = []
         self.test_collectors: list[TestCollector] = []
         self.neutral_bases: set[str] = set()  # deriving from one says nothing of a class
+        self.swallowing_managers: set[str] = set()  # a `with` on one may stop an exception
         self.spellings: list[tuple[str, str]] = []
         self.unbound_names: dict[str, str] = {}
         self.foreign_roots: set[str] = set()
@@ -138,6 +139,7 @@ class Registry:
         self.lazy_functions: set[str] = set()
         self.costly_names: set[str] = set()
         self.neutral_bases: set[str] = set()
+        self.swallowing_managers: set[str] = set()
         self._test_collectors: list[TestCollector] = []
         self._foreign_roots: set[str] = set()
         self._spellings: list[tuple[re.Pattern[str], str]] = []
@@ -174,6 +176,7 @@ class Registry:
         self.lazy_functions |= library.lazy_functions
         self.costly_names |= library.costly_names
         self.neutral_bases |= library.neutral_bases
+        self.swallowing_managers |= library.swallowing_managers
         self._test_collectors += library.test_collectors
         self._foreign_roots |= library.foreign_roots
         self._spellings += [

@@ -13,13 +13,14 @@ from tf_leak_lint._analysis.domain.heap import Cell
 from tf_leak_lint._analysis.domain.journal import Mark
 from tf_leak_lint._analysis.domain.objects import class_of
 from tf_leak_lint._analysis.domain.paths import Guard
-from tf_leak_lint._analysis.domain.values import NoneValue, Value
+from tf_leak_lint._analysis.domain.values import Boolean, NoneValue, Value
 from tf_leak_lint._analysis.interpreter import (
     attributes,
     branches,
     containers,
     definitions,
     flow,
+    generators,
     indexing,
     library_calls,
     loops,
@@ -28,6 +29,7 @@ from tf_leak_lint._analysis.interpreter import (
     type_hints,
 )
 from tf_leak_lint._analysis.interpreter.machine import Ending, Machine
+from tf_leak_lint._analysis.interpreter.registry import type_names
 from tf_leak_lint._source import ir
 
 
@@ -49,12 +51,16 @@ def assign(m: Machine, target: ir.Node, value: Value) -> None:
 def _evaluate(m: Machine, statement: ir.Evaluate) -> None:
     for node in statement.values:
         if not isinstance(node, ir.Constant):
-            m.evaluate(node)
+            value = m.evaluate(node)
+            if m.undrained:
+                generators.note_unused(value)
 
 
 def _assign(m: Machine, statement: ir.Assign) -> None:
     only_declares = statement.value is statement.annotation
     value = m.unknown() if only_declares else m.evaluate(statement.value)
+    if m.undrained:
+        generators.note_unused(value, statement.targets)
     if statement.annotation is not None:
         value = type_hints.annotated(m, value, statement.annotation)
         target = statement.targets[0]
@@ -130,13 +136,14 @@ def _if(m: Machine, statement: ir.If) -> Ending:
 def _with(m: Machine, statement: ir.With) -> Ending:
     with m.within(None):
         outer = m.context.scopes
-        own_managers = []
+        own_managers, may_swallow = [], False
         for node, target in statement.items:
             manager = m.evaluate(node)
             if (owner := class_of(manager)) is not None and owner.defines("__exit__"):
                 own_managers.append((manager, node))
                 manager = m.call_method(manager, "__enter__", NO_ARGUMENTS, node)
             else:
+                may_swallow |= not m.registry.swallowing_managers.isdisjoint(type_names(manager))
                 manager = _enter(m, manager, node)
             if target is not None:
                 assign(m, target, manager)
@@ -144,16 +151,27 @@ def _with(m: Machine, statement: ir.With) -> Ending:
         start = m.mark()
         ending = m.execute(statement.body)
         if own_managers:
-            _finally(m, start, partial(_exit, m, statement, own_managers))
+            answers: list[Value] = []
+            _finally(m, start, partial(_exit, m, statement, own_managers, answers))
+            may_swallow |= any(map(_may_be_true, answers))
+        if may_swallow:  # the code after it may follow any part of the body
+            flow.merge_all(m, m.heap.journal.values_since(start))
+            ending = None
         for scope in opened:
             scope.end = m.now
     return ending
 
 
-def _exit(m: Machine, statement: ir.With, managers: list[tuple[Value, ir.Node]]) -> None:
+def _exit(
+    m: Machine, statement: ir.With, managers: list[tuple[Value, ir.Node]], answers: list[Value]
+) -> None:
     with m.in_frame(m.frame, statement):
         for manager, node in reversed(managers):
-            m.call_method(manager, "__exit__", UNSEEN_ARGUMENTS, node)
+            answers.append(m.call_method(manager, "__exit__", UNSEEN_ARGUMENTS, node))
+
+
+def _may_be_true(answer: Value) -> bool:
+    return isinstance(answer.base, Boolean) and answer.constant is not False
 
 
 def _enter(m: Machine, manager: Value, node: ir.Node) -> Value:

@@ -24,6 +24,8 @@ from tf_leak_lint._analysis.interpreter.registry import Library
 
 library = Library("objects")
 library.neutral_bases |= {"object", "abc.ABC", "typing.Generic", "typing.Protocol"}
+library.swallowing_managers |= {"contextlib.suppress"}
+library.lazy_functions |= {"isinstance", "type"}
 library.respell("typing_extensions", "typing")
 
 

@@ -17,6 +17,7 @@ from tf_leak_lint._libraries.python import iteration
 
 library = Library("scalars")
 library.type_names |= {"str", "bytes", "int", "float", "bool"}
+library.lazy_functions |= {"print"}
 library.respell(r"six\.(string_types|text_type)", "str")
 
 _ROUNDINGS: dict[str, Callable[[float], int]] = {
