@@ -2,8 +2,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from tf_leak_lint._libraries.events import PicksClass
+from tf_leak_lint._libraries.events import PicksClass, Trains
 from tf_leak_lint._libraries.keras.events import (
+    Compiles,
     RunsForward,
     RunsModel,
     UpdatesMetric,
@@ -15,6 +16,8 @@ from tf_leak_lint._libraries.tensorflow.events import (
 from tf_leak_lint._queries.events import Event
 from tf_leak_lint._queries.fitting.outputs import Output, argmax_over_one_unit, output_of
 from tf_leak_lint._queries.fitting.training_calls import compilations
+from tf_leak_lint._queries.links import Link
+from tf_leak_lint._queries.paths import Guard, outward
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.repetition import ONCE
 from tf_leak_lint._queries.values import Value, monitors
@@ -23,6 +26,8 @@ from tf_leak_lint._rules.places import at
 from tf_leak_lint._rules.problem import Problem
 from tf_leak_lint._rules.registry import rule
 
+_ONE_UNIT_GETS_HERE = Link("branch-taken", "a model with one unit takes this branch")
+_SHAPES = ("shape", "output_shape", "ndim", "size")
 _SPARSE = "sparsecategoricalcrossentropy"
 _FOR_ONE_HOT = ("categoricalaccuracy", "topkcategoricalaccuracy")
 
@@ -39,7 +44,8 @@ def wrong_metric(program: Program) -> Iterator[Problem]:
     The source must show that:
 
     - the output is a layer's own, and is not rounded;
-    - an `argmax` runs over the units, and not over rows or time steps.
+    - an `argmax` runs over the units, and not over rows or time steps, and no test of a shape
+      may keep one unit from it.
 
     Instead: pass `metrics=["accuracy"]`, which Keras suits to the loss, and compare one unit with a
     threshold: `model.predict(x) > 0.5`.
@@ -70,11 +76,22 @@ def wrong_metric(program: Program) -> Iterator[Problem]:
         if (head := argmax_over_one_unit(program, pick)) is not None:
             yield Problem(
                 pick,
-                ONCE,
+                ONCE.doubted(_ONE_UNIT_GETS_HERE, _is_behind_test_of_shape(program, pick)),
                 f"the last layer{at(head.site)} has one unit, so its `argmax` is always class 0",
                 "compare the prediction with a threshold, as in `> 0.5`",
                 "argmax",
             )
+
+
+def _is_behind_test_of_shape(program: Program, pick: Event) -> bool:
+    """`if scores.shape[-1] > 1:`"""
+    branches = [step for step in outward(pick.path) if isinstance(step, Guard) and not step.decided]
+    trained = [use.time for use in program.between(0, pick.time, Compiles, Trains)]
+    return bool(branches) and any(
+        getattr(node, "name", None) in _SHAPES or getattr(node, "id", None) == "len"
+        for time, node, _ in program.record.results
+        if max(trained, default=0) <= time <= branches[0].start
+    )
 
 
 def _is_exact(metric: Value) -> bool:
