@@ -58,8 +58,9 @@ def preprocessing_differs(program: Program) -> Iterator[Problem]:
         if found and None not in found and found[0]:
             source = held.lineages[0][0]
             fault = (model, source.value, source.keys, found[0].message)
-            yield from [] if fault in told else found[:1]
-            told.add(fault)
+            if fault not in told:
+                told.add(fault)
+                yield found[0]
 
 
 def _difference(
