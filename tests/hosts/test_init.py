@@ -92,7 +92,7 @@ def test_an_unpinned_version_comes_from_the_projects_environment(lab):
         ".venv/lib/python3.9/site-packages/tensorflow-2.10.1.dist-info/METADATA",
         "Name: tensorflow\nVersion: 2.10.1\n",
     )
-    assert "TensorFlow 2.10 is installed in .venv/" in init(lab).err
+    assert "The TensorFlow version is 2.10, from .venv." in init(lab).err
     assert 'tensorflow = "2.10"' in Path("pyproject.toml").read_text()
 
 
@@ -266,3 +266,51 @@ def test_a_short_ssh_address_becomes_one_that_pip_takes():
 def test_the_local_hook_is_the_published_one():
     (published,) = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
     assert hook.DEFINITION.items() <= published.items()
+
+
+def test_a_version_from_outside_the_project_is_not_written_down(lab):
+    os.remove("requirements.txt")
+    assert 'tensorflow = "' in init(lab).err
+    assert "tensorflow" not in Path("pyproject.toml").read_text()
+
+
+def test_a_comment_stays_with_the_table_below_it(lab):
+    rest = "ignore = []\n\n# About black\n[tool.black]\n"
+    file = lab.write("pyproject.toml", f"[tool.tf-leak-lint]\n{rest}")
+    init(lab)
+    assert file.read_text() == f'[tool.tf-leak-lint]\nbaseline = "{BASELINE}"\n{rest}'
+
+
+def test_findings_that_a_kept_baseline_lacks_are_counted(lab):
+    lab.write(BASELINE, '{"version": 1, "findings": []}')
+    assert "It lacks 1 finding" in init(lab).err
+
+
+def test_a_first_pyproject_beside_a_setup_script_is_pointed_out(lab):
+    lab.write("setup.py", "import numpy\n")
+    assert "[build-system]" in init(lab).err
+
+
+def test_with_stages_out_of_sight_the_job_takes_one_that_always_exists(lab):
+    file = lab.write(".gitlab-ci.yml", "include: ci/base.yml\n")
+    init(lab, "--ci", "gitlab")
+    assert yaml.safe_load(file.read_text())["tf-leak-lint"]["stage"] == ".post"
+
+
+@pytest.mark.parametrize(
+    ("default", "is_too_old"),
+    [
+        ("python3.8", True),
+        ("3.9.18", True),
+        ("python2", True),
+        ("python3", False),
+        ("python3.12", False),
+        ("3.10.2", False),
+    ],
+)
+def test_the_hook_gets_a_python_that_can_install_it(lab, default, is_too_old):
+    file = lab.write(HOOKS, f"default_language_version:\n  python: {default}\nrepos: []\n")
+    init(lab)
+    assert (
+        "language_version" in yaml.safe_load(file.read_text())["repos"][0]["hooks"][0]
+    ) == is_too_old

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import shlex
 from pathlib import Path
+from typing import Any
 
 from tf_leak_lint._hosts.commands.init import yaml_text
 from tf_leak_lint._hosts.commands.init.changes import Changes
@@ -54,13 +55,14 @@ def _with_gitlab_job(text: str, install: str) -> str:
     pipeline = yaml_text.load(text)
     if _JOB in pipeline:
         return text
-    stages = pipeline.get("stages")
-    stage = stages[0] if isinstance(stages, list) and stages and "test" not in stages else "test"
     job = {
-        "stage": stage,
+        "stage": _gitlab_stage(pipeline),
         "image": f"python:{_PYTHON}",
         "needs": [],
-        "before_script": [],  # the project's default one is written for another image
+        # The project's defaults for these are written for another image.
+        "before_script": [],
+        "after_script": [],
+        "services": [],
         "script": [
             install,
             # The report goes to a file, so a second run, from the cache, fills the job's log.
@@ -70,3 +72,12 @@ def _with_gitlab_job(text: str, install: str) -> str:
         "artifacts": {"when": "always", "reports": {"codequality": _REPORT}},
     }
     return yaml_text.with_key(text, _JOB, job)
+
+
+def _gitlab_stage(pipeline: dict[Any, Any]) -> object:
+    """One that exists, or GitLab would refuse the whole pipeline."""
+    stages = pipeline.get("stages")
+    if isinstance(stages, list) and stages:
+        return "test" if "test" in stages else stages[0]
+    # An included file may name the stages. `.post` always exists, and `needs` starts it at once.
+    return ".post" if "include" in pipeline else "test"

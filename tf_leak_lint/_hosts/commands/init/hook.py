@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib.util
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -17,6 +18,7 @@ from tf_leak_lint._project.git import ask_git
 from tf_leak_lint._project.paths import relative
 
 _ID = "tf-leak-lint"
+_TOO_OLD = re.compile(r"(?<![\d.])(?:2|3\.\d)(?!\d)")  # before 3.10
 # As in .pre-commit-hooks.yaml, for a copy that has no git repository to read that from.
 DEFINITION = {
     "id": _ID,
@@ -32,8 +34,10 @@ def add(changes: Changes, root: Path, source: Origin) -> str:
     file = root / ".pre-commit-config.yaml"
 
     def with_hook(text: str) -> str:
-        is_there = _has_hook(yaml_text.load(text).get("repos"))
-        return text if is_there else yaml_text.with_item(text, "repos", _entry(source))
+        config = yaml_text.load(text)
+        if _has_hook(config.get("repos")):
+            return text
+        return yaml_text.with_item(text, "repos", _entry(source, _own_python(config)))
 
     if changes.edit(file, with_hook):
         return f"Added the hook to {relative(file)}."
@@ -62,11 +66,20 @@ def install(root: Path) -> list[str]:
     return ["Ran `pre-commit install`: git now runs the hook on each commit."]
 
 
-def _entry(source: Origin) -> dict[str, Any]:
+def _entry(source: Origin, options: dict[str, str]) -> dict[str, Any]:
     if source.revision is not None:
-        return {"repo": source.url, "rev": source.revision, "hooks": [{"id": _ID}]}
-    own = {**DEFINITION, "additional_dependencies": [source.requirement]}
+        return {"repo": source.url, "rev": source.revision, "hooks": [{"id": _ID, **options}]}
+    own = {**DEFINITION, **options, "additional_dependencies": [source.requirement]}
     return {"repo": "local", "hooks": [own]}
+
+
+def _own_python(config: dict[Any, Any]) -> dict[str, str]:
+    """Names this Python if the project's default for hooks is too old to install the tool."""
+    defaults = config.get("default_language_version")
+    default = str(defaults.get("python")) if isinstance(defaults, dict) else ""
+    if not _TOO_OLD.search(default):
+        return {}
+    return {"language_version": "python{}.{}".format(*sys.version_info)}
 
 
 def _has_hook(repositories: object) -> bool:

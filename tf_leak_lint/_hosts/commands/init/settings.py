@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import re
-import sys
 from collections.abc import Iterator
 from importlib import metadata
 from pathlib import Path
@@ -29,7 +28,6 @@ from tf_leak_lint._settings.toml import parse_toml
 _TABLE = "tf-leak-lint"
 _BASELINE = "tf-leak-lint-baseline.json"
 _DISTRIBUTIONS = ("tensorflow", "tensorflow-cpu", "tensorflow-gpu", "tensorflow-macos")
-_PACKAGE_FOLDERS = ("*/lib/python*/site-packages", "*/Lib/site-packages")
 _MOST_VERSIONS_TOLD = 6
 
 
@@ -39,6 +37,7 @@ def add(changes: Changes, root: Path) -> list[str]:
     A baseline that exists is kept, or a second run would hide new findings.
     """
     file = root / "pyproject.toml"
+    is_new = not file.exists()
     is_set = _set_default(changes, file, "baseline", _BASELINE)
     resolver = SettingsResolver()
     baseline = resolver.for_path(file).baseline
@@ -47,26 +46,49 @@ def add(changes: Changes, root: Path) -> list[str]:
     in_force = [resolver.for_path(path) for path in paths or [file]]
     origins = dict.fromkeys(origin for settings in in_force for origin in settings.origins)
     news = [f"{origin[0].upper()}{origin[1:]}." for origin in origins][:_MOST_VERSIONS_TOLD]
-    is_unknown = not any(s.options.tensorflow and not s.is_version_installed for s in in_force)
-    if is_unknown and is_set and (found := _installed_tensorflow(root)):
-        # CI and other checkouts may have no such environment, so a setting has to tell it.
-        _set_default(changes, file, "tensorflow", found[0])
-        news = [f"TensorFlow {found[0]} is installed in {found[1]}, and is now in the settings."]
-    elif is_unknown:
-        news.append('If you know it, set it: tensorflow = "2.21", for example.')
-    if baseline.exists():
-        Baseline(baseline)  # a broken one is refused
-        news.append(f"Kept the baseline {relative(baseline)}.")
-    else:
-        news.append(_record(changes, paths, baseline))
-    return [*news, f"Wrote the settings to {relative(file)}."] if is_set else news
+    version, *others = {settings.options.tensorflow for settings in in_force}
+    if version is None and not others:
+        news.append(_how_to_name_the_version())
+    elif is_set and version and not others and all(s.is_version_installed for s in in_force):
+        # CI and other checkouts may have no such environment, and must give the same findings.
+        _set_default(changes, file, "tensorflow", version)
+    news.append(_keep(paths, baseline) if baseline.exists() else _record(changes, paths, baseline))
+    if is_set:
+        news.append(f"Wrote the settings to {relative(file)}.")
+    if is_new and (root / "setup.py").exists():
+        news.append(
+            "With a pyproject.toml, pip runs setup.py in isolation. If that imports more than "
+            "setuptools, list those packages under [build-system]."
+        )
+    return news
+
+
+def _how_to_name_the_version() -> str:
+    """The one beside this tool is only suggested: that environment may be another project's."""
+    for name in _DISTRIBUTIONS:
+        with contextlib.suppress(metadata.PackageNotFoundError):
+            version = ".".join(metadata.version(name).split(".")[:2])
+            return (
+                f"TensorFlow {version} is installed beside tf-leak-lint. If the project runs on "
+                f'it, add tensorflow = "{version}" to the settings.'
+            )
+    return 'If you know it, add it to the settings, as in tensorflow = "2.21".'
+
+
+def _keep(paths: list[Path], baseline: Path) -> str:
+    Baseline(baseline)  # a broken one is refused
+    news = f"Kept the baseline {relative(baseline)}."
+    if lacking := sum(1 for _ in _findings(paths, Overrides())):
+        news += f" It lacks {counted(lacking, 'finding')}, which `check` reports"
+        news += f" until they are mended or recorded with --write-baseline {relative(baseline)}."
+    return news
 
 
 def _record(changes: Changes, paths: list[Path], baseline: Path) -> str:
     own_settings = SettingsResolver()
     findings = [
         finding
-        for finding in _findings(paths)
+        for finding in _findings(paths, Overrides(no_baseline=True))
         if own_settings.for_path(finding.span.path).baseline in (None, baseline)
     ]
     # A sub-project with settings of its own inherits none.
@@ -80,8 +102,8 @@ def _record(changes: Changes, paths: list[Path], baseline: Path) -> str:
     return f"{news}. Only new ones fail; `tf-leak-lint check --no-baseline` shows these."
 
 
-def _findings(paths: list[Path]) -> Iterator[Diagnosis]:
-    linter = Linter(Sources(), SettingsResolver(Overrides(no_baseline=True)))
+def _findings(paths: list[Path], overrides: Overrides) -> Iterator[Diagnosis]:
+    linter = Linter(Sources(), SettingsResolver(overrides))
     with (
         contextlib.closing(Progress(len(paths))) as progress,
         contextlib.closing(reports(linter, paths, jobs=None)) as results,
@@ -113,7 +135,7 @@ def _set_default(changes: Changes, file: Path, key: str, value: str) -> bool:
         if key in table:
             return text
         table[key] = value
-        for edit in (_appended, _inserted):
+        for edit in (_appended, _under_header, _inserted):
             with contextlib.suppress(ValueError, TOMLKitError):
                 if parse_toml(edited := edit(text, key, value)) == expected:
                     return edited
@@ -129,18 +151,14 @@ def _appended(text: str, key: str, value: str) -> str:
     return text + tomlkit.dumps({"tool": {_TABLE: {key: value}}})
 
 
+def _under_header(text: str, key: str, value: str) -> str:
+    """Adds the first key of the table. tomlkit would put it after the next table's comment."""
+    header = re.compile(rf"^[ \t]*\[tool\.{_TABLE}\].*\n", re.MULTILINE)
+    return header.sub(lambda line: line[0] + tomlkit.dumps({key: value}), text, count=1)
+
+
 def _inserted(text: str, key: str, value: str) -> str:
+    """Adds the key to a table that is written in any other way, such as inline."""
     document = tomlkit.parse(text)
     document.setdefault("tool", {}).setdefault(_TABLE, tomlkit.inline_table())[key] = value
     return tomlkit.dumps(document)
-
-
-def _installed_tensorflow(root: Path) -> tuple[str, str] | None:
-    """The version and folder of TensorFlow in a project's environment, or else in ours."""
-    in_project = sorted(str(at) for pattern in _PACKAGE_FOLDERS for at in root.glob(pattern))
-    for folder in (*in_project, *sys.path):
-        for name in _DISTRIBUTIONS:
-            for found in metadata.distributions(name=name, path=[folder]):
-                if version := re.match(r"\d\.\d+", found.version or ""):
-                    return version[0], relative(Path(folder)) if folder in in_project else folder
-    return None
