@@ -41,6 +41,7 @@ def only_finding(project, program, *flags):
         (LARGE, "for _ in range(500):\n    model.predict(x)", "info"),
         (LARGE, "for _ in range(500):\n    model.predict(x[0][None])", "warning"),
         (LARGE, "while True:\n    model.predict(x)", "warning"),
+        (SMALL, "for _ in range(60):\n  with tf.GradientTape():\n    model(x)", "info"),
         (SMALL, "for _ in range(60):\n" + STEP, "warning"),
         (SMALL + COMPILED, "for rate in range(12):\n    step(x, rate)", "warning"),
         (SMALL + COMPILED, "for rate in range(1000):\n    step(x, rate)", "error"),
@@ -72,6 +73,13 @@ def test_the_cost_is_that_of_the_version(project):
     program = program.replace("step()", "model.predict_on_batch(x)")
     assert only_finding(project, program, "--tensorflow=2.12")["severity"] == "info"
     assert only_finding(project, program, "--tensorflow=2.21")["severity"] == "warning"
+
+
+def test_one_call_beside_an_inner_loop_of_many_is_small(project):
+    project.write(
+        "a.py", SMALL + "for _ in range(5000):\n  model(x)\n  for _ in range(50):\n    model(x)"
+    )
+    assert [each["severity"] for each in project.findings()] == ["info", "warning"]
 
 
 def test_a_small_cost_is_one_line_after_the_rest_and_fails_nothing(project):

@@ -23,6 +23,7 @@ from tf_leak_lint._rules.registry import Rule
 _LARGE_SECONDS = 10
 _LARGE_KIB = 3 * 1024  # in our small examples; a real model keeps far more
 _SLOWS_A_STEP_MS = 10  # ten times a compiled step of a small model
+_ONE_OF_MANY = 20  # calls of a model in each pass
 _DWARFED = 4  # arithmetic that takes this many times the overhead
 
 
@@ -91,7 +92,8 @@ def _kept_kib(rule: Rule, problem: Problem, runtime: Runtime, assessment: Assess
 def _loses_much(workload: Workload, lost_ms: float) -> bool:
     if workload.is_training_step:
         return True
-    if workload.passes != math.inf and _is_dwarfed(workload, lost_ms):
+    is_slight = _is_dwarfed(workload, lost_ms) or workload.inner_calls >= _ONE_OF_MANY
+    if is_slight and workload.passes != math.inf:
         return False
     return (
         workload.passes >= VERY_OFTEN

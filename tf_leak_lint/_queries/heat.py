@@ -11,6 +11,7 @@ from tf_leak_lint._libraries.keras.events import CallsModel, RunsModel
 from tf_leak_lint._libraries.tensorflow.events import (
     AppliesGradients,
     CallsCompiled,
+    Iterates,
     RunsGraph,
     RunsSession,
 )
@@ -54,7 +55,7 @@ class Heat:
             if _runs_until_told(loop) or counts_steps(loop):
                 return True
             feeds = _has_steady_stride(loop) and self._feeds(loop)
-            return feeds or self._feeds_back(loop) or self._draws(loop) or self.trains(loop)
+            return feeds or self._feeds_back(loop) or bool(self._draws(loop)) or self.trains(loop)
         if loop.over is LoopKind.SETTINGS:  # the keys of a dict may name samples too
             return self._feeds(loop, one_row=True)
         if counts_steps(loop) or goes_through_data(loop):
@@ -63,18 +64,18 @@ class Heat:
 
     def interacts(self, loop: Loop) -> bool:
         """Each pass takes the next input from an environment, a camera or a queue."""
-        return loop.over in (LoopKind.COUNT, LoopKind.CONDITION, LoopKind.ENDLESS) and self._draws(
-            loop
-        )
+        is_bare = loop.over in (LoopKind.COUNT, LoopKind.CONDITION, LoopKind.ENDLESS)
+        return is_bare and any(not isinstance(draw, Iterates) for draw in self._draws(loop))
 
-    def _draws(self, loop: Loop) -> bool:
-        """Each pass takes the next input from one environment, queue, camera or iterator."""
-        return any(
-            loops_around(draw.path)[:1] == [loop]
+    def _draws(self, loop: Loop) -> list[DrawsInput]:
+        """Where each pass takes the next input from one environment, queue, camera or iterator."""
+        return [
+            draw
+            for draw in self._timeline.each_pass(loop, DrawsInput)
+            if loops_around(draw.path)[:1] == [loop]
             and draw.site.node is not loop.site.node
             and variance.outlives(self._timeline, draw.subject, loop)
-            for draw in self._timeline.each_pass(loop, DrawsInput)
-        )
+        ]
 
     def trains(self, loop: Loop) -> bool:
         """Each pass updates the same weights."""

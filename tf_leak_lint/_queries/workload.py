@@ -13,7 +13,7 @@ from tf_leak_lint._libraries.events import ReadsVolume, Trains, Waits
 from tf_leak_lint._libraries.handlers import USER_ACTION
 from tf_leak_lint._libraries.keras.events import CallsModel, Evaluates, Predicts
 from tf_leak_lint._libraries.tensorflow.events import OpensTape, open_tapes
-from tf_leak_lint._queries import batches, steps, syntax
+from tf_leak_lint._queries import batches, steps, syntax, tapes
 from tf_leak_lint._queries.fitting.models import ModelDescription
 from tf_leak_lint._queries.fitting.sizes import Size
 from tf_leak_lint._queries.program import Program
@@ -40,6 +40,7 @@ class Workload(NamedTuple):
     is_training_step: bool
     is_beside_training_step: bool  # the innermost loop makes one update on each pass
     arithmetic_ms: float | None = None  # of one call of the model that it runs
+    inner_calls: float = 0  # of models, that the inner loops of one pass are shown to make
 
 
 def workload_of(program: Program, cause: Moment, repeats: Repetition) -> Workload:
@@ -54,13 +55,16 @@ def workload_of(program: Program, cause: Moment, repeats: Repetition) -> Workloa
         passes,
         shown,
         any(_is_guarded(cause, loop) or _has_exit(loop) for loop in repeats.loops),
-        isinstance(cause, (Trains, OpensTape)) or bool(open_tapes(cause.context)),
+        isinstance(cause, (Trains, OpensTape))
+        or any(tapes.is_train_step(program, tape) for tape in open_tapes(cause.context)),
         innermost is not None
         and program.heat.trains(innermost)
         and not steps.is_epoch_loop(program, innermost),
     )
     if not isinstance(cause, (CallsModel, Predicts, Evaluates)):
         return workload
+    if innermost is not None:
+        workload = workload._replace(inner_calls=_inner_calls(program, innermost))
     if innermost is not None and program.each_pass(innermost, ReadsVolume):
         return workload._replace(arithmetic_ms=_VOLUME_MS)
     if (size := size_of(program, cause.subject)) is None:
@@ -78,6 +82,14 @@ def size_of(program: Program, model: Value) -> Size | None:
 
 def _sizes(_: Program) -> dict[Value, Size | None]:
     return {}
+
+
+def _inner_calls(program: Program, loop: Loop) -> float:
+    def is_inner(other: Loop) -> bool:
+        return other.known and other.start > loop.start
+
+    calls = program.within(loop, CallsModel, Predicts, Evaluates)
+    return max((program.count(c, where=is_inner, for_time=True).passes for c in calls), default=0)
 
 
 def _usual_passes(program: Program, loop: Loop, *, is_sample: bool, is_innermost: bool) -> float:

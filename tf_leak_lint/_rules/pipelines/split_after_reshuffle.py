@@ -100,9 +100,9 @@ def _reshuffler(program: Program, part: Dataset, making: Event) -> Dataset | Non
 
 
 def _invents_rows(program: Program, shuffle: Dataset) -> bool:
-    """Whether the source is a generator that draws its rows at random, without end."""
+    """Whether the source is a generator that draws its rows at random, in a loop over no data."""
     return any(
-        loop.over is LoopKind.ENDLESS and source.made.holds(loop.start)
+        loop.over in (LoopKind.ENDLESS, LoopKind.COUNT) and source.made.holds(loop.start)
         for source in shuffle.stages()
         if source.made is not None and source.stage.endswith("from_generator")
         for draw in program.within(source.made, DrawsRandom)
