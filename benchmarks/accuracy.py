@@ -1,6 +1,6 @@
 """Repeat the accuracy figures that come from public repositories.
 
-    python benchmarks/accuracy.py CORPUS [scripts] [mature] [commits] [more-commits] [samples]
+    python benchmarks/accuracy.py CORPUS [FIGURE...]
 
 corpus/README.md says what CORPUS holds. Each miss and false alarm is listed before its figure.
 """
@@ -18,16 +18,39 @@ findings_of = cache(findings_in)
 
 
 def labelled_lines(list_name, set_name, corpus):
-    """A `true` line must be flagged. An `innocent` one must not, and a `trivial` one should not."""
+    """A `true` line must be flagged and an `innocent` one not. A `trivial` one should not fail."""
     labels = rows_of(list_name)
-    flagged, total = Counter(), Counter(label["verdict"] for label in labels)
+    flagged, failing, total = Counter(), Counter(), Counter(label["verdict"] for label in labels)
     for label in labels:
         project = corpus / set_name / folder_name(label["repo"])
         hit = is_flagged(label, project, findings_of(project))
+        fails = is_flagged(label, project, failing_findings(project))
         flagged[label["verdict"]] += hit
-        if hit != (label["verdict"] == "true"):
+        failing[label["verdict"]] += fails
+        if (fails if label["verdict"] == "trivial" else hit) != (label["verdict"] == "true"):
             print(f"  {label['verdict']} and {'flagged' if hit else 'missed'}: {place(label)}")
-    return ", ".join(f"{flagged[kind]} of {total[kind]} {kind} lines flagged" for kind in total)
+    return ", ".join(
+        f"{flagged[kind]} of {total[kind]} {kind} lines flagged ({failing[kind]} fail)"
+        for kind in total
+    )
+
+
+def failing_findings(project):
+    return [found for found in findings_of(project) if found["severity"] != "info"]
+
+
+def blind_review(list_name, corpus):
+    """Of the faults that were noted without the command's output, those that it reports."""
+    rows = [row for row in rows_of(list_name) if row["line"]]
+    found = 0
+    for row in rows:
+        project = corpus / row["set"] / folder_name(row["repo"])
+        hit = is_flagged(row, project, findings_of(project))
+        found += hit
+        if not hit:
+            print(f"  missed: {place(row)}")
+    covered = sum(row["rule"] != "none" for row in rows)
+    return f"{found} of {len(rows)} faults found; a rule covers {covered} of them"
 
 
 def fix_commits(list_name, corpus):
@@ -55,7 +78,7 @@ def is_found_at_parent(row, corpus):
 
 
 def samples(corpus):
-    """The verdicts on each sample as it was drawn, and how many of its findings still stand."""
+    """The verdicts on each sample as it was drawn, and how many of its findings still fail."""
     lines = []
     for path in sorted(LISTS.glob("samples/*.tsv")):
         rows = rows_of(path)
@@ -64,9 +87,9 @@ def samples(corpus):
         drawn, standing = Counter(row["verdict"] for row in rows), Counter()
         for row in rows:
             project = corpus / row["set"] / folder_name(row["repo"])
-            standing[row["verdict"]] += is_flagged(row, project, findings_of(project))
+            standing[row["verdict"]] += is_flagged(row, project, failing_findings(project))
         errors = sum((row["verdict"], row["severity"]) == ("wrong", "error") for row in rows)
-        counts = [f"{drawn[v]} {v} ({standing[v]} still reported)" for v in SAMPLE_VERDICTS]
+        counts = [f"{drawn[v]} {v} ({standing[v]} still fail)" for v in SAMPLE_VERDICTS]
         lines.append(
             f"{path.stem}, {len(rows)} findings in {len({row['repo'] for row in rows})} "
             f"repositories: {', '.join(counts)}; {errors} wrong with severity error"
@@ -82,6 +105,8 @@ def place(label):
 FIGURES = {
     "scripts": partial(labelled_lines, "labelled_lines.tsv", "github"),
     "mature": partial(labelled_lines, "mature_lines.tsv", "mature"),
+    "fresh": partial(labelled_lines, "fresh_lines.tsv", "fresh"),
+    "blind": partial(blind_review, "blind_review.tsv"),
     "commits": partial(fix_commits, "fix_commits.tsv"),
     "more-commits": partial(fix_commits, "more_fix_commits.tsv"),
     "samples": samples,

@@ -20,11 +20,11 @@ COLUMNS = ("set", "repo", "path", "cell", "line", "rule", "severity", "cause", "
 
 
 def findings_of_sets(corpus, sets):
-    """The findings about TensorFlow that the command reports by default, in a fixed order."""
+    """The findings about TensorFlow that fail the check by default, in a fixed order."""
     for row in rows_of("repositories.tsv"):
         if row["set"] in sets:
             for found in findings_in(corpus / row["set"] / folder_name(row["repo"])):
-                if not found["code"].startswith("TFL0"):
+                if not found["code"].startswith("TFL0") and found["severity"] != "info":
                     cause = ":".join(str(part) for part in found["cause"].values() if part)
                     yield found | row | {"cause": cause}
 
@@ -47,7 +47,7 @@ def main():
     parser.add_argument("sets", nargs="+", choices=sets)
     parser.add_argument("--seed", type=int, required=True)
     parser.add_argument("--size", type=int, default=60)
-    parser.add_argument("--per-repository", type=int, default=6)
+    parser.add_argument("--per-repository", type=int, default=4)
     options = parser.parse_args()
     findings = list(findings_of_sets(options.corpus, options.sets))
     sample = draw(findings, options.size, options.per_repository, options.seed)
