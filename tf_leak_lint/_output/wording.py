@@ -24,7 +24,8 @@ def doubt(finding: Diagnosis) -> str:
 
 def remarks(finding: Diagnosis, drivers: Sequence[Span] = ()) -> list[tuple[str, list[str]]]:
     """The labelled lines below a finding's message. `drivers` are listed if there are several."""
-    steps = [f"{place(span)} {text}" for span, text in finding.trace]
+    is_only_the_cause = [note.span for note in finding.trace] == [finding.cause]
+    steps = [] if is_only_the_cause else [f"{place(span)} {text}" for span, text in finding.trace]
     labelled = [
         ("repeats", _fitted(steps, " -> ")),
         ("driven from", _fitted(list(map(place, drivers)) if drivers[1:] else [], ", ")),

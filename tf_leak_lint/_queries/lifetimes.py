@@ -27,15 +27,6 @@ def is_kept(program: Program, made: Value, loop: Loop) -> bool:
     )
 
 
-def is_stored(program: Program, made: Value, loop: Loop) -> bool:
-    """Whether the loop leaves it in an attribute or a global."""
-    return any(
-        getattr(write.cell.holder, "born", write.cell.born) < loop.start
-        and holds(program, write.value, made.base)
-        for write in during(program.writes, made.base.born, loop.end)
-    )
-
-
 def escapes(program: Program, made: Event) -> bool:
     """Whether it outlives the call of the function that makes it."""
     calls: list[CallStep] = calls_around(made.path)

@@ -13,13 +13,11 @@ from tf_leak_lint._analysis.domain.paths import (
     loops_around,
     outward,
 )
-from tf_leak_lint._libraries.handlers import USER_ACTION
 from tf_leak_lint._libraries.keras.layers import FORWARD, TRACER
 
 __all__ = [
     "FORWARD",
     "TRACER",
-    "USER_ACTION",
     "CallStep",
     "Fixed",
     "Guard",

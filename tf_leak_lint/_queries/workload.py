@@ -11,7 +11,7 @@ from tf_leak_lint._analysis.domain.paths import Guard, Loop, outward
 from tf_leak_lint._analysis.domain.values import Rows, Value
 from tf_leak_lint._libraries.events import ReadsVolume, Trains, Waits
 from tf_leak_lint._libraries.handlers import USER_ACTION
-from tf_leak_lint._libraries.keras.events import CallsModel, Evaluates, Predicts
+from tf_leak_lint._libraries.keras.events import CallsModel, Evaluates, MakesModel, Predicts
 from tf_leak_lint._libraries.tensorflow.events import OpensTape, open_tapes
 from tf_leak_lint._queries import batches, steps, syntax, tapes
 from tf_leak_lint._queries.fitting.models import ModelDescription
@@ -23,7 +23,7 @@ from tf_leak_lint._source import ir
 
 # The passes that a hot loop of unknown length is taken to make, by what it goes through.
 _BY_HAND = 10  # each waits for a person
-_EPOCHS = 10
+_EPOCHS = _MODELS = 10
 _BATCHES = 100
 _SAMPLES = 500
 _STEPS = 1000
@@ -103,6 +103,8 @@ def _usual_passes(program: Program, loop: Loop, *, is_sample: bool, is_innermost
         return _EPOCHS
     if program.heat.trains(loop) or program.heat.interacts(loop):
         return _STEPS
+    if program.each_pass(loop, MakesModel):
+        return _MODELS
     if not is_innermost:
         return _BATCHES if loop.over is LoopKind.RECORDS else _EPOCHS
     return _SAMPLES if is_sample or loop.over in (LoopKind.RECORDS, LoopKind.ENTRY) else _BATCHES

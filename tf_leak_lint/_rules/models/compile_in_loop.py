@@ -2,17 +2,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from tf_leak_lint._libraries.keras.events import Compiles, SetsTrainable
-from tf_leak_lint._queries import steps
-from tf_leak_lint._queries.links import Link
-from tf_leak_lint._queries.paths import Loop
+from tf_leak_lint._libraries.keras.events import Compiles
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.thresholds import MANY
-from tf_leak_lint._queries.timeline import during
 from tf_leak_lint._rules.problem import Problem, receiver_text
 from tf_leak_lint._rules.registry import rule
-
-_SAME_LAYERS = Link("same-layers", "each pass trains the same layers")
 
 
 @rule("TFL205", "compile-in-loop", run_kinds=("compiles", "optimizers"))
@@ -20,8 +14,7 @@ def compile_in_loop(program: Program) -> Iterator[Problem]:
     """A model that stays in use is compiled again and again.
 
     `compile` throws away the traced training step. The next `fit` or `train_on_batch` traces a new
-    one, and the old ones are not freed. It has low confidence where each pass freezes other layers
-    and then trains on a whole data set, since that needs a new trace.
+    one, and the old ones are not freed.
 
     The source must show that:
 
@@ -35,14 +28,7 @@ def compile_in_loop(program: Program) -> Iterator[Problem]:
         if repeats := program.repeats(call, call.subject, at_least=MANY):
             yield Problem(
                 call,
-                repeats.doubted(_SAME_LAYERS, _starts_a_stage(program, repeats.loops[0])),
+                repeats,
                 f"`{receiver_text(call)}` is compiled, and so traced, again on every pass",
                 "compile once, and keep what changes, such as the learning rate, in a variable",
             )
-
-
-def _starts_a_stage(program: Program, loop: Loop) -> bool:
-    freezes = program.within(loop, SetsTrainable) or any(
-        write.cell.name == "trainable" for write in during(program.writes, loop.start, loop.end)
-    )
-    return bool(freezes) and steps.is_epoch_loop(program, loop)

@@ -5,15 +5,12 @@ from collections.abc import Iterator
 from tf_leak_lint._libraries.keras.events import Fits
 from tf_leak_lint._queries import batches, steps
 from tf_leak_lint._queries.events import Event
-from tf_leak_lint._queries.links import Link
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.repetition import Repetition
 from tf_leak_lint._queries.thresholds import HOT
 from tf_leak_lint._queries.vocabulary import counts_steps, goes_through_data
 from tf_leak_lint._rules.problem import Problem, receiver_text
 from tf_leak_lint._rules.registry import rule
-
-_MINIBATCH = Link("minibatch", "each call gets a minibatch, and not a whole data set")
 
 
 @rule("TFL204", "fit-in-loop", run_kinds=("pipelines",))
@@ -36,12 +33,16 @@ def fit_in_loop(program: Program) -> Iterator[Problem]:
     """
     for call in program.model_events(Fits):
         repeats = program.repeats(call, call.subject, at_least=HOT, for_time=True)
-        if repeats is None or not program.is_eager(call):
+        if (
+            repeats is None
+            or not program.is_eager(call)
+            or not _is_on_a_minibatch(program, call, repeats)
+        ):
             continue
         if any(steps.is_minibatch_fit(program, call, loop) for loop in repeats.loops):
             yield Problem(
                 call,
-                repeats.doubted(_MINIBATCH, not _is_on_a_minibatch(program, call, repeats)),
+                repeats,
                 "`fit` sets up a new input pipeline for every minibatch",
                 f"call `{receiver_text(call)}.train_on_batch(...)` for a single batch of arrays",
             )

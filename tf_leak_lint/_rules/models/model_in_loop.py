@@ -27,7 +27,6 @@ from tf_leak_lint._queries.events import CallsUnknown, Event, Mode
 from tf_leak_lint._queries.links import Link
 from tf_leak_lint._queries.model_uses import ModelUses
 from tf_leak_lint._queries.paths import (
-    USER_ACTION,
     Fixed,
     Loop,
     LoopKind,
@@ -42,9 +41,7 @@ from tf_leak_lint._rules.problem import Problem
 from tf_leak_lint._rules.registry import rule
 
 _NAME = "model-in-loop"
-_MANY_MODELS = Link("many-models", "the list of saved models is long")
 _OWN_WEIGHTS = Link("own-weights", "the model has layers or traces of its own")
-_OFTEN_PRESSED = Link("often-pressed", "a user asks for it again and again")
 
 
 @rule("TFL202", _NAME, run_kinds=("models", "nodes", "optimizers"))
@@ -55,10 +52,10 @@ def model_in_loop(program: Program) -> Iterator[Problem]:
     steps. Dropping the model does not free it.
 
     Models that are kept, as in an ensemble, and parts of a larger model are not reported. One that
-    serves a hot inner loop, is loaded from a list of paths of unknown length, or is only loaded by
-    a button has low confidence. In spite of `clear_session()` it is reported where the same model
-    is loaded for every item or request, and for trained models on a version where the call was
-    measured not to free them. If the version is not known, that has low confidence.
+    serves a hot inner loop, or is only a view of older layers, has low confidence. In spite of
+    `clear_session()` it is reported where the same model is loaded for every item or request, and
+    for trained models on a version where the call was measured not to free them. If the version is
+    not known, that has low confidence.
 
     The source must show that:
 
@@ -102,15 +99,16 @@ def model_in_loop(program: Program) -> Iterator[Problem]:
         )
         yield Problem(
             made,
-            repeats.doubted(links.DROPPED_EARLY, is_needed)
-            .doubted(_MANY_MODELS, _is_one_of_a_list(program, made, repeats))
-            .doubted(_OWN_WEIGHTS, _is_a_view(program, made, own))
-            .doubted(_OFTEN_PRESSED, _is_loaded_on_demand(program, made, own, repeats)),
+            repeats.doubted(links.DROPPED_EARLY, is_needed).doubted(
+                _OWN_WEIGHTS, _is_a_view(program, made, own)
+            ),
             f"a model is {verb} and dropped on every pass",
             advice,
             culprit=made.result if is_same else None,
             case=("cleared" if is_cleared else None) if is_trained else "candidates",
-            scale=math.inf if is_same else 1,  # a real model takes seconds to load
+            scale=math.inf
+            if is_same and repeats.passes >= HOT
+            else 1,  # a real model takes seconds to load
         )
 
 
@@ -150,18 +148,6 @@ def _pile(program: Program, made: Event, is_curable: bool, is_cleared: bool) -> 
     return None if repeats and is_curable and is_cleared and not repeats.known else repeats
 
 
-def _is_one_of_a_list(program: Program, made: Event, repeats: Repetition) -> bool:
-    """A loop over the paths of saved models is a loop over models, whatever its words say."""
-    path = made.arguments.get(0, "filepath") if isinstance(made, LoadsModel) else None
-    return path is not None and all(
-        loop.over is LoopKind.UNKNOWN
-        and not loop.known
-        and not loop.cardinality.filled_by
-        and program.varies(path, loop)
-        for loop in repeats.loops
-    )
-
-
 def _is_a_view(program: Program, made: Event, uses: list[Event]) -> bool:
     """A sub-model of older layers, as for Grad-CAM, keeps nothing unless Keras traces it."""
     if (
@@ -171,19 +157,6 @@ def _is_a_view(program: Program, made: Event, uses: list[Event]) -> bool:
     ):
         return False
     return not program.within(loops_around(made.path)[0], MakesLayer)
-
-
-def _is_loaded_on_demand(
-    program: Program, made: Event, uses: list[Event], repeats: Repetition
-) -> bool:
-    """A button that only loads the model, and keeps it for the others, is pressed once or twice."""
-    action = repeats.loops[-1]
-    if len(repeats.loops) > 1 or action.reason != USER_ACTION.loop:
-        return False
-    is_used = any(
-        isinstance(use, (RunsModel, CallsModel)) and action.holds(use.time) for use in uses
-    )
-    return not is_used and lifetimes.is_stored(program, made.result, action)
 
 
 def _is_invariant(program: Program, made: Event, but: type | tuple[()] = ()) -> bool:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from tf_leak_lint._libraries.tensorflow.values import GUESSED_SOURCE, Dataset
 from tf_leak_lint._queries import datasets, links, syntax
 from tf_leak_lint._queries.events import Event
-from tf_leak_lint._queries.links import Link
 from tf_leak_lint._queries.paths import Site, calls_around
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.repetition import ONCE
@@ -13,8 +12,6 @@ from tf_leak_lint._queries.values import Value
 from tf_leak_lint._rules.problem import Problem
 from tf_leak_lint._rules.registry import rule
 from tf_leak_lint._source import ir
-
-_IS_DATASET = Link("dataset", "this is a `tf.data.Dataset`")
 
 
 @rule("TFL505", "discarded-dataset", wrong_result=True)
@@ -43,11 +40,11 @@ def discarded_dataset(program: Program) -> Iterator[Problem]:
             _unseen_receiver(other) is unseen and other.made and not _is_dropped(other.made)
             for other in stages
         )
+        if is_guess:
+            continue
         yield Problem(
             stage.made,
-            ONCE.doubted(_IS_DATASET, is_guess).doubted(
-                links.OUTSIDE_TESTS, program.is_in_test(stage.made)
-            ),
+            ONCE.doubted(links.UNINTENDED, program.is_in_test(stage.made)),
             f"`{stage.stage}` returns a new data set, which is dropped, so this has no effect",
             "assign the result",
             culprit=stage if _is_unused(stage.made.site) else None,

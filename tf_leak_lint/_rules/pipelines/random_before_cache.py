@@ -2,12 +2,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from tf_leak_lint._libraries.keras.events import CallsModel
 from tf_leak_lint._libraries.tensorflow.events import SetsSeed
 from tf_leak_lint._libraries.tensorflow.values import Dataset
 from tf_leak_lint._queries import datasets, links
-from tf_leak_lint._queries.events import NotFollowed
-from tf_leak_lint._queries.links import Link
 from tf_leak_lint._queries.paths import can_both_run
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.repetition import ONCE
@@ -17,7 +14,6 @@ from tf_leak_lint._rules.registry import rule
 _SEEDED = (
     ", and draw from a `tf.random.Generator`: after `set_seed`, a random op repeats each epoch"
 )
-_AUGMENTS = Link("augments", "the cache holds augmented data, and not a model's features")
 
 
 @rule("TFL502", "random-before-cache", wrong_result=True)
@@ -28,8 +24,7 @@ def random_before_cache(program: Program) -> Iterator[Problem]:
     same order.
 
     `cache().shuffle()`, a directory loader and then `cache()`, and data that is only scored on are
-    not reported. A cache of a model's features has low confidence, and so has one that nothing in
-    sight trains on.
+    not reported. A cache that nothing in sight trains on has low confidence.
 
     The source must show that:
 
@@ -51,7 +46,7 @@ def random_before_cache(program: Program) -> Iterator[Problem]:
         for draw in [draw for draw in draws if can_both_run(draw.path, caching.path)][:1]:
             yield Problem(
                 caching,
-                repeats.doubted(_AUGMENTS, _keeps_features(program, cache.upstream[0])),
+                repeats,
                 "`cache` keeps the first epoch's random draws, and every later epoch replays them",
                 "move the random `map` after `cache()`"
                 + (_SEEDED if program.settings(SetsSeed) else ""),
@@ -67,12 +62,6 @@ def random_before_cache(program: Program) -> Iterator[Problem]:
                 case="shuffle",
                 related=((shuffles[0].site, "shuffles only the first epoch"),),
             )
-
-
-def _keeps_features(program: Program, stage: Dataset) -> bool:
-    """The stage may run a model that is no augmentation, and the cache saves that work."""
-    calls = program.within(stage.made, CallsModel, NotFollowed) if stage.made else []
-    return bool(calls) and program.ask(datasets.Pipelines).draw_in(stage) is None
 
 
 def _has_other_use(after: list[Dataset]) -> bool:

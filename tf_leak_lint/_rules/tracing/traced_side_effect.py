@@ -5,7 +5,6 @@ from functools import partial
 
 from tf_leak_lint._queries import effects, links, syntax, traces
 from tf_leak_lint._queries.events import Change, Write
-from tf_leak_lint._queries.links import Link
 from tf_leak_lint._queries.paths import calls_around
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.values import Number, String
@@ -20,7 +19,6 @@ _WHAT = {
         "take the item outside and pass it in, or use a `tf.data` iterator",
     ),
 }
-_COUNTS_CALLS = Link("counts-calls", "it is meant to count calls, and not traces")
 
 
 @rule("TFL109", "traced-side-effect", wrong_result=True, supersedes=("stale-capture",))
@@ -30,9 +28,9 @@ def traced_side_effect(program: Program) -> Iterator[Problem]:
     Python runs only while tracing. A counter stays at its first value, an outer list gets one
     symbolic tensor, and `next` on a Python iterator gives every call the same item.
 
-    Local lists, a `tf.Variable`, a `tf.data` iterator, lazy set-up and `print` are not reported. A
-    counter in a test, or one that is put in a name or an assertion, may be meant to count traces,
-    and has low confidence.
+    Local lists, a `tf.Variable`, a `tf.data` iterator, lazy set-up, a counter that numbers names
+    and `print` are not reported. A counter that a test or an assertion looks at may be meant to
+    count traces, and has low confidence.
 
     The source must show that:
 
@@ -48,13 +46,11 @@ def traced_side_effect(program: Program) -> Iterator[Problem]:
             continue
         fresh = partial(program.recurs, write.cell.born)
         repeats = traces.replays(program, write, where=lambda loop: not fresh(loop))  # noqa: B023
-        if repeats is not None:
+        if repeats is not None and not _names_something(program, write):
             what, advice = _WHAT[Change.BIND if write.change is Change.REPLACE else write.change]
             # Tests count traces this way, and layers number their ops.
-            repeats = repeats.doubted(links.OUTSIDE_TESTS, program.is_in_test(write))
-            repeats = repeats.doubted(
-                _COUNTS_CALLS, _names_something(program, write) or _is_asserted(program, write)
-            )
+            is_tested = program.is_in_test(write) or _is_asserted(program, write)
+            repeats = repeats.doubted(links.UNINTENDED, is_tested)
             yield Problem(write, repeats, f"{quote(write.site.text)} {what}", advice)
 
 

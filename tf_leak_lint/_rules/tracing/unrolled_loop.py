@@ -5,9 +5,8 @@ from collections.abc import Iterator
 
 from tf_leak_lint._libraries.tensorflow.events import AddsNode
 from tf_leak_lint._libraries.tensorflow.values import Tensor
-from tf_leak_lint._queries import links
 from tf_leak_lint._queries.events import TracesLoop
-from tf_leak_lint._queries.paths import Guard, Loop, LoopKind, loops_around, outward
+from tf_leak_lint._queries.paths import Loop, LoopKind, loops_around
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.repetition import Repetition
 from tf_leak_lint._queries.thresholds import UNROLLED
@@ -48,9 +47,7 @@ def unrolled_loop(program: Program) -> Iterator[Problem]:
         if outer < UNROLLED <= outer * loop.passes:
             yield Problem(
                 event,
-                Repetition(outer * loop.passes, {}).doubted(
-                    links.HOT_LOOP, _may_be_for_other_sizes(loop, trace.start)
-                ),
+                Repetition(outer * loop.passes, {}),
                 f"this Python loop is unrolled into {outer * loop.passes:,.0f} copies in the graph",
                 "loop over `tf.range(...)`, a tensor or a dataset",
             )
@@ -70,12 +67,3 @@ def _holds_objects(program: Program, iterable: Value) -> bool:
     series = iterable.base
     members = program.heap.contents(series).members() if isinstance(series, Series) else []
     return any(not isinstance(member.base, (Plain, Series)) for member in members)
-
-
-def _may_be_for_other_sizes(loop: Loop, trace_start: int) -> bool:
-    """Its count is only likely, and it lies in a branch that may not be taken for that count."""
-    bounds = loop.iterable.base.sources if loop.iterable else ()
-    guards = [
-        step for step in outward(loop) if isinstance(step, Guard) and step.start > trace_start
-    ]
-    return any(bound.constant is None for bound in bounds) and not all(g.decided for g in guards)

@@ -12,7 +12,6 @@ from tf_leak_lint._libraries.keras.events import (
 from tf_leak_lint._libraries.keras.values import Metric
 from tf_leak_lint._queries import lifetimes, steps, syntax, variance
 from tf_leak_lint._queries.events import CallsUnknown, Event
-from tf_leak_lint._queries.links import Link
 from tf_leak_lint._queries.paths import TRACER, Loop, loops_around
 from tf_leak_lint._queries.program import Program, entry_of
 from tf_leak_lint._queries.values import Value, options
@@ -20,8 +19,6 @@ from tf_leak_lint._queries.vocabulary import counts_steps
 from tf_leak_lint._rules.problem import Problem, callee_text, receiver_text
 from tf_leak_lint._rules.registry import rule
 from tf_leak_lint._source import ir
-
-_EPOCHS = Link("epochs", "each pass of the loop is scored by itself")
 
 
 @rule("TFL602", "metric-not-reset", wrong_result=True)
@@ -62,12 +59,14 @@ def metric_not_reset(program: Program) -> Iterator[Problem]:
             del updates[read.subject.base]
             is_epoch = counts_steps(epochs) or steps.is_epoch_loop(program, epochs)
             is_epoch = is_epoch or any(_repeats_its_data(program, epochs, one) for one in own)
+            if not is_epoch:
+                continue
             is_reset_outside = _may_be_reset(program, read.subject.base, entry_of(read) or epochs)
             fault = "is not reset in this loop" if is_reset_outside else "is never reset"
             metric = callee_text(read) if read.name == "__call__" else receiver_text(read)
             yield Problem(
                 read,
-                repeats.doubted(_EPOCHS, not is_epoch),
+                repeats,
                 f"`{metric}` {fault}, so this is the mean of all epochs so far",
                 f"call `{metric}.reset_state()` at the start of each epoch",
             )
