@@ -351,6 +351,8 @@ def test_with_no_version_a_fault_of_a_fresh_install_is_a_warning_that_names_it(p
         ("", THROUGH + "keras.ops.ones(1)\n", ["error"]),
         ("", PACKAGE + "from keras.layers.core import Dense\nDense(1)\n", []),
         ("", THROUGH + "print(keras.optimizers.Adam(lr=0.001))\n", []),
+        ("tensorflow>=2.16\ntf_keras", THROUGH, []),
+        ("tensorflow>=2.16\ntf_keras", PACKAGE, ["error"]),
         ("tensorflow==2.21.0", LEGACY + THROUGH, []),
         ("tensorflow==2.21.0", LEGACY + PACKAGE, ["error"]),
     ],

@@ -9,6 +9,7 @@ from tf_leak_lint._analysis.interpreter.registry import Library
 
 library = Library("foreign")
 TENSOR_LIBRARIES = frozenset({"torch", "torchvision", "paddle", "mxnet", "jax", "flax"})
+NO_GRADIENT = "torch.no_grad"
 TORCH_MODULE_METHODS = frozenset(
     {"parameters", "named_parameters", "state_dict", "load_state_dict", "zero_grad", "cuda", "to"}
     | {"train", "eval"}

@@ -91,7 +91,8 @@ class GraphLoops:
         given = [value for value in event.arguments.values() if value.base not in sessions]
         is_baked_in = is_method and any(_is_data_of(entry, value.base) for value in given)
         if is_method:  # what it feeds to the new nodes shows as well that it serves each input
-            given += [value for run in runs for value in run.arguments.values()]
+            single = [run for run in runs if not loops_around(run.path)]
+            given += [value for run in single for value in run.arguments.values()]
         if not is_baked_in and not batches.comes_from_caller(program, given, entry):
             return None
         repeats = program.repeats_per_call(event, where=lambda loop: loop is entry)

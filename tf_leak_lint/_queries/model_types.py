@@ -5,10 +5,10 @@ from __future__ import annotations
 from tf_leak_lint._analysis.domain.conditions import Assumption, Predicate
 from tf_leak_lint._analysis.domain.events import CallsUnknown, Event
 from tf_leak_lint._analysis.domain.objects import Class
-from tf_leak_lint._analysis.domain.paths import can_both_run, conditions_on
+from tf_leak_lint._analysis.domain.paths import CallStep, calls_around, can_both_run, conditions_on
 from tf_leak_lint._analysis.domain.values import Member, Unknown, Value
 from tf_leak_lint._analysis.interpreter.type_hints import ANNOTATED_CLASS
-from tf_leak_lint._libraries.foreign import TORCH_MODULE_METHODS
+from tf_leak_lint._libraries.foreign import NO_GRADIENT, TORCH_MODULE_METHODS
 from tf_leak_lint._libraries.keras.events import ShowsModel
 from tf_leak_lint._libraries.keras.values import Model
 from tf_leak_lint._queries.modes import Modes
@@ -23,13 +23,18 @@ class ModelTypes:
             if not self._is_own_method(sign):
                 self._signs.setdefault(sign.subject.base, []).append(sign)
         self._denials: dict[Value, list[Event]] = {}
+        self._with_torch: set[CallStep] = set()
         for call in program.events(CallsUnknown):
+            if call.name == NO_GRADIENT:
+                self._with_torch.update(calls_around(call.path)[:1])
             if call.name in TORCH_MODULE_METHODS and isinstance(call.subject.base, Member):
                 self._denials.setdefault(call.subject.base.sources[0].base, []).append(call)
 
     def is_model(self, value: Value, at: Moment | None) -> bool:
         base = value.base
         if isinstance(base, Unknown):
+            if at is not None and not self._with_torch.isdisjoint(calls_around(at.path)[:1]):
+                return False  # it may be either, and this function is the one for PyTorch
             signs = self._signs.get(base, ())
             if not any(at is None or can_both_run(sign.path, at.path) for sign in signs):
                 return False

@@ -23,7 +23,9 @@ _MAX_SIGNS = 30  # one that holds is enough, and the first few nearly always do
 
 
 class Modes(Timeline):
-    def __init__(self, evaluation: Evaluation, declared: Runtime, legacy_keras: bool) -> None:
+    def __init__(
+        self, evaluation: Evaluation, declared: Runtime, legacy_keras: bool | None
+    ) -> None:
         super().__init__(evaluation)
         self.evaluation = evaluation
         self._declared = declared
@@ -97,7 +99,13 @@ class Modes(Timeline):
         """The variable changes `tf.keras`, and not `import keras`."""
         values = [str(value).lower() for value in self._values_of(LEGACY_VARIABLE)]
         is_set = values[0] in ("1", "true") if values else self._legacy_keras
-        return is_set and not self.settings(keras.NamesKerasPackage)
+        return bool(is_set) and not self.settings(keras.NamesKerasPackage)
+
+    @property
+    def may_switch_to_keras_2(self) -> bool:
+        """The project requires `tf-keras`, which its users may put in the place of `tf.keras`."""
+        is_chosen = any([self.settings(keras.NamesKerasPackage), self.settings(keras.PicksKeras)])
+        return self._legacy_keras is None and not is_chosen
 
     def _values_of(self, variable: str) -> list[object]:
         """What the code sets it to. The checked file runs first, so it beats its imports."""

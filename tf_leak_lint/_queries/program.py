@@ -42,7 +42,7 @@ class Program(Modes):
         declared: Runtime,
         *,
         shows_low: bool = True,
-        legacy_keras: bool = False,
+        legacy_keras: bool | None = False,
     ) -> None:
         super().__init__(evaluation, declared, legacy_keras)
         self._shows_low = shows_low

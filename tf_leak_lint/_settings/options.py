@@ -15,7 +15,7 @@ class Options(NamedTuple):
     function_wrappers: tuple[str, ...] = ()
     source_roots: tuple[Path, ...] = ()  # absolute; searched for imports before the inferred ones
     keras: str | None = None  # "3" or "3.4", likewise
-    legacy_keras: bool = False  # `TF_USE_LEGACY_KERAS` is set
+    legacy_keras: bool | None = False  # `TF_USE_LEGACY_KERAS` is set; None if users may set it
     backend: str | None = None  # Keras 3's: "tensorflow", "jax" or "torch"
     shows_low: bool = True  # if not, findings of low confidence are spared the search for a fix
     with_notes: bool = False  # for --verbose; they tie a cached report to more files' line numbers

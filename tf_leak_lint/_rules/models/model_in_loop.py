@@ -23,7 +23,7 @@ from tf_leak_lint._libraries.tensorflow.events import (
 )
 from tf_leak_lint._libraries.tensorflow.values import Session
 from tf_leak_lint._queries import lifetimes, links
-from tf_leak_lint._queries.events import CallsUnknown, Event, Mode
+from tf_leak_lint._queries.events import CallsUnknown, Event, Mode, NotFollowed
 from tf_leak_lint._queries.links import Link
 from tf_leak_lint._queries.model_uses import ModelUses
 from tf_leak_lint._queries.paths import (
@@ -36,7 +36,6 @@ from tf_leak_lint._queries.paths import (
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.repetition import Repetition
 from tf_leak_lint._queries.thresholds import HOT, MANY
-from tf_leak_lint._queries.values import class_of
 from tf_leak_lint._rules.problem import Problem
 from tf_leak_lint._rules.registry import rule
 
@@ -52,7 +51,7 @@ def model_in_loop(program: Program) -> Iterator[Problem]:
     steps. Dropping the model does not free it.
 
     Models that are kept, as in an ensemble, and parts of a larger model are not reported. One that
-    serves a hot inner loop, or is only a view of older layers, has low confidence. In spite of
+    serves a hot inner loop, or has no layers of its own, has low confidence. In spite of
     `clear_session()` it is reported where the same model is loaded for every item or request, and
     for trained models on a version where the call was measured not to free them. If the version is
     not known, that has low confidence.
@@ -100,7 +99,7 @@ def model_in_loop(program: Program) -> Iterator[Problem]:
         yield Problem(
             made,
             repeats.doubted(links.DROPPED_EARLY, is_needed).doubted(
-                _OWN_WEIGHTS, _is_a_view(program, made, own)
+                _OWN_WEIGHTS, _has_no_layers(program, made, own)
             ),
             f"a model is {verb} and dropped on every pass",
             advice,
@@ -148,15 +147,11 @@ def _pile(program: Program, made: Event, is_curable: bool, is_cleared: bool) -> 
     return None if repeats and is_curable and is_cleared and not repeats.known else repeats
 
 
-def _is_a_view(program: Program, made: Event, uses: list[Event]) -> bool:
-    """A sub-model of older layers, as for Grad-CAM, keeps nothing unless Keras traces it."""
-    if (
-        made.name != "keras.Model"
-        or class_of(made.result)
-        or any(isinstance(use, RunsModel) for use in uses)
-    ):
+def _has_no_layers(program: Program, made: Event, uses: list[Event]) -> bool:
+    """A view of older layers, or a class that makes none, keeps nothing unless Keras traces it."""
+    if made.name != "keras.Model" or any(isinstance(use, RunsModel) for use in uses):
         return False
-    return not program.within(loops_around(made.path)[0], MakesLayer)
+    return not program.within(loops_around(made.path)[0], MakesLayer, NotFollowed, Trains)
 
 
 def _is_invariant(program: Program, made: Event, but: type | tuple[()] = ()) -> bool:

@@ -44,7 +44,7 @@ def discarded_dataset(program: Program) -> Iterator[Problem]:
             continue
         yield Problem(
             stage.made,
-            ONCE.doubted(links.UNINTENDED, program.is_in_test(stage.made)),
+            ONCE.doubted(links.OUTSIDE_TESTS, program.is_in_test(stage.made)),
             f"`{stage.stage}` returns a new data set, which is dropped, so this has no effect",
             "assign the result",
             culprit=stage if _is_unused(stage.made.site) else None,

@@ -59,7 +59,7 @@ def reshuffled_pairing(program: Program) -> Iterator[Problem]:
         if is_shared or (_differ_in_order(shuffles) and _is_inputs_and_labels(program, zipped)):
             yield Problem(
                 zipping,
-                ONCE.doubted(links.UNINTENDED, program.is_in_test(zipping)),
+                ONCE.doubted(links.OUTSIDE_TESTS, program.is_in_test(zipping)),
                 "the branches of this `zip` are shuffled apart, so their rows do not line up",
                 "shuffle after `zip`, or with `reshuffle_each_iteration=False`",
                 case="zip",

@@ -50,7 +50,7 @@ def traced_side_effect(program: Program) -> Iterator[Problem]:
             what, advice = _WHAT[Change.BIND if write.change is Change.REPLACE else write.change]
             # Tests count traces this way, and layers number their ops.
             is_tested = program.is_in_test(write) or _is_asserted(program, write)
-            repeats = repeats.doubted(links.UNINTENDED, is_tested)
+            repeats = repeats.doubted(links.OUTSIDE_TESTS, is_tested)
             yield Problem(write, repeats, f"{quote(write.site.text)} {what}", advice)
 
 

@@ -62,7 +62,7 @@ def missing_training_flag(program: Program) -> Iterator[Problem]:
             if call.subject.base in trained and (layer := _sensitive_layer(program, call)):
                 yield Problem(
                     call,
-                    ONCE.doubted(links.UNINTENDED, program.is_in_test(call)),
+                    ONCE.doubted(links.OUTSIDE_TESTS, program.is_in_test(call)),
                     f"{called(call)} is trained without `training=True`, so its "
                     f"`{layer.class_name}` runs as it does for inference",
                     "pass `training=True`",

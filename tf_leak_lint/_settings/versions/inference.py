@@ -50,16 +50,19 @@ class Inference:
             given.tensorflow, stated
         )
         keras = _given(overrides.keras, "the run") or _given(given.keras, stated)
-        legacy = None if keras else self._legacy(folders)
+        is_stated = keras is not None
+        legacy = None if is_stated else self._legacy(folders)
         warnings: list[str] = []
         if tensorflow is None:  # a stated one overrules the pins, and the Keras that they bring
             tensorflow, pinned_keras = self._pinned(folders, own)
             keras = keras or pinned_keras
             warnings = [warning for folder in folders for warning in self._read(folder)[1]]
+        declared = [found for folder in folders for found in self._read(folder)[0]]
+        is_open = not is_stated and "tf-keras" in packages_in(declared)
         options = given._replace(
             tensorflow=tensorflow.value if tensorflow else None,
             keras=keras.value if keras else None,
-            legacy_keras=legacy is not None,
+            legacy_keras=True if legacy else None if is_open else False,
         )
         backend = _given(overrides.backend, "the run") or _given(given.backend, stated)
         backend = backend or self._backend(options, folders)

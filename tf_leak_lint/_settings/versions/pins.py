@@ -18,6 +18,7 @@ _PACKAGES = {
         r"(-(cpu|gpu|tpu|macos|intel|rocm|aarch64|cpu-aws|directml|base|mkl))?"
     ),
     "keras": re.compile(r"keras(-gpu|-base)?"),
+    "tf-keras": re.compile("tf-keras"),
     "jax": re.compile(r"jax(lib)?"),
     "torch": re.compile(r"(py)?torch"),
 }
