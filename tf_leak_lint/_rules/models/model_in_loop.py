@@ -148,8 +148,9 @@ def _pile(program: Program, made: Event, is_curable: bool, is_cleared: bool) -> 
 
 
 def _has_no_layers(program: Program, made: Event, uses: list[Event]) -> bool:
-    """A view of older layers, or a class that makes none, keeps nothing unless Keras traces it."""
-    if made.name != "keras.Model" or any(isinstance(use, RunsModel) for use in uses):
+    """A view of older layers, or a class that makes none, keeps nothing unless it is traced."""
+    is_traced = any(isinstance(use, RunsModel) or use.context.mode is Mode.TRACED for use in uses)
+    if made.name != "keras.Model" or is_traced:
         return False
     return not program.within(loops_around(made.path)[0], MakesLayer, NotFollowed, Trains)
 
