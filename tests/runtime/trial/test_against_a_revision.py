@@ -105,6 +105,15 @@ def test_a_compiled_step_draws_the_same_noise_and_dropout(against):
     assert 0 < report["after"]["seconds"] < report["before"]["seconds"]
 
 
+def test_rounding_that_adam_blows_up_is_learnt_from_the_original(against, trial):
+    """The gradient of a bias before a normalization is rounding alone."""
+    source = LOOP.replace('"relu", name="hidden")', 'name="hidden"), layers.BatchNormalization()')
+    source = source.replace("Dropout(0.3)", "ReLU()").replace("x + noise", "x").replace(*COMPILE)
+    report = against(source, ("= step(x, y)", "= step(x[::-1], y[::-1])"), steps=6)
+    assert (report["verdict"], report["steps"]) == ("same", 6)
+    assert "noise" in trial.runs[2]
+
+
 def test_a_slightly_other_learning_rate_differs_at_the_first_update(against):
     report = against(LOOP, ("Adam(0.01)", "Adam(0.0101)"), steps=4)
     assert (report["verdict"], report["update"]) == ("differs", 1)

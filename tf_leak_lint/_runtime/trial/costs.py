@@ -92,11 +92,14 @@ def _growth(run: Recording) -> float | None:
 
 def _seconds(run: Recording, steps: int, lines: Sequence[Span] | None) -> float:
     """Each stretch of code counts with its median, so warm-up and a busy moment do not."""
-    frames = None if lines is None else {frame for span in lines for frame in _frames(span)}
-    counts = [frames is None or not frames.isdisjoint(stack) for stack in run.stacks]
+    frames = {frame for span in lines or () for frame in _frames(span)}
+    counts = [not frames.isdisjoint(stack) for stack in run.stacks]
     by_code: dict[tuple[int, int], list[float]] = defaultdict(list)
     for start, end, moment, seconds in run.segments:
-        if counts[start] and counts[end] and run.step_at(moment) < steps:
+        # Stacks are numbered as they are first met. The way back to the start of `lines` is the
+        # rest of their loop.
+        is_within = lines is None or (counts[start] and counts[end] and start < end)
+        if is_within and run.step_at(moment) < steps:
             by_code[start, end].append(seconds)
     repeated = (each for each in by_code.values() if len(each) >= _LEAST_PASSES)
     return sum(len(each) * statistics.median(each[1:]) for each in repeated) / max(steps, 1)

@@ -200,7 +200,8 @@ def _unsteady(old: Recording, new: Recording, steps: int) -> Judgement:
     return Judgement(
         INCONCLUSIVE,
         f"the original does not repeat itself from {_unit(old)} {steps + 1}",
-        "seed what it draws from the clock or from outside, and train on one thread",
+        "seed what it draws from the clock or from outside, train on one thread, and lower a "
+        "learning rate at which rounding decides",
     )
 
 

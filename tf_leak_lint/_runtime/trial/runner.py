@@ -87,7 +87,7 @@ class Runner:
             recording = read_recording(result_file(folder), list(version.markers))
             if recording.has_failed and not recording.cause:
                 recording.cause = failure
-        if recording.ending == "refuses determinism" and self.runs == 1:
+        if recording.ending == "refuses determinism" and self._is_deterministic:
             self._is_deterministic = False
             return self.run(label, version, steps, nudge)
         return recording

@@ -12,8 +12,10 @@ from tf_leak_lint._runtime.trial.recording import Recording, Sketch, Variable
 
 # Two values agree without any look at the noise if they are this close.
 _ROUNDINGS, _SHARE_OF_MOVEMENT = 4, 1e-4
-# A run tells nothing once its noise, with the margin, is this share of what training has moved.
+# A variable tells nothing once its noise, with the margin, is this share of its movement.
 _MOST_NOISE = 0.1
+# Of all the movement. Some is only noise from the start, as that of a bias before a normalization.
+_LEAST_STEADY_SHARE = 0.9
 
 Table = dict[int, dict[int, float]]  # by update, and then by the original's variable
 
@@ -28,7 +30,7 @@ class Gap(NamedTuple):
 class WeightComparison(NamedTuple):
     first_gap: Gap | None
     horizon: int  # the last update up to which the original is steady enough to judge by
-    largest: float  # relative distance of all the trainable variables, up to there
+    largest: float  # relative distance of the trainable variables that are steady, up to there
     unmatched: list[Variable]  # they change, and the other run has none like them
 
 
@@ -54,16 +56,18 @@ def compare_weights(
         if beyond and first is None:
             first = max(beyond, key=lambda gap: gap.relative)
         trained = [at for at in distances if old.variables[at].is_trainable]
-        total_noise, total_moved, total_gap = (
-            math.hypot(*(table[at] for at in trained)) for table in (noise, moved, distances)
-        )
+        steady = [at for at in trained if noise[at] <= _MOST_NOISE * moved[at]]
+        is_telling = _norm(moved, steady) >= _LEAST_STEADY_SHARE * _norm(moved, trained)
         is_finite = all(math.isfinite(sum(values[at])) for at in trained)
-        is_telling = bool(distances) and total_noise <= _MOST_NOISE * total_moved
-        is_steady = is_steady and is_finite and is_telling
+        is_steady = is_steady and bool(distances) and is_finite and is_telling
         if is_steady:
-            whole = math.hypot(*(size(values[at]) for at in trained))
-            horizon, largest = update, max(largest, share(total_gap, whole))
+            whole = math.hypot(*(size(values[at]) for at in steady))
+            horizon, largest = update, max(largest, share(_norm(distances, steady), whole))
     return WeightComparison(first, horizon, largest, unmatched)
+
+
+def _norm(by_variable: dict[int, float], numbers: list[int]) -> float:
+    return math.hypot(*(by_variable[number] for number in numbers))
 
 
 def _floor(variable: Variable, value: Sketch, moved: float) -> float:
