@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from tf_leak_lint._analysis.domain.aliases import Loaded, is_one_of_several, part_of
+from tf_leak_lint._analysis.domain.aliases import Carried, Loaded, is_one_of_several, part_of
 from tf_leak_lint._analysis.domain.arguments import NO_ARGUMENTS, UNSEEN_ARGUMENTS, Arguments
+from tf_leak_lint._analysis.domain.collections import Collection
 from tf_leak_lint._analysis.domain.heap import CONTENTS, Cell, Change
 from tf_leak_lint._analysis.domain.join import join, options
 from tf_leak_lint._analysis.domain.objects import (
@@ -22,6 +23,7 @@ from tf_leak_lint._analysis.domain.objects import (
 )
 from tf_leak_lint._analysis.domain.values import (
     SCALARS,
+    Data,
     Member,
     NoneValue,
     String,
@@ -176,6 +178,36 @@ def put(m: Machine, target: Value, name: str, value: Value, node: ir.Node) -> No
                 m.log_change(m.heap.cell(base, CONTENTS), value, Change.REPLACE)
             call = Call(m, node, name, holder, Arguments([value]))
             library_calls.use(m.registry.setters, call, name + "=")
+
+
+def put_under_unknown_name(m: Machine, target: Value) -> None:
+    """After `setattr(target, name, value)` or the like, any of its data may have been replaced."""
+    for holder in m.options(target):
+        base = holder.base
+        owner = base if isinstance(base, Class) else class_of(base)
+        own = m.heap.cells(_cell_of(m, holder, "__dict__").holder)
+        defaults = [
+            cell for one in (owner.order if owner else ()) for cell in m.heap.cells(one.frame)
+        ]
+        for name, value in {c.name: c.value for c in [*defaults[::-1], *own] if c.value}.items():
+            if name.isidentifier():
+                loosen(m, _cell_of(m, holder, name), value)
+
+
+def loosen(m: Machine, cell: Cell, value: Value) -> None:
+    """A number stays a likely default. Functions, models and other objects are taken to stay."""
+    if isinstance(value.base, Data) and value.base.types:
+        m.heap.set(cell, m.unknown(value))
+    elif isinstance(value.base, (*SCALARS, Collection)) and not value.is_carried:
+        m.heap.set(cell, Carried(m.now, value))
+
+
+def owner_of_dict(value: Value) -> Value | None:
+    """The object, if the value is its `__dict__` or `vars`."""
+    base = value.base
+    is_attribute = isinstance(base, Member) and base.key == "__dict__"
+    is_call = isinstance(base, Unknown) and base.name == "vars" and len(base.sources) == 1
+    return base.sources[0] if is_attribute or is_call else None
 
 
 def delete(m: Machine, target: Value, name: str) -> None:

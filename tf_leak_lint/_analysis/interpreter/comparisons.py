@@ -51,6 +51,8 @@ _LONG_WAIT = 10  # steps or seconds
 class Namespace(Value):
     """What `globals()` gives."""
 
+    types = ("globals",)
+
     def __init__(self, call: Call) -> None:
         super().__init__(call.now, ())
         self.frame: Frame = call.machine.frame.module

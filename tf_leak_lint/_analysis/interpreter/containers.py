@@ -216,7 +216,7 @@ def replace(m: Machine, container: Value, key: Value | None, item: Value) -> Non
         after = alike(m.now, join([*before.members(), item], m.now), before.cardinality)
     elif constant is None:
         after = _with_item(m, base, item)
-        after.entries = {key: _inexact(m, held) for key, held in before.entries.items()}
+        after.entries = {key: _or_replaced(m, held, item) for key, held in before.entries.items()}
     else:
         entries = {**before.entries, constant: Likely(m.now, item)}
         counted = (
@@ -224,6 +224,11 @@ def replace(m: Machine, container: Value, key: Value | None, item: Value) -> Non
         )
         after = Contents(m.now, (), None, entries, before.typical, counted, before.may_lack_keys)
     _change(m, container, cell, after)
+
+
+def _or_replaced(m: Machine, held: Value, item: Value) -> Value:
+    is_array = isinstance(held.base, Data) and type(held.base) is type(item.base)
+    return _inexact(m, join([held, item], m.now) if is_array and held.base.types else held)
 
 
 def _inexact(m: Machine, value: Value) -> Value:

@@ -200,6 +200,8 @@ def store_item(m: Machine, target: ir.Subscript, value: Value) -> None:
     holder = m.evaluate(target.value)
     index = _indices(m, target)[0]
     key = index if isinstance(index, Value) else None
+    if (owner := attributes.owner_of_dict(holder)) is not None:
+        attributes.put_under_unknown_name(m, owner)
     choices = m.options(holder)
     for container in choices:
         # Only one of several alternatives is changed.

@@ -69,8 +69,26 @@ def _getattr(call: Call) -> Value | None:
 @library.function("setattr")
 def _setattr(call: Call) -> Value:
     if (named := _named_attribute(call)) and (value := call.argument(2)):
+        if named[1].startswith("<"):
+            attributes.put_under_unknown_name(call.machine, named[0])
         attributes.put(call.machine, *named, value, call.node)
     return NoneValue(call.now, ())
+
+
+@library.guess("update")
+def _update_attributes(call: Call) -> None:
+    if (owner := attributes.owner_of_dict(call.subject)) is not None:
+        attributes.put_under_unknown_name(call.machine, owner)
+
+
+@library.method("globals.{update,__setitem__}")
+def _update_globals(call: Call) -> None:
+    m, namespace = call.machine, call.subject.base
+    for cell in (
+        m.heap.cells(namespace.frame) if isinstance(namespace, comparisons.Namespace) else ()
+    ):
+        if cell.value is not None:
+            attributes.loosen(m, cell, cell.value)
 
 
 @library.function("hasattr")
