@@ -12,7 +12,7 @@ from tf_leak_lint._hosts.terminal import complain, discard, prepare_streams
 from tf_leak_lint._version import __version__
 
 _COMMANDS = {
-    "check": "find leaks in files, folders and notebooks (the default command)",
+    "check": "find faults in files, folders and notebooks (the default command)",
     "init": "set a project up: settings, a baseline and the pre-commit hook",
     "rules": "list the rules",
     "explain": "show one rule's page, with its measurements",
@@ -68,7 +68,8 @@ def _help() -> str:
     commands = "\n".join(f"  {name:9}{job}" for name, job in _COMMANDS.items())
     return (
         "usage: tf-leak-lint [COMMAND] [ARGUMENT...]\n\n"
-        "Finds the lines that make TensorFlow and Keras programs leak memory or crawl.\n\n"
+        "Finds the lines that make TensorFlow and Keras programs\n"
+        "learn the wrong thing, leak memory or lose time.\n\n"
         f"commands:\n{commands}\n\n"
         "`tf-leak-lint COMMAND --help` lists a command's flags, and `--version` prints the version."
     )

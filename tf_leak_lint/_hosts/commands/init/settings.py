@@ -80,7 +80,7 @@ def _keep(paths: list[Path], baseline: Path) -> str:
     news = f"Kept the baseline {relative(baseline)}."
     if lacking := sum(1 for _ in _findings(paths, Overrides())):
         news += f" It lacks {counted(lacking, 'finding')}, which `check` reports"
-        news += f" until they are mended or recorded with --write-baseline {relative(baseline)}."
+        news += f" until they are fixed or recorded with --write-baseline {relative(baseline)}."
     return news
 
 
