@@ -53,7 +53,8 @@ class InputProfile:
 
     def attach(self, patches: Patches) -> None:
         module = loaded(f"{_PROFILER}.internal._pywrap_profiler")
-        patches.wrap(getattr(module, "ProfilerSession", None), "start", self._giving_way)
+        session = getattr(module, "ProfilerSession", None)  # from TensorFlow 2.2 on
+        self._is_given_up = patches.wrap(session, "start", self._giving_way) is None
         patches.follow(module, "start_server", lambda _args, _result: self.give_up())
         if hasattr(os, "register_at_fork"):  # a child would go on recording, for no one
             os.register_at_fork(before=lambda: guarded(self.close))

@@ -16,6 +16,7 @@ from tf_leak_lint._runtime.profiling.holder_entries import HolderEntries
 from tf_leak_lint._runtime.profiling.holders import LEAST_KIB, Holder, growing_holders, rise_of
 from tf_leak_lint._runtime.profiling.memory_trend import (
     Growth,
+    Sample,
     between,
     growing_phase,
     is_fragmentation,
@@ -33,6 +34,7 @@ from tf_leak_lint._runtime.profiling.sites import RecordedSite, is_freed_by_rese
 _DROP_GRAPHS = ("functions", "models", "compiles", "xla")
 _LEAST_BOUNDED_KIB = 16 * 1024
 _LEAST_PHASE_KIB = 32 * 1024  # a rise that ends may be a cache of the allocator or of a library
+_LONGEST_WARM_UP_SECONDS = 15
 _LEAST_FIGURES = 10
 # Of what was weighed. The gaps between kept blocks are resident too.
 _WEIGHING_ERROR = {"heap": 0.2, "resident": 1.0}
@@ -138,7 +140,7 @@ class Attribution:
             phases = filter(None, (growing_phase(each, recording.warm_up) for each in tests))
             growth, has_ended = max(phases, key=lambda phase: phase.kib, default=None), True
         else:
-            growth = steady_growth(samples, recording.warm_up)
+            growth = steady_growth(samples, recording.warm_up) or self._behind_events(samples)
             has_ended = growth is None
             growth = growth or growing_phase(samples, recording.warm_up)
         if growth is None:
@@ -153,6 +155,12 @@ class Attribution:
         if growth.kib < _WEIGHING_ERROR[growth.signal] * weighed:
             return None, False
         return growth, has_ended or is_garbage
+
+    def _behind_events(self, samples: list[Sample]) -> Growth | None:
+        """A few events that are spread over a long run are no warm-up, if it grows throughout."""
+        growth = steady_growth(samples, self._recording.first_events)
+        is_long = growth and growth.end - growth.start >= _LONGEST_WARM_UP_SECONDS
+        return growth if growth and is_long and growth.kib >= _LEAST_PHASE_KIB else None
 
     def _add_sites(self, rest: Growth | None, has_ended: bool) -> float:
         """Gives the KiB that they leave unexplained."""

@@ -14,6 +14,7 @@ from tf_leak_lint._runtime.profiling.sites import places
 from tf_leak_lint._runtime.profiling.spent import Spent
 from tf_leak_lint._runtime.profiling.stages import StageCost, stage_costs, weighted_windows
 
+_UNMEASURED = "compiled compute, and any wait for input inside it, which could not be measured"
 # With the functions that wait for a queue and for a PyTorch loader.
 _NOT_A_FETCH = (OWN, STARTS_A_PIPELINE, "get", "__next__")
 
@@ -28,7 +29,6 @@ class InputWaits:
             feeding[next(iter(places(stack)), None)] += seconds
         self._feeding = feeding.total()
         self._feeder = max(feeding, key=feeding.__getitem__, default=None)
-        self.unmeasured = 0.0  # seconds of compiled code that may have been a wait
 
     def charge(self, spent: list[Spent]) -> list[Spent]:
         if self._feeder and not self._snapshot["passes"]:  # the steps themselves call into Python
@@ -44,10 +44,17 @@ class InputWaits:
             phase = phase._replace(is_first_step=False)
         windows = weighted_windows(self._snapshot, phase, seconds)
         has_maker = phase.pipeline != NOT_THE_USERS or bool(self._feeding)
-        if self._snapshot["is_read_in_a_graph"] and has_maker:
+        # A session's iterators make no passes that the probe can see.
+        is_unseen = self._snapshot["is_read_in_a_graph"] and (
+            has_maker or not self._snapshot["passes"]
+        )
+        if is_unseen and not windows:
+            spent = [
+                at._replace(message=_UNMEASURED) if at.kind == COMPILED else at for at in spent
+            ]
+        elif is_unseen:
             seen = sum(part.seconds for part in spent if part.kind == INPUT)
             waited = sum(window["waiting"] * period for window, period in windows)
-            self.unmeasured += 0 if windows else _compiled_seconds(spent)
             spent = _out_of_compiled(spent, waited - seen, kind=INPUT)
         costs = stage_costs(self._snapshot, phase, seconds)
         for part in spent:

@@ -39,11 +39,14 @@ class Recording:
         return [site for site in self.sites if keeps_growing(site, self.ended - first_event)]
 
     @cached_property
-    def warm_up(self) -> Periods:
+    def first_events(self) -> Periods:
         periods = [(start, end) for site in self.sites for start, end in site.raw["warm_up"]]
         periods += [(start, end) for start, end in self.snapshot["predictions"]]
-        periods += [tuple(each["period"]) for each in self.snapshot["windows"]]  # our profiles
-        return periods + [
+        return periods + [tuple(each["period"]) for each in self.snapshot["windows"]]  # profiles
+
+    @cached_property
+    def warm_up(self) -> Periods:
+        return self.first_events + [
             (site.raw["warm_up"][0][0], site.raw["last_time"])  # a cache that filled up
             for site in self.sites
             if site.raw["events"] > WARM_UP_EVENTS and site not in self.growing_sites

@@ -30,8 +30,9 @@ def summarize(report: Report, fixable: Collection[int], rerun: list[str] | None)
     if not report.time:
         return Summary("memory", wording.conclusion(report), None)
     largest = report.time_by_kind[0]
-    text = f"{largest.share:.0%} of {whole} is {_NAMES[largest.kind]}, and no line "
-    text += "outside it takes much." if largest.kind == COMPILED else "stands out."
+    what = next((at.message for at in report.time if at.kind == COMPILED == largest.kind), None)
+    text = f"{largest.share:.0%} of {whole} is {what or _NAMES[largest.kind]}. "
+    text += "No other line takes much." if what else "No line stands out."
     return Summary("time", f"{text} {wording.conclusion(report)}", None)
 
 

@@ -37,7 +37,6 @@ _LEAST_SECONDS = 0.2
 _LEAST_SHARE = 0.005
 _WAITING_SHARE = 0.25
 _REPEATED = "tracing or setting up again"
-_UNMEASURED = "The wait for input could not be measured, and counts as compiled compute."
 _MESSAGES = {
     COMPILED: "compiled compute",
     EAGER: "eager model calls",
@@ -128,11 +127,7 @@ class TimeSplit:
             if self._counts(part)
         ]
         waits = InputWaits(snapshot, self._free_kib, lambda at: where(**self._outline.shown(at)))
-        spent = waits.charge(spent)
-        is_much = waits.unmeasured >= max(1, sum(part.seconds for part in spent) / 2)
-        if is_much and _UNMEASURED not in self._report.notes:
-            self._report.notes.append(_UNMEASURED)
-        return spent
+        return waits.charge(spent)
 
     def _entries(self, spent: list[Spent]) -> list[TimeEntry]:
         total = sum(part.seconds for part in spent)
