@@ -62,6 +62,7 @@ def test_the_one_right_edit_is_made_on_request(project, before, after):
         WATCH.format('ModelCheckpoint("{val_acc}.h5", monitor="val_acc", save_best_only=True)'),
         WATCH.format('EarlyStopping(monitor="val_acc", mode="min")'),
         WATCH.format('EarlyStopping(monitor="val_f1")'),
+        WATCH.format('EarlyStopping(monitor="val_loss", mode="max", baseline=0.0)'),
         SUBSETS.format(0.3, 2),
         SCALE.format("MinMaxScaler().fit_transform"),
     ],

@@ -28,7 +28,7 @@ def _reset(call: Call) -> Value:
 
 @library.guess("{sample,sample_batch}")
 def _sample(call: Call) -> Value | None:
-    if "frac" in call.arguments.keywords:  # a data frame is shuffled so
+    if call.arguments.keywords.keys() & {"frac", "replace"}:  # a data frame's
         return None
     result = call.unknown(SAMPLE, fresh=True)
     call.record(DrawsInput).result = result

@@ -16,7 +16,7 @@ from tf_leak_lint._analysis.domain.values import (
     Rows,
     Value,
 )
-from tf_leak_lint._analysis.interpreter import callbacks
+from tf_leak_lint._analysis.interpreter import callbacks, containers
 from tf_leak_lint._analysis.interpreter.hooks import Call, Hook
 from tf_leak_lint._analysis.interpreter.registry import Library
 from tf_leak_lint._libraries import layouts
@@ -49,6 +49,8 @@ def _converting(shaper: layouts.Shaper) -> Hook:
     def convert(call: Call) -> Value:
         m = call.machine
         result = Array(call.now, call.inputs, shaper(call), making=making_of(call))
+        if (out := call.argument(None, "out")) is not None:
+            containers.replace(m, out, None, result)
         if m.context.scopes:
             given = callbacks.flattened(m, call.arguments.positional, 1)
             for tensor in [value for value in given if isinstance(value.base, Tensor)][:1]:

@@ -27,9 +27,10 @@ TAKE_DATA = (
     | TRANSFORM
     | _names("inverse_transform random_transform standardize texts_to_sequences")
 )
+IN_PLACE = _names("standardize normalize")  # if their result is dropped
 VIEWS = _names("values iloc loc T")
 REDUCES = re.compile(r"(reduce_)?(sum|mean|max|min)")
-LOAD_ARRAYS = _names("flow timeseries_dataset_from_array")
+LOAD_ARRAYS = _names("flow flow_from_dataframe timeseries_dataset_from_array")
 
 # Pixels from 0 to 255.
 READ_PIXELS = re.compile(

@@ -64,6 +64,8 @@ def mend_monitor(program: Program, made: Event, problem: Problem) -> Remedy:
     if not _is_literal(made.site.node, "monitor"):
         return _by_hand(made, problem, "does not spell out `monitor=`")
     if problem.case == "mode":
+        if not made.arguments.keywords.keys().isdisjoint(("baseline", "initial_value_threshold")):
+            return _by_hand(made, problem, "has a threshold that suits the other `mode`")
         return _set(made, problem, "mode", f'"{monitor.better_mode}"')
     key, obstacles = f"{monitor.key}uracy", []
     path = made.arguments.get(0, "filepath")

@@ -6,13 +6,14 @@ import re
 from typing import NamedTuple
 
 from tf_leak_lint._analysis.domain.objects import External, definition_of
-from tf_leak_lint._analysis.domain.values import Value
+from tf_leak_lint._analysis.domain.values import Unknown, Value
 from tf_leak_lint._libraries.keras.values import Callback, Configured, Loss, Metric
 
 VALIDATION = "val_"
 ALWAYS_LOGGED = ("loss", "lr", "learning_rate")
 # These add keys to the logs, or may.
 _WRITES_LOGS = ("LambdaCallback", "Callback", "CallbackList")
+_ONLY_SHOW_LOGS = ("tqdm.", "keras_tqdm.", "livelossplot.", "wandb.", "mlflow.", "neptune.")
 # Which of the two is logged depends on the version and on how the metric is given.
 _SHORT_NAMES = {
     "mae": "meanabsoluteerror",
@@ -85,6 +86,8 @@ def _text(value: Value) -> str | None:
 
 def may_write_logs(listener: Value) -> bool:
     base = listener.base
+    if isinstance(base, Unknown) and base.name.startswith(_ONLY_SHOW_LOGS):
+        return False
     return not isinstance(base, Callback) or bool(base.of_class) or base.class_name in _WRITES_LOGS
 
 

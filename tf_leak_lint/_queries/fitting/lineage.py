@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from tf_leak_lint._analysis.domain.arguments import Arguments
-from tf_leak_lint._analysis.domain.collections import Collection, Series
+from tf_leak_lint._analysis.domain.collections import Collection, Series, Table
 from tf_leak_lint._analysis.domain.events import CallsUnknown, Event
 from tf_leak_lint._analysis.domain.values import (
     INDEXED,
@@ -63,19 +63,32 @@ class Lineages(Wiring):
     @cached_property
     def _updates(self) -> dict[Value, Value]:
         """What `x /= 255` gives, with the array that it changes in place for all who hold it."""
-        found: dict[Value, Value] = {}
-        for write in self._program.writes:
-            result = write.value
-            if isinstance(write.statement, ir.Update) and isinstance(result, Data):  # noqa: SIM102
-                if not isinstance(result, Tensor) and result.sources:
-                    changed = result.sources[0].base
-                    is_row = changed.operator == INDEXED and len(changed.sources) == 1
-                    found[result] = changed.sources[0].base if is_row else changed
-        return found
+        return {
+            result: result.sources[0].base
+            for write in self._program.writes
+            if isinstance(write.statement, ir.Update) and (result := write.value).sources
+            if isinstance(result, Data) and not isinstance(result, Tensor)
+        }
 
     @cached_property
     def _updated(self) -> set[Value]:
-        return set(self._updates.values())
+        """The arrays that may be changed in place, or replaced in their dict, in some way."""
+        found = list(self._updates.values())
+        for write in self._program.writes:
+            holder = write.cell.holder
+            if isinstance(holder, Table) and write.key is not None and write.key.constant is None:
+                found += [entry.base for entry in holder.initial.members()]
+            elif isinstance(holder, Data) and write.cell.name == "shape":
+                found.append(holder)
+        for call in self._program.events(CallsUnknown):
+            is_dropped = call.site.node in getattr(call.site.statement, "values", ())
+            if is_dropped and call.name.rpartition(".")[2] in operations.IN_PLACE:
+                found += [value.base for value in call.arguments.values()]
+        for changed in found:  # one of several arrays, or a row of one
+            is_row = changed.operator == INDEXED and len(changed.sources) == 1
+            if is_row or changed.operator == JOINED or isinstance(changed, Union):
+                found += [part.base for part in changed.sources if part.base not in found]
+        return set(found)
 
     def _as_made(self, base: Value, keys: Keys) -> list[Lineage]:
         if (base, keys) not in self._known:
@@ -213,6 +226,8 @@ class Lineages(Wiring):
             )
         if base.key in ("output", "outputs") and (model := model_around(holder)) is not None:
             return self._of_output(model, whole=False)
+        if base.key == "target" and making_of(holder):  # of one of scikit-learn's data sets
+            return self.of(holder, 1)
         is_view = base.key in operations.VIEWS
         return followed_by(self.of(holder), Stage(base.key, base)) if is_view else []
 
@@ -271,7 +286,7 @@ class Lineages(Wiring):
         if made is None:
             return unseen(dataset, keys)
         stage = Stage(name, dataset, made.arguments, dataset.stage, made, made.subject, keys)
-        given = made.arguments.get(0, "x", "tensors", "data", "datasets")
+        given = made.arguments.get(0, "x", "tensors", "data", "datasets", "dataframe")
         if isinstance(made, LoadsDataset):
             if self._program.insertions(made.subject):  # `generator.mean = ...`
                 stage = stage._replace(owner=None)

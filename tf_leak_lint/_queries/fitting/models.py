@@ -8,7 +8,7 @@ from typing import NamedTuple
 from tf_leak_lint._analysis.domain.collections import Collection, Series
 from tf_leak_lint._analysis.domain.events import CallsUnknown, Event, NotFollowed
 from tf_leak_lint._analysis.domain.heap import Write
-from tf_leak_lint._analysis.domain.objects import class_of
+from tf_leak_lint._analysis.domain.objects import External, class_of
 from tf_leak_lint._analysis.domain.paths import can_both_run
 from tf_leak_lint._analysis.domain.values import Value
 from tf_leak_lint._libraries.keras import applications, parts
@@ -108,6 +108,7 @@ class ModelDescription:
             isinstance(call, NotFollowed)
             or any(value.base is self.model for value in call.arguments.values())
             for call in program.between(start, end, CallsUnknown, NotFollowed)
+            if not isinstance(call.subject, External)  # a library draws or logs it
         )
 
     @property

@@ -118,6 +118,9 @@ def augmentations(lineage: Lineage) -> list[tuple[str, Stage]]:
 def _is_sure(given: Arguments, name: str) -> bool:
     value = given.keywords.get(name)
     is_listed = value is not None and value.exact and "list" in value.base.types
+    is_listed = (
+        is_listed and value is not None and len({v.estimate for v in value.base.sources}) > 1
+    )
     return value is not None and (bool(value.constant) or is_listed)
 
 

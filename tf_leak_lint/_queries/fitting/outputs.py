@@ -176,11 +176,13 @@ def _after_layer(before: Output, stage: Stage) -> Output | None:
         return Output(rank=rank if sequences is None or sequences.constant is not None else None)
     if name == "Reshape":
         return _reshaped(before, [None, *(dimensions(given.get(0, "target_shape")) or [None])])
-    if isinstance(layer := stage.value, Layer) and stage.qualified:  # noqa: SIM102
+    if isinstance(layer := stage.value, Layer) and stage.qualified:
         if applications.family_of(layer) and applications.has_top(layer):
             classes, top = given.get(None, "classes"), given.get(None, "classifier_activation")
             plain = Output(whole_number(classes) if classes else 1000, LINEAR, 2, layer.site)
             return _activated(plain, _activation_named(top) if top else SOFTMAX, stage)
+        if applications.family_of(layer) and (pooling := given.get(None, "pooling")):
+            return Output(rank=2) if isinstance(pooling.constant, str) else None
     return None
 
 
@@ -223,6 +225,7 @@ def _after_op(before: Output, stage: Stage, describe: _Describe) -> Output | Non
         return Output(rank=1) if is_of_rows and len(given.values()) == 1 else None
     if name == GATHER:
         is_listed = isinstance(stage.value, Series) and before.rank == 0
+        is_listed = is_listed and len(stage.value.sources) > 1  # one number broadcasts harmlessly
         return Output(rank=1) if is_listed else None
     if name == "reshape":
         sizes = given.positional or list(given.keywords.values())[:1]
@@ -249,7 +252,7 @@ def _of_source(before: Output, stage: Stage) -> Output | None:
     name, given = stage.name, stage.arguments
     if name == UNSEEN:
         return Output(rank=0) if isinstance(stage.value.constant, (int, float)) else None
-    if name == COLUMN:
+    if name in (COLUMN, "pop"):
         is_frame = getattr(stage.value, "name", "").startswith("pandas.read_")
         return Output(rank=1) if is_frame else None
     if name == "load_data":

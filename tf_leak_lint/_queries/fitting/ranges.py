@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from tf_leak_lint._analysis.domain.collections import Collection
-from tf_leak_lint._analysis.domain.events import Event
+from tf_leak_lint._analysis.domain.events import CallsUnknown, Event
 from tf_leak_lint._analysis.domain.paths import loops_around
 from tf_leak_lint._analysis.domain.values import SHAPE
 from tf_leak_lint._libraries.keras import applications, parts
@@ -89,6 +89,8 @@ def _builds_an_application(program: Program) -> bool:
 
 def _holds_published_weights(program: Program, use: Event) -> bool:
     """Weights that the program loads over them may have been trained on any range."""
+    if any(call.name == "restore" for call in program.between(0, use.time, CallsUnknown)):
+        return False
     own = parts.layers_of(program.heap, use.subject)
     return not any(
         other.name in ("load_weights", "set_weights")

@@ -71,9 +71,10 @@ def _is_on(given: Arguments, name: str) -> bool:
 def scale_of(lineage: Lineage) -> Scale:
     """What is known to have been done to the numbers since sight of them was last lost."""
     first = lineage[0]
-    # The splits that one call loads hold alike numbers.
-    scale = Scale(first.value if first.made is None else first.made.site.node)
-    lineage = lineage[1:] if first.made and not _reads_pixels(first) else lineage
+    # The splits that one call loads hold alike numbers, and so do the tables for one model.
+    anchor = first.qualified if first.name == "read_csv" else first.made and first.made.site.node
+    scale = Scale(anchor or first.value)
+    lineage = lineage[1:] if anchor and not _reads_pixels(first) else lineage
     for previous, stage in pairwise((first, *lineage)):
         if stage.name == "convert_image_dtype" and operations.DECODES.fullmatch(previous.name):
             kind = stage.arguments.get(0, "dtype")

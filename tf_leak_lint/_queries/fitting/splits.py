@@ -38,7 +38,8 @@ def rows_of(lineage: Lineage) -> tuple[object, ...]:
 
 def _selection(stage: Stage) -> object:
     if stage.name == SPLIT:
-        return stage.made and stage.made.time, stage.keys
+        seed = number_in(stage.arguments.get(None, "random_state"))
+        return stage.made and (stage.made.time if seed is None else (seed,)), stage.keys
     indices = [i.base if i.constant is None else i.constant for i in stage.arguments.positional]
     return stage.name, getattr(stage.value, "key", stage.value.layout.item), *indices
 
@@ -69,9 +70,7 @@ def _oversamples(stage: Stage) -> bool:
     if stage.name in operations.OVERSAMPLE:
         return bool(operations.OVERSAMPLERS.match(owner_name(stage)))
     replace = stage.arguments.get(None, "replace")
-    if stage.qualified == "sklearn.utils.resample":
-        return replace is None or replace.constant is True
-    return stage.name == "sample" and replace is not None and replace.constant is True
+    return stage.name in ("sample", "resample") and replace is not None and replace.constant is True
 
 
 def _copied(plain: Lineage, other: Lineage) -> Copying | None:

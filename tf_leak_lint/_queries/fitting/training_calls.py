@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tf_leak_lint._analysis.domain.arguments import Arguments
 from tf_leak_lint._analysis.domain.collections import Collection, Series, Table
-from tf_leak_lint._analysis.domain.events import CallsUnknown, NotFollowed
+from tf_leak_lint._analysis.domain.events import CallsUnknown, Event, NotFollowed
 from tf_leak_lint._analysis.domain.heap import Change
 from tf_leak_lint._analysis.domain.join import options
 from tf_leak_lint._analysis.domain.objects import class_of
@@ -55,6 +55,15 @@ def has_own_steps(model: Value) -> bool:
     """Then Keras does not decide what the loss is given, nor what is logged."""
     owner = class_of(model)
     return owner is not None and (owner.has_unknown_base or any(map(owner.defines, _OWN_STEPS)))
+
+
+def _surely_meet(first: Event, second: Event) -> bool:
+    """Each may lie in a branch, unless the two are apart: their tests may exclude each other."""
+    one, other = (
+        {step for step in outward(event.path) if isinstance(step, Guard) and not step.decided}
+        for event in (first, second)
+    )
+    return (one <= other or other <= one) and can_both_run(first.path, second.path)
 
 
 def _is_in_sight(listener: Value) -> bool:
@@ -162,7 +171,7 @@ class TrainingCall:
         return [
             (made, monitor)
             for made in self._program.events(MakesCallback)
-            if made.result in given and can_both_run(made.path, self.event.path)
+            if made.result in given and _surely_meet(made, self.event)
             if self._program.heap.value(made.result, "monitor") is None
             if (monitor := monitors.monitor_of(made.result))
         ]

@@ -7,14 +7,19 @@ from tf_leak_lint._queries.events import Event
 from tf_leak_lint._queries.fitting import origins
 from tf_leak_lint._queries.fitting.origins import held_out
 from tf_leak_lint._queries.fitting.training_calls import has_own_steps, training_calls
+from tf_leak_lint._queries.links import Link
 from tf_leak_lint._queries.paths import loops_around
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.repetition import ONCE
-from tf_leak_lint._queries.values import operations
+from tf_leak_lint._queries.values import Value, operations
 from tf_leak_lint._rules.in_tests import doubted_in_tests
 from tf_leak_lint._rules.places import at, own_or
 from tf_leak_lint._rules.problem import Problem
 from tf_leak_lint._rules.registry import rule
+
+_UNMEANT = Link(
+    "unmeant", "it is no test of robustness, beside the score on the same rows as they are"
+)
 
 
 @rule("TFL804", "augmented-validation", wrong_result=True)
@@ -36,6 +41,7 @@ def augmented_validation(program: Program) -> Iterator[Problem]:
     - it is more than a flip or a crop;
     - the model has no steps of its own, as in contrastive learning, and the picture is not its own
       target;
+    - it is no test of robustness, beside an `evaluate` of the same rows as they are;
     - it is not the training data itself, and `evaluate` is not repeated to average the scores.
 
     Instead: give the held-out data a generator or a `map` of its own, which only rescales.
@@ -64,7 +70,7 @@ def augmented_validation(program: Program) -> Iterator[Problem]:
         purpose = "validation data of" if isinstance(use, Trains) else "data for"
         yield Problem(
             own_or(program, stage.made, use),
-            ONCE,
+            ONCE.doubted(_UNMEANT, _is_also_scored_plain(program, use, lineages[0][0].value)),
             f"the {purpose} `{use.name}`{at(use.site)} is changed at random by `{name}`"
             f"{at(generator.site if generator else None)}, so its score is that of distorted "
             "pictures",
@@ -72,6 +78,14 @@ def augmented_validation(program: Program) -> Iterator[Problem]:
             if generator
             else "augment only the training data",
         )
+
+
+def _is_also_scored_plain(program: Program, use: Event, source: Value) -> bool:
+    return not isinstance(use, Trains) and any(
+        other.is_scored and lineage[0].value is source and not origins.augmentations(lineage)
+        for other in program.ask(held_out)
+        for lineage in other.lineages
+    )
 
 
 def _is_averaged(program: Program, use: Event) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from tf_leak_lint._libraries.events import Trains
 from tf_leak_lint._libraries.keras.events import (
+    MakesModel,
     RunsModel,
     UsesModel,
 )
@@ -14,6 +15,8 @@ from tf_leak_lint._libraries.tensorflow.events import (
 )
 from tf_leak_lint._queries.events import CallsUnknown, Event, NotFollowed
 from tf_leak_lint._queries.fitting import folds
+from tf_leak_lint._queries.fitting.origins import inputs_of
+from tf_leak_lint._queries.fitting.stages import SPLIT
 from tf_leak_lint._queries.fitting.training_calls import TrainingCall, training_calls
 from tf_leak_lint._queries.paths import Loop, loops_around
 from tf_leak_lint._queries.program import Program
@@ -36,7 +39,7 @@ def model_shared_by_folds(program: Program) -> Iterator[Problem]:
 
     - the loop goes over folds, and they are not chained forward in time;
     - the model, or a part of it that is not frozen, is made before the loop;
-    - the loop scores it, and does not restore its weights.
+    - the loop scores it on the fold, and does not restore its weights.
 
     Instead: build and compile a new model in each fold.
     """
@@ -61,23 +64,37 @@ def model_shared_by_folds(program: Program) -> Iterator[Problem]:
 
 
 def _kept_weights(program: Program, call: TrainingCall, loop: Loop) -> Value | None:
+    """The model, if it is the same in each fold, or else a part that each new model is given."""
     model = call.event.subject
+    built = [made.result for made in program.within(loop, MakesModel)]
     if program.outlives(model, loop):
-        return model.base
-    if not isinstance(model.base, Layer):
-        return None
-    if any(one.class_name == "clone_model" for one in (model.base, *call.model.layers)):
+        others = [fit.subject.base for fit in program.at_node(call.event.site.node, Trains)]
+        return model.base if {*others}.isdisjoint(built) else None
+    is_copy = any(getattr(one, "class_name", "") == "clone_model" for one in built)
+    if model.base not in built or is_copy:
         return None
     frozen = call.model.frozen(call.event.time)
     older = [
-        layer for layer in call.model.layers if layer.born < loop.start and layer not in frozen
+        layer
+        for layer in call.model.layers
+        if layer.born < loop.start and layer not in frozen and not program.loops_at(layer.born)
     ]
     return next((one for one in older if parts.has_weights(one) or parts.is_application(one)), None)
 
 
 def _is_scored(program: Program, call: TrainingCall, loop: Loop) -> bool:
-    uses = program.within(loop, RunsModel)
-    return call.validation_data is not None or any(not isinstance(use, Trains) for use in uses)
+    """On rows that the fold decides."""
+    uses = [use for use in program.within(loop, RunsModel) if not isinstance(use, Trains)]
+    scored = [call.validation_data, *(use.arguments.get(0, "x", "generator") for use in uses)]
+    return any(
+        program.varies(data, loop)
+        or any(
+            s.name == SPLIT and loop.holds(s.value.born)
+            for w in inputs_of(program, data)
+            for s in w
+        )
+        for data in filter(None, scored)
+    )
 
 
 def _may_restore(program: Program, fit: Event, loop: Loop) -> bool:

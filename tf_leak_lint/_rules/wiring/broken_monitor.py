@@ -3,7 +3,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from tf_leak_lint._evidence.runtime import series_of
-from tf_leak_lint._queries import links
 from tf_leak_lint._queries.events import Event
 from tf_leak_lint._queries.fitting.training_calls import TrainingCall, training_calls
 from tf_leak_lint._queries.program import Program
@@ -73,11 +72,12 @@ def _never_logged(
     if is_renamed is not False:
         yield Problem(
             made,
-            ONCE.doubted(links.VERSION, is_renamed is None),
+            ONCE,
             f"{watches} logs only {names}, so {monitor.failure}",
             "monitor one of those keys",
-            "old_name",
+            "old_name" if is_old_name else None,
             culprit=made.result if is_old_name else None,
+            by_version=is_renamed is None,
         )
 
 

@@ -3,11 +3,16 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from tf_leak_lint._queries.fitting.training_calls import training_calls
+from tf_leak_lint._queries.links import Link
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._rules.in_tests import doubted_in_tests
 from tf_leak_lint._rules.places import at
 from tf_leak_lint._rules.problem import Problem, called
 from tf_leak_lint._rules.registry import rule
+
+_TO_STOP = Link(
+    "to-stop", "it is there to stop the training, and not only to restore the best epoch"
+)
 
 
 @rule("TFL705", "callback-restarted", wrong_result=True)
@@ -21,7 +26,8 @@ def callback_restarted(program: Program) -> Iterator[Problem]:
     The source must show that:
 
     - the loop trains one model, and does not make a new one on each pass;
-    - the patience and the epochs of one call are fixed numbers.
+    - the patience and the epochs of one call are fixed numbers;
+    - it is not there only to restore the best of several epochs.
 
     Instead: make one call of `fit` for all the epochs, and do the loop's other work in a callback.
     """
@@ -30,11 +36,12 @@ def callback_restarted(program: Program) -> Iterator[Problem]:
         for made, monitor in call.monitors:
             if epochs is None or not monitor.patience or epochs > monitor.patience:
                 continue
+            restores = made.arguments.get(None, "restore_best_weights")
             repeats = program.repeats_at_all(fit, fit.subject)
             if repeats is not None and repeats.passes * epochs > monitor.patience:
                 yield Problem(
                     fit,
-                    repeats,
+                    repeats.doubted(_TO_STOP, epochs > 1 and restores is not None),
                     f"each {called(fit)} runs {epochs:g} epoch{'s' * (epochs != 1)} and resets "
                     f"{called(made)}{at(made.site)}, whose patience is {monitor.patience:g}, so "
                     f"{monitor.failure}",

@@ -12,7 +12,7 @@ from tf_leak_lint._queries.events import Event
 from tf_leak_lint._queries.fitting import unread
 from tf_leak_lint._queries.fitting.training_calls import training_calls
 from tf_leak_lint._queries.links import Link
-from tf_leak_lint._queries.paths import can_both_run
+from tf_leak_lint._queries.paths import Fixed, can_both_run, conditions_on
 from tf_leak_lint._queries.program import Program, entry_of
 from tf_leak_lint._queries.repetition import ONCE
 from tf_leak_lint._queries.values import Value, class_of
@@ -85,7 +85,9 @@ def _replacement(compiles: Event, made: Event) -> str | None:
 def _follows(use: Event, made: Event) -> bool:
     is_later = use.time > made.time and entry_of(use) is entry_of(made)
     is_later = is_later and bool(use.arguments.values() or use.arguments.is_open)
-    return is_later and can_both_run(use.path, made.path)
+    is_for_script = [Fixed.MAIN_ONLY in conditions_on(one.path) for one in (made, use)]
+    is_export = is_for_script == [False, True] and not made.site.statement.scope
+    return is_later and not is_export and can_both_run(use.path, made.path)
 
 
 def _kind(value: Value) -> object:

@@ -18,6 +18,7 @@ from tf_leak_lint._queries.fitting.stages import making_of
 from tf_leak_lint._queries.fitting.training_calls import LossFunction, compilations, loss_function
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.repetition import ONCE
+from tf_leak_lint._queries.values import options, parts
 from tf_leak_lint._rules.in_tests import doubted_in_tests
 from tf_leak_lint._rules.places import at
 from tf_leak_lint._rules.problem import Problem, called
@@ -45,14 +46,15 @@ def output_loss_mismatch(program: Program) -> Iterator[Problem]:
     The source must show that:
 
     - the output is the same on every branch that builds the model;
-    - the loss is one of Keras's or TensorFlow's own, and the model has no `train_step`.
+    - the loss is one of Keras's or TensorFlow's own, and the model has no `train_step`;
+    - the loss is used: the model does not only predict, or serve as a part of another.
 
     Instead: give one unit a sigmoid and binary cross-entropy. Give several a softmax, or no
     activation and a loss with `from_logits=True`.
     """
     for event, compiled, model in program.ask(compilations):
         outputs, losses = model.outputs, compiled.losses
-        if outputs is None or _only_predicts(program, event):
+        if outputs is None or _is_never_used(program, event):
             continue
         if losses and len(losses) > len(outputs) == 1 and outputs[0].activation:
             yield Problem(
@@ -76,11 +78,19 @@ def output_loss_mismatch(program: Program) -> Iterator[Problem]:
                 yield from _mismatch(call, output_of(program, scores), loss)
 
 
-def _only_predicts(program: Program, compiles: Compiles) -> bool:
-    """People compile a model that they only load weights into, and its loss is then never used."""
-    uses = [use for use in program.events(UsesModel) if use.subject.base is compiles.subject.base]
-    names = {use.name for use in uses}
-    return "load_weights" in names and not any(isinstance(use, Trains) for use in uses)
+def _is_never_used(program: Program, compiles: Compiles) -> bool:
+    """Whether the model is seen to be put to other uses, and this loss to none."""
+    model, later = (
+        compiles.subject.base,
+        program.between(compiles.time + 1, program.record.now, UsesModel),
+    )
+    for use in later:
+        given = [one.base for one in options(use.compilation)] if use.compilation else []
+        if compiles.compilation in given and (isinstance(use, Trains) or "evaluate" in use.name):
+            return False
+    return any(
+        use.name != "save" and model in parts.layers_of(program.heap, use.subject) for use in later
+    )
 
 
 def _mismatch(cause: Event, output: Output, loss: LossFunction | None) -> Iterator[Problem]:
