@@ -111,7 +111,7 @@ class Writer:
     def iterable(self, scope):
         pick = self.pick
         forms = ["items()"] * 3 + ["range(0)", "range(1)", "range(3)", "xs", "t", "()", "(1, 1)"]
-        forms += ["d.values()", "reversed(ys)", f"[{pick(CONSTANTS)}, {pick(scope.readable)}]"]
+        forms += ["d.values()", "d", "reversed(ys)", f"[{pick(CONSTANTS)}, {pick(scope.readable)}]"]
         forms += [f"{name}({pick(CONSTANTS)})" for name in scope.generators] * 4
         return pick(forms + [*scope.started] * 3)
 
@@ -185,6 +185,7 @@ class Writer:
             "dict": [
                 *(f"d.pop({pick(KEYS)}, 0)", f"del d[{pick(KEYS)}]", f"d.update(k={value})"),
                 *(f"{name} = d.setdefault({pick(KEYS)}, {value})", "e = dict(d)", "e = {**d}"),
+                f"for key in e:\n    d[key] = {value}",
                 *(f"d['k' if flip() else 'l'] = {value}", "d, e = e, d", "e = d", "e.clear()"),
                 f"d = {{'k': {value}, 'l': 1}}",
             ],

@@ -20,6 +20,7 @@ _RUNS_OF_A_SITE = 2
 _EXTRA_RUNS = 100  # in all, for calls that lead to a library's costly names
 _FOR_EACH_CALL = 60  # statements, for each call that leaves the checked file
 _MOST_REFUNDS = 2000  # calls
+_NEW, _REPEATED, _RESERVE = 0, 3, 6  # where the accounts of each sort start
 
 
 class Work(IntEnum):
@@ -38,14 +39,14 @@ class Allowance(NamedTuple):
     reserve: int  # past those, for calls that lead to a library's costly names
     # A call that is n deep in other files is followed only within the first n-th of an account, or
     # one call's details would use up what the next needs. This is the most that n counts for.
-    deepest: int = 4
+    deepest: int = 8
 
 
 # A file may hold dozens of variants of one large builder, and the first few show its faults. This
 # is the one account that entry points share.
 FOR_VARIANTS = 1000
-FOR_A_SCRIPT = Allowance((800, 1600, 400), (600, 600, 100), 5000, deepest=2)
-FOR_A_FUNCTION = Allowance((200, 400, 100), (100, 200, 50), 1500)
+FOR_A_SCRIPT = Allowance((1600, 3200, 600), (600, 600, 200), 4000, deepest=4)
+FOR_A_FUNCTION = Allowance((300, 1000, 100), (100, 200, 50), 1500)
 FOR_A_STAND_IN = Allowance((100, 0, 0), (0, 0, 0), 400)
 FOR_A_TEST = Allowance((0, 0, 0), (0, 0, 0), 0)  # only its own wrong results are reported
 
@@ -58,6 +59,7 @@ class Request(NamedTuple):
     work: Work
     is_elsewhere: bool  # the callee is outside the checked file
     is_leaving: bool  # and the caller is in it
+    has_loop: bool
 
 
 class Budget:
@@ -65,11 +67,11 @@ class Budget:
         self.spent = 0
         self.results: dict[Hashable, Data] = {}  # by signature: the latest that was an array
         self._allowance = allowance
-        self._spent_on = [[0, 0, 0], [0, 0, 0]]  # new and repeated calls, by kind of work
+        self._accounts = [0] * (_RESERVE + 1)
         self._elsewhere = 0
-        # For each open call into another file: whether it is a repeat, and `_elsewhere` as it
-        # was when the checked file was left.
-        self._open: list[tuple[bool, int]] = []
+        # For each open call into another file: the accounts that pay for it, and `_elsewhere` as
+        # it was when the checked file was left.
+        self._open: list[tuple[int, int]] = []
         self._runs: Counter[Hashable] = Counter()
         self._counted: list[Hashable] = []
         self._extra_runs = self._refunds = 0
@@ -78,7 +80,8 @@ class Budget:
         self.spent += statements
         if elsewhere:
             self._elsewhere += statements
-            self._spent_on[bool(self._open) and self._open[-1][0]][work] += statements
+            first = self._open[-1][0] if self._open else _NEW
+            self._accounts[min(first + work, _RESERVE)] += statements
 
     def has_run(self, request: Request) -> bool:
         return self._runs[request.signature] > 0
@@ -92,23 +95,29 @@ class Budget:
                     return False
                 self._extra_runs += 1
             self._count(place)
-        if not request.is_elsewhere:
+        if not request.is_elsewhere or self._payer(request) != _RESERVE:
             return True
-        is_repeat, allowance = self.has_run(request), self._allowance
-        limit = (allowance.repeated if is_repeat else allowance.new)[request.work]
-        share = min(len(self._open) + 1, allowance.deepest)
-        if self._spent_on[is_repeat][request.work] * share < limit:
-            return True
-        if self._elsewhere >= allowance.reserve + sum(allowance.new) or not allowance.reserve:
+        if self._accounts[_RESERVE] >= self._allowance.reserve:
             return False
         is_near = request.is_leaving or not self._open
         is_near = is_near or self._elsewhere - self._open[-1][1] < _FOR_EACH_CALL
-        return (is_near and not is_repeat) or leads_on()
+        # The training loop is often a call or two behind a library's `train`.
+        is_near = is_near or (
+            request.has_loop and request.work is Work.SET_UP and len(self._open) <= 2
+        )
+        return (is_near and not self.has_run(request)) or leads_on()
+
+    def _payer(self, request: Request) -> int:
+        is_repeat, allowance = self.has_run(request), self._allowance
+        first, limits = (_REPEATED, allowance.repeated) if is_repeat else (_NEW, allowance.new)
+        share = min(len(self._open) + 1, allowance.deepest)
+        is_covered = self._accounts[first + request.work] * share < limits[request.work]
+        return first if is_covered else _RESERVE
 
     def enter(self, request: Request) -> None:
         if request.is_elsewhere:
             left_at = self._elsewhere if request.is_leaving or not self._open else self._open[-1][1]
-            self._open.append((self.has_run(request), left_at))
+            self._open.append((self._payer(request), left_at))
         self._count(request.signature)
 
     def leave(self, request: Request) -> None:
@@ -119,11 +128,13 @@ class Budget:
         self._runs[key] += 1
         self._counted.append(key)
 
-    def position(self) -> int:
-        return len(self._counted)
+    def balance(self) -> tuple[int, list[int]]:
+        return len(self._counted), self._accounts.copy()
 
-    def refund(self, position: int) -> None:
+    def refund(self, balance: tuple[int, list[int]]) -> None:
         """The calls since then have been undone. Refunds run out, or nested loops would not."""
-        while len(self._counted) > position and self._refunds < _MOST_REFUNDS:
-            self._runs[self._counted.pop()] -= 1
-            self._refunds += 1
+        counted, accounts = balance
+        self._refunds += len(self._counted) - counted
+        if self._refunds <= _MOST_REFUNDS:
+            self._runs.subtract(self._counted[counted:])
+            self._counted[counted:], self._accounts = [], accounts

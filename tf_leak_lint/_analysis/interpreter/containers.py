@@ -28,6 +28,7 @@ from tf_leak_lint._analysis.domain.values import (
     NO_LAYOUT,
     SCALARS,
     UNPACKED,
+    Constant,
     Data,
     Layout,
     Member,
@@ -108,7 +109,9 @@ def any_key(m: Machine, table: Value) -> Value:
     base = table.base
     contents = m.heap.contents(base) if isinstance(base, Table) else None
     if contents and contents.entries and all(isinstance(key, str) for key in contents.entries):
-        return String(m.now, (table,))
+        is_listed = isinstance(base, Table) and not relied_on(m, table, base).may_lack_keys
+        keys = contents.entries if is_listed and contents.typical is None else ()
+        return String(m.now, (table,), among=frozenset(map(str, keys)))
     return m.unknown(table)
 
 
@@ -216,7 +219,10 @@ def replace(m: Machine, container: Value, key: Value | None, item: Value) -> Non
         after = alike(m.now, join([*before.members(), item], m.now), before.cardinality)
     elif constant is None:
         after = _with_item(m, base, item)
-        after.entries = {key: _or_replaced(m, held, item) for key, held in before.entries.items()}
+        after.entries = {
+            name: _or_replaced(m, held, item) if _may_be(key, name) else held
+            for name, held in before.entries.items()
+        }
     else:
         entries = {**before.entries, constant: Likely(m.now, item)}
         counted = (
@@ -224,6 +230,14 @@ def replace(m: Machine, container: Value, key: Value | None, item: Value) -> Non
         )
         after = Contents(m.now, (), None, entries, before.typical, counted, before.may_lack_keys)
     _change(m, container, cell, after)
+
+
+def _may_be(key: Value | None, name: Constant) -> bool:
+    if key is None or not key.exact:
+        return True
+    if key.constant is not None:
+        return key.constant == name
+    return not isinstance(key.base, String) or not key.base.among or name in key.base.among
 
 
 def _or_replaced(m: Machine, held: Value, item: Value) -> Value:
@@ -240,9 +254,9 @@ def remove(m: Machine, container: Value, key: Value | None = None) -> None:
     base, cell = container.base, storage(m, container)
     m.log_change(cell, container, Change.REMOVE)
     if isinstance(base, Table):
-        before, gone = m.heap.contents(base), key and key.constant
+        before = m.heap.contents(base)
         entries = {
-            name: _inexact(m, held) if gone in (None, name) else held
+            name: _inexact(m, held) if _may_be(key, name) else held
             for name, held in before.entries.items()
         }
         m.heap.set(

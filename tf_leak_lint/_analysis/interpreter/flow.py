@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from typing import TypeVar
 
@@ -15,6 +16,7 @@ from tf_leak_lint._analysis.domain.values import SCALARS, Union, Value
 from tf_leak_lint._analysis.interpreter.machine import Machine
 
 T = TypeVar("T")
+_MOST_WIDENINGS = 4  # of one cell: a join that is itself widened may drop what was added
 
 
 def merge(
@@ -59,18 +61,20 @@ def for_every_pass(m: Machine, run_pass: Callable[[], T]) -> T:
     it is undone and run again, with that place's value widened.
     """
     frame = m.frame
+    widenings: Counter[Cell] = Counter()
     while True:
-        start, counted = m.mark(), m.budget.position()
+        start, counted = m.mark(), m.budget.balance()
         returned, jumps = len(frame.returned), {k: [*v] for k, v in frame.jumps.items()}
         result = run_pass()
         widened = {
             cell: entry
             for cell, (before, after) in m.heap.journal.values_at([start], and_now=True).items()
-            if before is not None and after is not before
+            if before is not None and after is not before and widenings[cell] < _MOST_WIDENINGS
             if (entry := _widened(m, cell, before, after, start)) is not None
         }
         if not widened:
             return result
+        widenings.update(widened.keys())
         m.forget(start)
         m.budget.refund(counted)
         frame.returned[returned:], frame.jumps = [], jumps

@@ -47,7 +47,9 @@ def run(m: Machine, callee: Function, arguments: Arguments, node: ir.Node) -> Va
     unit, work = callee.frame.unit, m.work
     is_elsewhere = unit is not m.unit and not _is_inherited_here(m, arguments)
     signature = (function, work, _is_hot(m.loop), *map(_kind, arguments.values()))
-    request = Request(node, signature, work, is_elsewhere, m.frame.unit is m.unit)
+    request = Request(
+        node, signature, work, is_elsewhere, m.frame.unit is m.unit, function.has_loop
+    )
     is_variant = _is_all_its_caller_does(m, node)
     is_spent = is_variant and m.spent_on_variants[function] > FOR_VARIANTS
     budget, leads_on = m.budget, partial(m.leads.from_function, function, unit)
