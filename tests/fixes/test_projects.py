@@ -182,7 +182,6 @@ def test_eager_code_for_tensorflow_1_gets_no_tf_function(project):
 
 
 @pytest.mark.parametrize("sample", sorted(SAMPLES.glob("late/*.py")), ids=lambda path: path.stem)
-def test_a_harm_that_comes_late_is_not_left_to_a_trial(project, sample):
+def test_a_harm_that_a_trial_would_miss_is_not_left_to_one(project, sample):
     project.write("main.py", sample.read_text())
-    [finding] = project.findings()
-    assert "but first see to this" in finding["help"]
+    assert {"but first see to this" in finding["help"] for finding in project.findings()} == {True}

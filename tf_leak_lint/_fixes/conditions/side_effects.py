@@ -93,13 +93,6 @@ def side_effects(run: Run) -> Iterator[Obstacle]:
             yield Obstacle(loop.site, known(_UNROLLS))
         elif not loop.known and loop.over in (LoopKind.COUNT, LoopKind.UNKNOWN) and _counts(loop):
             yield Obstacle(loop.site, unknown(f"{_UNROLLS}, and may be long"))
-    seeded = [
-        e
-        for e in run.events
-        if isinstance(e, tf.DrawsInTensorFlow) and "seed" in e.arguments.keywords
-    ]
-    if len(seeded) > 1 or any(loop.holds(each.time) for each in seeded for loop in loops):
-        yield Obstacle(seeded[-1].site, known("would draw what another op with that seed does"))
     for result in run.evaluated:
         place, base = run.places[result.node], result.value.base
         if isinstance(base, Stream) and base.born < run.start:

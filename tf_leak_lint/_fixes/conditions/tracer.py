@@ -19,6 +19,7 @@ from tf_leak_lint._fixes.conditions.operands import leaves
 from tf_leak_lint._fixes.conditions.process import Process
 from tf_leak_lint._fixes.conditions.rehearsal import Rehearsals
 from tf_leak_lint._fixes.conditions.runs import Log, Run, positions_of
+from tf_leak_lint._fixes.conditions.seeds import equal_draws
 from tf_leak_lint._fixes.conditions.side_effects import side_effects
 from tf_leak_lint._fixes.conditions.verdict import Tally, Verdict
 from tf_leak_lint._fixes.conditions.views import KERAS_OBJECTS
@@ -144,6 +145,7 @@ class Tracer:
             if any(event.context.mode is not Mode.EAGER for event in run.events[:1]):
                 yield Obstacle(first, _NOT_EAGER)
             yield from _handlers_around(run)
+            yield from equal_draws(self.program, lifetime, run)
             yield from boundary.lost_at_the_boundary(self.program, run)
             yield from boundary.found_in_a_graph(self.program, run, self._rehearsals.ends_in_op)
         for site, forward in self._reads_of_losses:
