@@ -56,6 +56,9 @@ def _result_lines(result: FixResult, flaw: Judgement | None) -> Iterator[str]:
         yield f"a step takes {_times(costs)}{_growth(costs)}"
     if result.objection:
         yield result.objection
+    if result.outcome == KEPT and result.finding.fix:
+        for obstacle in result.finding.fix.obstacles:
+            yield f"no harm in these steps, though {obstacle.text}"
 
 
 def _said(judgement: Judgement) -> str:
