@@ -141,7 +141,7 @@ def test_a_late_difference_is_placed_at_its_update(against):
 
 def test_a_faster_program_that_trains_on_nothing_differs(against):
     report = against(FIT, ("epochs=100", "epochs=0"))
-    assert report["reason"] == "differs: it makes 0 updates for 11 or more"
+    assert report["reason"] == "differs: it makes 0 updates instead of 11 or more"
 
 
 def test_fit_with_several_steps_in_a_call_is_the_same(against):
@@ -173,6 +173,46 @@ def test_changed_lines_that_never_ran_are_not_called_the_same(against):
     assert report["verdict"] == "inconclusive"
     assert [each["line"] for each in report["not_tried"]] == [14, 15]
     assert "--steps" in report["remedy"]
+
+
+def test_nor_are_those_of_a_module_that_git_does_not_know(project, commit, trial):
+    project.write("train.py", BY_HAND)
+    commit()
+    project.write("schedule.py", "def adjust(w):\n    if w[0, 0] > 1e9:\n        w.assign(w * 0)\n")
+    project.write("train.py", f"import schedule\n{BY_HAND}    schedule.adjust(w)\n")
+    _, report = trial("--against", "HEAD", "--steps", "3", "train.py")
+    assert report["verdict"] == "inconclusive"
+    assert {each["path"] for each in report["not_tried"]} == {"schedule.py"}
+
+
+@pytest.mark.parametrize(
+    ("source", "edit", "reason"),
+    [
+        (LOOP, ("shuffle(256)", "shuffle(256).cache()"), "has cache after shuffle"),
+        (LOOP, ("Adam(0.01)", "Adam(0.01, clipnorm=1e3)"), "has Adam(clipnorm=1000.0)"),
+        (FIT, ("verbose=0", "callbacks=[tf.keras.callbacks.EarlyStopping()]"), "has EarlyStopping"),
+    ],
+    ids=["cache", "optimizer", "callback"],
+)
+def test_a_setting_that_acts_later_is_not_called_the_same(against, source, edit, reason):
+    report = against(source, edit, steps=3)
+    assert report["verdict"] == "inconclusive"
+    assert reason in report["reason"]
+
+
+def test_a_cache_is_the_same_once_a_second_pass_has_shown_it(against):
+    report = against(LOOP, (".shuffle(256)", ".cache().shuffle(256)"), steps=7)
+    assert report["verdict"] == "same"
+
+
+def test_two_graphs_that_would_draw_the_same_numbers_are_not_called_the_same(against):
+    draws = "".join(f"def {name}():\n    return tf.random.normal((8, 3))\n" for name in "ab")
+    source = BY_HAND.replace("w, x =", f"tf.random.set_seed(1)\n{draws}w, x =")
+    source = source.replace("x @ w", "(a() - b()) @ w")
+    compiled = [(f"def {name}(", f"@tf.function\ndef {name}(") for name in "ab"]
+    report = against(source, *compiled, steps=3)
+    assert report["verdict"] == "inconclusive"
+    assert "draws in `a` and `b` would repeat" in report["reason"]
 
 
 def test_a_message_that_was_never_printed_is_only_noted(against):

@@ -47,7 +47,7 @@ def test_a_fixs_own_lines_show_a_gain_that_the_rest_of_the_loop_hides():
     ("new", "harm"),
     [
         (recording([9] * 20), "it is slower"),
-        (recording([1] * 20, traces=range(0, 20, 3)), "it keeps tracing: 7 traces for 0"),
+        (recording([1] * 20, traces=range(0, 20, 3)), "it keeps tracing: 7 traces instead of 0"),
         (recording([1] * 20, traces=[0, 0, 15, 15, 15]), None),
     ],
 )

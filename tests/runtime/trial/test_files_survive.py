@@ -6,7 +6,9 @@ import random
 import shutil
 import subprocess
 import sys
+import tempfile
 import textwrap
+from pathlib import Path
 
 import pytest
 
@@ -204,6 +206,22 @@ def test_a_shell_command_removes_nothing(project, commit):
 
 
 @pytest.mark.tensorflow
+@pytest.mark.skipif(not os.access("/dev/shm", os.W_OK), reason="there is no /dev/shm")
+def test_files_in_shared_memory_survive_and_no_block_is_left(project, commit):
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as folder:
+        best, block = Path(folder, "best.npy"), f"{Path(folder).name}-block"
+        best.write_text("precious")
+        source = f"""
+            import shutil, sys
+            from multiprocessing.shared_memory import SharedMemory
+            shutil.rmtree({folder!r})
+            sys.exit(SharedMemory({block!r}, create=True, size=8).name)
+        """
+        assert run_in_trial(project, commit, source) == block
+        assert (best.read_text(), Path("/dev/shm", block).exists()) == ("precious", False)
+
+
+@pytest.mark.tensorflow
 def test_trackers_are_offline_whatever_the_program_asks_for(project, commit):
     project.write("wandb.py", "def init(mode=None):\n    return mode\n")
     source = """
@@ -219,7 +237,7 @@ def test_where_the_kernel_does_not_guard_commands_that_may_write_are_skipped(tmp
     (tmp_path / "main.py").write_text(
         f"import os, subprocess\n"
         f"from {side_effects.__name__} import UserCode, skip_commands\n"
-        f"skip_commands(UserCode(), print)\n"
+        f"skip_commands(UserCode(), print, False)\n"
         f"os.system('echo > log')\n"
         f"subprocess.run(['rm', 'log'], check=True)\n"
         f"print(subprocess.check_output(['cat', 'log'], text=True))\n"

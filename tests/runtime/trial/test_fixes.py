@@ -23,7 +23,7 @@ HARMFUL = {
     "loaded_model_is_stateful": "differs at model call 2: the model's output",
     "optimizer_serves_an_ensemble": "differs: it fails",
     "predict_on_all_windows_of_a_frame": "its memory peaks at",
-    "predict_under_a_strategy": "has the shape (8, 2) for (4, 2)",
+    "predict_under_a_strategy": "has the shape (8, 2) instead of (4, 2)",
     "scalar_beside_float64": "fails at main.py:23 with TypeError",
     "softmax_carries_its_logits": "the gradient at main.py:12",
     "step_fills_a_dict_of_losses": "differs: it fails",

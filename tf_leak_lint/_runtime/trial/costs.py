@@ -30,18 +30,21 @@ class Costs(NamedTuple):
     new: Cost
 
     @property
+    def peaks(self) -> str | None:
+        old, new = ((each.peak_kib or 0) / 1024 for each in self)
+        return f"its memory peaks at {new:,.0f} MiB instead of {old:,.0f}" if old and new else None
+
+    @property
     def harm(self) -> str | None:
         old, new = self
         if new.tracing_steps > max(old.tracing_steps, _MOST_TRACING_STEPS):
-            return f"it keeps tracing: {new.traces} traces for {old.traces}"
+            return f"it keeps tracing: {new.traces} traces instead of {old.traces}"
         if (
             old.peak_kib
             and new.peak_kib
             and new.peak_kib > _MOST_PEAK * old.peak_kib + _PEAK_SLACK_KIB
         ):
-            return (
-                f"its memory peaks at {new.peak_kib / 1024:,.0f} MiB for {old.peak_kib / 1024:,.0f}"
-            )
+            return self.peaks
         if new.seconds > _LEAST_SPEEDUP * old.seconds > 0:
             return "it is slower"
         return None

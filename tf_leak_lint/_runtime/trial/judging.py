@@ -130,6 +130,13 @@ def _compare(old: Recording, new: Recording, nudged: Sequence[Recording]) -> Jud
     if difference:
         return difference
 
+    if len(new.shared_draws) > len(old.shared_draws):
+        graphs = min(new.shared_draws - old.shared_draws)
+        reason = (
+            f"under the program's own seed, draws in {graphs} would repeat each other's numbers"
+        )
+        return Judgement(INCONCLUSIVE, reason, "draw from one `tf.random.Generator` there")
+
     trains, is_whole = bool(old.end.updates), old.is_finished and new.is_finished
     reached = min(old.steps, new.steps)
     steps = weights.horizon if trains else reached - (not is_whole)
@@ -185,7 +192,7 @@ def _other_count(old: Recording, new: Recording, nudged: Sequence[Recording]) ->
         f"{run.end.updates}{' or more' * (run is more and not run.is_finished)}"
         for run in (old, new)
     )
-    reason = f"differs: it makes {theirs} updates for {ours}"
+    reason = f"differs: it makes {theirs} updates instead of {ours}"
     return Judgement(DIFFERS, reason, update=fewer.end.updates + 1)
 
 

@@ -138,7 +138,9 @@ def compare_outputs(
             left[1 - fewer].extend(passed)
         ours, theirs = ([each for each in side if each.kind == "model"] for side in left)
         if ours and len(ours) == len(theirs):
-            shapes = " for ".join(" and ".join(map(str, each[0].shapes)) for each in (theirs, ours))
+            shapes = " instead of ".join(
+                " and ".join(map(str, each[0].shapes)) for each in (theirs, ours)
+            )
             gaps.append(OutputGap(ours[0], f"has the shape {shapes}", math.inf))
         if gaps:
             break
@@ -173,7 +175,7 @@ def printed_difference(
             return f"prints {theirs[1]!r} too" if theirs else f"no longer prints {ours[1]!r}"
         twins = [run.printed[index][1] if index < len(run.printed) else "" for run in nudged]
         if not _agree(ours[1], theirs[1], twins):
-            return f"prints {theirs[1][:80]!r} for {ours[1][:80]!r}"
+            return f"prints {theirs[1][:80]!r} instead of {ours[1][:80]!r}"
     return None
 
 

@@ -68,6 +68,9 @@ class Recording:
     ran: dict[Span, list[Moment]] = field(default_factory=dict)  # first, and then often enough
     skipped_commands: list[str] = field(default_factory=list)
     draws_under_xla: bool = False
+    shared_draws: set[str] = field(default_factory=set)  # graphs that really draw the same numbers
+    settings: dict[str, str] = field(default_factory=dict)  # each is of the "data" or "training"
+    first_pass: Moment | None = None  # its end, once training has begun
     end: Moment = _START
     # Or "enough" (updates), "idle" (enough calls with none), "finished", "unsupported", or
     # "refuses determinism".
@@ -156,6 +159,16 @@ class _Reader:
 
     def skipped(self, command: str) -> None:
         self.recording.skipped_commands.append(command)
+
+    def shared_draws(self, graphs: str) -> None:
+        self.recording.shared_draws.add(graphs)
+
+    def setting(self, kind: str, text: str) -> None:
+        self.recording.settings[text] = kind
+
+    def pass_ends(self, moment: Any) -> None:
+        if self.recording.first_pass is None and moment[0]:
+            self.recording.first_pass = Moment(*moment)
 
     def xla_random(self) -> None:
         self.recording.draws_under_xla = True

@@ -51,7 +51,7 @@ def _result_lines(result: FixResult, flaw: Judgement | None) -> Iterator[str]:
         )
         yield from _asides(judgement)
     if costs and result.is_timed_alone:
-        yield f"its lines take {_times(costs)} in each step"
+        yield f"in each step its lines take {_times(costs)}"
     elif costs:
         yield f"a step takes {_times(costs)}{_growth(costs)}"
     if result.objection:
@@ -76,16 +76,14 @@ def _cost_lines(costs: Costs) -> Iterator[str]:
     if old.seconds and new.seconds:
         speedup = old.seconds / new.seconds
         yield f"a step takes {_times(costs)} ({speedup:.1f}x the speed; CPU time after warm-up)"
-    peaks = ""
-    if old.peak_kib and new.peak_kib:
-        peaks = f"; memory peaks at {new.peak_kib / 1024:,.0f} MiB for {old.peak_kib / 1024:,.0f}"
-    yield f"traces: {new.traces} for {old.traces}{peaks}{_growth(costs)}"
+    peaks = f"; {costs.peaks}" if costs.peaks else ""
+    yield f"traces: {new.traces} instead of {old.traces}{peaks}{_growth(costs)}"
 
 
 def _times(costs: Costs) -> str:
     old, new = (each.seconds * 1000 for each in costs)
     old_text, new_text = (f"{ms:,.0f}" if ms >= 10 else f"{ms:.2g}" for ms in (old, new))
-    return f"{new_text} ms for {old_text}"
+    return f"{new_text} ms instead of {old_text} ms"
 
 
 def _growth(costs: Costs) -> str:
@@ -93,7 +91,7 @@ def _growth(costs: Costs) -> str:
         return ""
     old, new = max(costs.old.growth_kib, 0), max(costs.new.growth_kib, 0)
     is_notable = max(old, new) >= _NOTABLE_GROWTH_KIB
-    return f"; it grows by {new:,.0f} KiB a step for {old:,.0f}" if is_notable else ""
+    return f"; it grows by {new:,.0f} KiB a step instead of {old:,.0f}" if is_notable else ""
 
 
 def revision_json(trial: RevisionTrial, revision: str) -> dict[str, Any]:

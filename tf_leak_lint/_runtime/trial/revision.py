@@ -92,6 +92,13 @@ def _current(path: Path) -> bytes | None:
     return path.read_bytes() if path.is_file() else None
 
 
+def _untracked(files: list[Path]) -> list[Path]:
+    root = repository_root(files[0].parent) or files[0].parent
+    tracked = (ask_git(root, "ls-files", "-z") or b"").split(b"\0")
+    known = {root / os.fsdecode(name) for name in tracked}
+    return [path for path in files if path.is_relative_to(root) and path not in known]
+
+
 def try_against(runner: Runner, contents: Contents, steps: int) -> RevisionTrial:
     changes = Changes([], [])
     for path, content in contents.items():
@@ -100,15 +107,35 @@ def try_against(runner: Runner, contents: Contents, steps: int) -> RevisionTrial
         )
         changes.old.extend(old)
         changes.new.extend(new)
-    original = Original(runner, Version(contents, markers_of(changes.old)), steps)
+    unknown = [each for at in _untracked(runner.files) for each in statements_of(at, _current(at))]
+    original = Original(runner, Version(contents, markers_of(changes.old + unknown)), steps)
     if original.flaw:
         return RevisionTrial(original.flaw, None)
     before = original.recording
+    # A module that git does not know yet is new, unless the revision used it too.
+    used = {marker.path for marker in before.ran}
+    changes.new.extend(each for each in unknown if each.span.path not in used)
     after = runner.run("the working tree", Version({}, markers_of(changes.new)), steps)
     judgement = original.judge(after, is_fix=False)
     if judgement.verdict == SAME:
         judgement = _with_coverage(judgement, changes, before, after, runner)
     return RevisionTrial(judgement, None if after.has_failed else costs_of(before, after))
+
+
+def _late_settings(judgement: Judgement, before: Recording, after: Recording) -> Judgement | None:
+    """A line that sets an optimizer, a callback or a cache up has run long before it acts."""
+    if judgement.is_whole:
+        return None
+    passes = [run.first_pass for run in (before, after)]
+    has_second_pass = all(end and end.updates + 1 < judgement.steps for end in passes)
+    for ours, theirs, whose in ((after, before, "working tree"), (before, after, "revision")):
+        for text, kind in sorted(ours.settings.items()):
+            if text not in theirs.settings and not (kind == "data" and has_second_pass):
+                when = "on a second pass over the data" if kind == "data" else "later"
+                reason = f"only the {whose} has {text}, which may act {when}"
+                remedy = "past the first epoch" if kind == "data" else "to the end of training"
+                return Judgement(INCONCLUSIVE, reason, f"raise --steps {remedy}")
+    return None
 
 
 def _with_coverage(
@@ -127,6 +154,8 @@ def _with_coverage(
     if doubts:
         doubt = not_tried(doubts, counted(judgement.steps, judgement.unit))
         return doubt._replace(notes=rest)
+    if late := _late_settings(judgement, before, after):
+        return late._replace(notes=rest)
     if runner.may_train and not before.end.updates and not before.is_finished:
         reason = f"training had not begun after {counted(judgement.steps, judgement.unit)}"
         return Judgement(INCONCLUSIVE, reason, "raise --steps, or shorten its warm-up", notes=rest)

@@ -35,6 +35,7 @@ _MOST_EXTENSION = 12  # times the steps, while it waits for a fix's lines
 _POLL_SECONDS = 0.05
 _LOOK_SECONDS = 1
 _HANG_SECONDS = 30
+_TRACKER_SECONDS = 3
 _IDLE_SECONDS = 0.015  # of CPU time between two looks: more than one tick of the clock
 _KEPT_OUTPUT = 2000
 _PROGRESS = "progress"
@@ -133,11 +134,7 @@ class Runner:
             try:
                 stopped = self._watch(label, process, family, folder)
             finally:
-                processes.kill([*family, *processes.family(process.pid)])
-                if hasattr(os, "killpg"):
-                    with contextlib.suppress(OSError):
-                        os.killpg(process.pid, signal.SIGKILL)
-                process.wait()
+                _end(process, [*family, *processes.family(process.pid)])
             output.seek(max(0, output.seek(0, os.SEEK_END) - _KEPT_OUTPUT))
             last_line = output.read().decode(errors="replace").strip().rpartition("\n")[2]
         said = f" after `{last_line[:200]}`" if last_line else ""
@@ -169,6 +166,27 @@ class Runner:
             if now - started > self._max_seconds:
                 return f"was stopped after {self._max_seconds:g} s"
         return None
+
+
+def _end(process: subprocess.Popen[bytes], family: list[psutil.Process]) -> None:
+    """The tracker of `multiprocessing` ignores SIGTERM, and gets time to free shared memory."""
+    processes.kill([each for each in family if not _is_tracker(each)])
+    process.kill()
+    process.wait()
+    deadline = time.monotonic() + _TRACKER_SECONDS
+    with contextlib.suppress(OSError):  # once the group is empty
+        while hasattr(os, "killpg") and time.monotonic() < deadline:
+            os.killpg(process.pid, signal.SIGTERM)
+            time.sleep(_POLL_SECONDS)
+        if hasattr(os, "killpg"):
+            os.killpg(process.pid, signal.SIGKILL)
+    processes.kill(family)
+
+
+def _is_tracker(process: psutil.Process) -> bool:
+    with contextlib.suppress(psutil.Error):
+        return "_tracker import main" in " ".join(process.cmdline())
+    return False
 
 
 def _content(version: Version, path: Path) -> bytes:

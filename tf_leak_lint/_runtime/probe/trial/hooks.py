@@ -14,6 +14,7 @@ from ..frames import Line
 from ..hooks import past_wrappers
 from ..patching import Function, guarded, loaded, observe, wrap
 from .recorder import Recorder
+from .settings import Settings
 
 _TF = "tensorflow.python."
 _ANSWERS = {
@@ -36,8 +37,8 @@ class _Thread(threading.local):
 
 
 class Hooks:
-    def __init__(self, recorder: Recorder) -> None:
-        self._recorder = recorder
+    def __init__(self, recorder: Recorder, settings: Settings) -> None:
+        self._recorder, self._settings = recorder, settings
         self._thread = _Thread()
         self._pid = os.getpid()
         self._tf: Any = None
@@ -190,15 +191,22 @@ class Hooks:
             if not self._is_eager():
                 with self._tf.init_scope():
                     self._recorder.on_traced_update(args[0])
+                    self._note_settings(args[0])
                 return self._inside("is_in_update", original, args, kwargs)
             with self._recording("begin update") as recorder:
                 before = recorder.iterations(args[0])
+                self._note_settings(args[0])
             result = self._inside("is_in_update", original, args, kwargs)
             with self._recording("update") as recorder:
                 recorder.count_updates(before, is_graph=False)
             return result
 
         return apply
+
+    def _note_settings(self, optimizer: Any) -> None:
+        # A schedule may have no `get_config`, and a trace may still be making the learning rate.
+        with contextlib.suppress(Exception):
+            self._settings.on_update(optimizer)
 
     def _session(self, _original: Function) -> Function:
         return lambda *_, **__: self._recorder.stop("unsupported", "runs a graph in a `Session`")

@@ -5,6 +5,7 @@ import glob
 import inspect
 import os
 import sys
+import urllib.parse
 from typing import Any, Callable, Dict
 
 from ..patching import Function, after_import, wrap
@@ -74,8 +75,13 @@ class _Paths:
         return self.checkpoint(prefix) if is_whole else self.written(prefix)
 
     def database(self, path: Any) -> Any:
-        if os.fsdecode(path).startswith((":memory:", "file:")):
+        text = os.fsdecode(path)
+        if ":memory:" in text or "mode=memory" in text:
             return path
+        if text.startswith("file:"):
+            uri = urllib.parse.urlsplit(text)
+            copy = self.database(urllib.parse.unquote(uri.path))
+            return f"file:{urllib.parse.quote(copy)}?{uri.query}"
         return self._overlay.for_writing(path, keeps_content=True)
 
 

@@ -15,6 +15,7 @@ from typing import Any, List, NamedTuple, Optional
 
 _URL = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]+://")
 _NOT_FILES = ("/dev/", "/proc/", "/sys/", "\\\\.\\")
+_IN_MEMORY = "/dev/shm"  # an ordinary folder, where clusters keep data and checkpoints
 _LIBRARIES = tuple({sysconfig.get_path(name) + os.sep for name in ("stdlib", "purelib", "platlib")})
 _MOST_LINKS = 40
 _CHUNK = 2**20
@@ -77,7 +78,8 @@ class Overlay:
         text = text[len("file://") :] if text.startswith("file://") else text
         absolute = text if os.path.isabs(text) else os.path.join(getcwd(), text)
         known = self.as_known(absolute)
-        if known.startswith(_NOT_FILES) or (os.name == "nt" and text.lower() == os.devnull):
+        is_device = known.startswith(_NOT_FILES) and not known.startswith(_IN_MEMORY)
+        if is_device or (os.name == "nt" and text.lower() == os.devnull):
             return None
         found = self._walk(known, follow, known != absolute)
         is_own = (found.path + os.sep).startswith(self._folder + os.sep)

@@ -80,6 +80,13 @@ class Recorder:
     def on_trace(self, _graph: Any) -> None:
         self.write("trace", self._moment)
 
+    @property
+    def updates(self) -> int:
+        return self._updates
+
+    def on_pass_ends(self) -> None:
+        self.write("pass_ends", self._moment)
+
     def on_print(self, text: str) -> None:
         self._printed += len(text)
         if self._printed < _MOST_PRINTED:

@@ -1,6 +1,8 @@
 """Make every run draw the same random numbers, whether its code is eager or in a graph."""
 
+import collections
 import functools
+import hashlib
 import inspect
 import itertools
 import random
@@ -15,7 +17,20 @@ _SEED = 0
 _TF = "tensorflow.python."
 _KERAS_BATCH_SIZE = 32
 
-_entropy = random.Random(_SEED)
+_PASSING_ON = ("random", "numpy", __name__.partition(".")[0])
+
+_requests: Any = collections.Counter()
+
+
+def _entropy(bits: int) -> int:
+    """Each module has a stream of its own, so that one more library shifts no other's seeds."""
+    frame: Any = sys._getframe(1)
+    while frame.f_back and frame.f_globals.get("__name__", "").partition(".")[0] in _PASSING_ON:
+        frame = frame.f_back
+    module = frame.f_globals.get("__name__")
+    _requests[module] += 1
+    digest = hashlib.sha512(f"{module} {_requests[module]}".encode()).digest()
+    return int.from_bytes(digest, "big") % (1 << bits)
 
 
 def seed_python_and_numpy() -> None:
@@ -24,7 +39,7 @@ def seed_python_and_numpy() -> None:
     def without_entropy(original: Function) -> Function:
         def seed(generator: Any, a: Any = None, *args: Any, **kwargs: Any) -> None:
             is_tempfiles = sys._getframe(2).f_globals.get("__name__") == "tempfile"
-            chosen = _entropy.getrandbits(64) if a is None and not is_tempfiles else a
+            chosen = _entropy(64) if a is None and not is_tempfiles else a
             original(generator, chosen, *args, **kwargs)
 
         return seed
@@ -32,12 +47,12 @@ def seed_python_and_numpy() -> None:
     def attach_to_numpy(module: Any) -> None:
         bit_generator = loaded(module.__name__, "bit_generator")
         if bit_generator is not None:
-            bit_generator.randbits = _entropy.getrandbits
+            bit_generator.randbits = _entropy
         module.seed(_SEED)
 
     def attach_to_gym(module: Any) -> None:
         def create_seed(original: Function) -> Function:
-            return lambda a=None, **kw: original(_entropy.getrandbits(32) if a is None else a, **kw)
+            return lambda a=None, **kw: original(_entropy(32) if a is None else a, **kw)
 
         wrap(module, "create_seed", create_seed)
 
@@ -55,8 +70,10 @@ class _RandomOps:
     since a variable in the user's graphs would keep them from being saved.
     """
 
-    def __init__(self, tf: Any, on_left_alone: Callable[[], None]) -> None:
-        self._tf, self._on_left_alone = tf, on_left_alone
+    def __init__(self, tf: Any, write: Callable[..., None]) -> None:
+        self._tf, self._write = tf, write
+        self._has_own_seed = False
+        self._drawers: Dict[Any, Tuple[str, int, object]] = {}  # the first, by real seeds
         self._draws = itertools.count()
         self._thread = threading.local()
         self._stateless: Any = sys.modules[_TF + "ops.gen_stateless_random_ops"]
@@ -85,7 +102,7 @@ class _RandomOps:
 
     def _restarting(self, original: Function) -> Function:
         def set_global_seed(*args: Any) -> None:
-            self._draws = itertools.count()
+            self._draws, self._has_own_seed = itertools.count(), args[1] is not None
             original(*args)
 
         return set_global_seed
@@ -110,14 +127,35 @@ class _RandomOps:
             return True
         graph = self._tf.compat.v1.get_default_graph()
         if sys.modules[_TF + "ops.control_flow_util"].GraphOrParentsInXlaContext(graph):
-            self._on_left_alone()  # XLA cannot call Python
+            self._write("xla_random")  # XLA cannot call Python
             return False
         return True
 
     def _get_seed(self, original: Function, op_seed: Any) -> Tuple[Any, Any]:
         """Without a draw from the stream that also seeds the shuffling of data sets."""
-        seeds: Tuple[Any, Any] = original(op_seed or 0 if self._can_count() else op_seed)
+        can_count, is_seeded = self._can_count(), self._has_own_seed or op_seed is not None
+        is_graph = can_count and not self._tf.executing_eagerly()
+        self._thread.real_seeds = original(op_seed) if is_graph and is_seeded else None
+        seeds: Tuple[Any, Any] = original(op_seed or 0 if can_count else op_seed)
         return seeds
+
+    def _drawer(self, stream: int) -> Callable[[], Any]:
+        """Under a seed every graph numbers its ops from zero, so two may draw the same numbers.
+
+        Counting the draws would hide that, so it is recorded.
+        """
+        seeds = vars(self._thread).pop("real_seeds", None)
+        graph = self._tf.compat.v1.get_default_graph()
+        name, trace, op = getattr(graph, "name", "").rstrip("0123456789_"), id(graph), object()
+
+        def draw() -> Any:
+            first = self._drawers.setdefault(seeds, (name, trace, op))
+            is_retraced = first[0] == name and first[1] != trace
+            if seeds and first[2] is not op and not is_retraced:
+                self._write("shared_draws", " and ".join(sorted({f"`{first[0]}`", f"`{name}`"})))
+            return self._next_seed(stream)
+
+        return draw
 
     def _next_seed(self, stream: int) -> Any:
         return sys.modules["numpy"].array([stream, next(self._draws)], "int64")
@@ -133,7 +171,7 @@ class _RandomOps:
             stream = (named.pop("seed", 0) or 0) * 2**31 + (named.pop("seed2", 0) or 0)
             if self._tf.executing_eagerly():
                 return replacement(self._next_seed(stream), **named)
-            seed = self._tf.numpy_function(lambda: self._next_seed(stream), [], self._tf.int64)
+            seed = self._tf.numpy_function(self._drawer(stream), [], self._tf.int64)
             seed.set_shape([2])
             return replacement(seed, **named)
 
@@ -168,15 +206,15 @@ class _RandomOps:
         return self._stateless.stateless_random_poisson(whole, seed, rate, dtype)
 
 
-def seed_tensorflow(tf: Any, is_deterministic: bool, on_left_alone: Callable[[], None]) -> None:
+def seed_tensorflow(tf: Any, is_deterministic: bool, write: Callable[..., None]) -> None:
     def fixed_state(_original: Function) -> Function:
         def ints(shape: Any, dtype: Any = "int64") -> Any:
-            return tf.fill(shape, tf.cast(_entropy.getrandbits(31), dtype))
+            return tf.fill(shape, tf.cast(_entropy(31), dtype))
 
         return ints
 
     tf.compat.v1.set_random_seed(_SEED)
-    _RandomOps(tf, on_left_alone).attach()
+    _RandomOps(tf, write).attach()
     wrap(sys.modules.get(_TF + "ops.stateful_random_ops"), "non_deterministic_ints", fixed_state)
     if is_deterministic:
         (loaded(_TF + "framework.config", "enable_op_determinism") or bool)()

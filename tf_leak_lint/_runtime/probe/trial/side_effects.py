@@ -18,6 +18,7 @@ _ASK_VERSION, _PATH_BENEATH, _NO_NEW_PRIVILEGES = 1, 1, 38
 _WRITE, _REMOVE_OR_MAKE, _MOVE, _TRUNCATE = 1 << 1, 0x1FF0, 1 << 13, 1 << 14
 _LEAST_VERSION = 2  # the first lets no file move between folders, even in the scratch folder
 
+_FILE_COMMAND = re.compile(r"(^|[;&|]\s*)(\S*/)?(rm|rmdir|mkdir|touch|chmod|chown)\s|/dev/shm")
 _HARMLESS_COMMAND = re.compile(
     r"(\S*[/\\])?(python[\d.]*(\.exe)? (?!-m pip)|git (rev-parse|describe|log|show) "
     r"|(nvidia-smi|uname|hostname|ls|pwd|cat|echo|wc) )[^;&|<>`$\n]*$"
@@ -84,13 +85,16 @@ def forbid_other_writes(folder: str) -> bool:
     return is_restricted
 
 
-def skip_commands(user: UserCode, on_skip: Callable[[str], None]) -> None:
-    """Run nothing for a command of the user's code that might write, as `rm -rf logs` does."""
+def skip_commands(user: UserCode, on_skip: Callable[[str], None], is_guarded: bool) -> None:
+    """Run nothing for a command of the user's code that might write, as `rm -rf logs` does.
+
+    Where the kernel guards, only those that would fail, or change what it does not guard.
+    """
 
     def is_skipped(command: Any) -> bool:
         words = [command] if isinstance(command, (str, bytes, os.PathLike)) else command
         text = " ".join(map(os.fsdecode, words))
-        if _HARMLESS_COMMAND.match(text + " "):
+        if not _FILE_COMMAND.search(text) if is_guarded else _HARMLESS_COMMAND.match(text + " "):
             return False
         on_skip(text)
         return True

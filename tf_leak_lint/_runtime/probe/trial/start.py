@@ -16,6 +16,7 @@ from . import native_files, python_files, seeding, side_effects
 from .hooks import Hooks
 from .overlay import Overlay
 from .recorder import Recorder
+from .settings import Settings
 
 MARKER = "__tf_leak_lint_ran__"
 _KERAS_PACKAGES = ("keras", "tf_keras", "tensorflow.python.keras")
@@ -39,8 +40,8 @@ class _Printed:
 def main(job: Dict[str, Any]) -> None:
     user = UserCode(job["root"])
     recorder = Recorder(job, user)
-    if not side_effects.forbid_other_writes(job["folder"]):
-        side_effects.skip_commands(user, lambda command: recorder.write("skipped", command))
+    is_guarded = side_effects.forbid_other_writes(job["folder"])
+    side_effects.skip_commands(user, lambda text: recorder.write("skipped", text), is_guarded)
     os.environ.update(workers.environment(job, "trial.start"))
     start_in_worker(job)
     setattr(builtins, MARKER, recorder)
@@ -79,18 +80,22 @@ class _Unwatched:
 
 
 def _attach(job: Dict[str, Any], recorder: Recorder) -> None:
-    hooks = Hooks(recorder)
+    user = UserCode(job["root"])
+    settings = Settings(recorder, user)
+    hooks = Hooks(recorder, settings)
 
     def attach_to_tensorflow(tf: Any) -> None:
         if not tf.executing_eagerly():
             recorder.stop("unsupported", "runs a graph in a `Session`")
-        seeding.seed_tensorflow(tf, job["is_deterministic"], lambda: recorder.write("xla_random"))
+        seeding.seed_tensorflow(tf, job["is_deterministic"], recorder.write)
         hooks.attach_to_tensorflow(tf)
+        settings.attach_to_tensorflow(tf)
 
     def attach_to_keras(keras: Any) -> None:
         model = getattr(keras, "Model", None) or patching.loaded(keras.__name__, "models", "Model")
         if model is not None:
             seeding.keep_order_of_one_batch(model)
+            settings.attach_to_keras(keras, model)
             hooks.attach_to_keras(keras, model)
 
     def or_stop(attach: Any) -> Any:
@@ -105,7 +110,6 @@ def _attach(job: Dict[str, Any], recorder: Recorder) -> None:
     for package in _KERAS_PACKAGES:
         patching.after_import(package, or_stop(attach_to_keras))
     if hasattr(threading, "excepthook"):  # Python 3.8
-        user = UserCode(job["root"])
         threading.excepthook = lambda failure: _fail(recorder, user, failure.exc_value)
 
 
