@@ -46,6 +46,13 @@ def test_the_summary_counts_what_would_be_applied(project):
     assert "agent.py:9: not fixed: score.py may run this code in another way" in said
 
 
+def test_the_fixes_of_many_files_are_counted_only_on_request(project):
+    for number in range(4):
+        project.write(f"train{number}.py", LEAK)
+    assert "--diff --unsafe-fixes shows what --fix mends." in project.run().err
+    assert "--fix --unsafe-fixes mends 4." in project.run("--diff").err
+
+
 @pytest.mark.parametrize("form", ["json", "sarif"])
 def test_a_fault_in_writing_a_fix_costs_that_fix_alone(project, monkeypatch, form):
     edits = Rewriter.edits

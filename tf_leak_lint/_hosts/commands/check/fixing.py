@@ -31,6 +31,8 @@ from tf_leak_lint._project.sources import Sources, digest
 from tf_leak_lint._source.span import Span
 
 _UNSAFE, _CORRECTING = "--unsafe-fixes", "--correcting-fixes"
+# An exact count means making the fixes, which takes several times as long as checking a file.
+_FILES_TO_COUNT = 3
 
 
 class Fixer:
@@ -86,9 +88,13 @@ class Fixer:
         sentences = []
         for flag, verb in ((_UNSAFE, "mends"), (_CORRECTING, "corrects")):
             wanted = [finding for finding in findings if self._is_wanted([flag], finding)]
-            if wanted and flag not in self._given:  # noqa: SIM102
-                if number := self._remembered(flag, wanted, partial(count, flag)):
-                    sentences.append(f"--fix {flag} {verb} {number}.")
+            if not wanted or flag in self._given:
+                continue
+            is_asked = self._flags.fix or self._flags.diff
+            if not is_asked and len({finding.cause.path for finding in wanted}) > _FILES_TO_COUNT:
+                sentences.append(f"--diff {flag} shows what --fix {verb}.")
+            elif number := self._remembered(flag, wanted, partial(count, flag)):
+                sentences.append(f"--fix {flag} {verb} {number}.")
         return sentences
 
     def to_report(self, findings: list[Diagnosis]) -> dict[Diagnosis, Fix]:
