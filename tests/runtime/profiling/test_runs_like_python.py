@@ -43,7 +43,7 @@ def assert_same_as_python(workspace, python, *arguments):
     own_errors, _, report = watched.stderr.rpartition("\ntf-leak-lint: ")
     assert (watched.returncode, watched.stdout) == (plain.returncode, plain.stdout)
     assert own_errors == plain.stderr
-    assert "never imported TensorFlow" in report
+    assert "had not imported TensorFlow" in report
     return plain
 
 

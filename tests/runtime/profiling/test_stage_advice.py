@@ -21,7 +21,7 @@ def advice(*stages, **profile):
             "reshuffles": None,
             "inputs": [facts] * bool(facts),
         }
-        facts = usual | {"elements": 1024, "element_bytes": 1024} | own
+        facts = usual | {"elements": 1024, "element_bytes": 1024, "is_reread": True} | own
     *_, slow = (each for each in Stage(facts).upstream() if each.place.line == 2)
     cost = StageCost(slow, seconds=1, ops={"Op": 1}, is_overlapped=True)
     vars(cost).update(profile)
@@ -42,10 +42,16 @@ def advice(*stages, **profile):
         ([SOURCE, ("map", 2, {"element_bytes": None})], "If its result fits in memory", "takes"),
         ([SOURCE, ("map", 2, {"element_bytes": 2**20})], "too much", "add `.cache()`"),
         ([SOURCE, ("map", 2, PYTHON)], "If it gives the same result", "Its result is"),
-        ([SOURCE, ("map", 2, RANDOM)], "would change what is learned", "add `.cache()`"),
-        ([SOURCE, ("map", 1, RANDOM), SLOW], "would change what is learned", "add `.cache()`"),
-        ([SOURCE, ("shuffle", 1, {}), ("take", 1, {}), SLOW], "would change", "add `.cache()`"),
-        ([SOURCE, SLOW, ("cache", 3, {})], "only the first epoch", "add"),
+        ([SOURCE, ("map", 2, RANDOM)], "could change what is learned", "add `.cache()`"),
+        ([SOURCE, ("map", 1, RANDOM), SLOW], "could change what is learned", "add `.cache()`"),
+        ([SOURCE, ("shuffle", 1, {}), ("take", 1, {}), SLOW], "could change", "add `.cache()`"),
+        ([SOURCE, SLOW, ("cache", 3, {})], "spares the later ones", "add"),
+        ([SOURCE, SLOW, ("repeat", 3, {"elements": -1}), ("cache", 3, {})], "never fills", "add"),
+        ([SOURCE, ("shuffle", 1, {}), ("zip", 1, {}), SLOW], "could change", "add `.cache()`"),
+        ([SOURCE, ("shuffle", 1, {}), ("window", 1, {}), SLOW], "could change", "add `.cache()`"),
+        ([SOURCE, ("map", 2, {"ops": ["ReadVariableOp"]})], "If its variables never", "differ"),
+        ([SOURCE, ("map", 2, {"is_reread": False})], "If it is read more than once", "repeat"),
+        ([SOURCE, ("repeat", 1, {}), ("map", 2, {"is_reread": False})], "Move `repeat()`", "Shu"),
     ],
 )
 def test_a_cache_is_advised_only_where_it_is_right(stages, said, unsaid):
@@ -65,3 +71,8 @@ def test_parallel_calls_need_an_idle_core_and_a_serial_stage(idle_cores, is_para
 def test_prefetch_is_advised_only_to_a_pipeline_without_one(is_overlapped):
     text = advice(SOURCE, ("map", 2, RANDOM), idle_cores=1, is_overlapped=is_overlapped)
     assert ("prefetch" in text) != is_overlapped
+
+
+def test_a_cache_that_is_not_being_used_is_said_to_be_that():
+    text = advice(SOURCE, SLOW, ("cache", 3, {}), is_after_the_first_pass=True)
+    assert "in spite of the `cache()`" in text

@@ -24,7 +24,7 @@ def report_of(mib, callback_share):
         (5, 0.8, "a.py:2: 80% of a step goes to callbacks.", "Call less."),
         (5, 0.1, "a.py:1: it grew.", "Keep less."),
         (0, 0.3, "a.py:2: 30% of a step goes to callbacks.", "Call less."),
-        (0, 0.1, "90% of a step is compiled compute", None),
+        (0, 0.1, "90% of a step is compiled. No other line", None),
     ],
 )
 def test_the_largest_thing_comes_first(mib, share, opening, step):

@@ -4,6 +4,8 @@ import os
 
 import pytest
 
+from tf_leak_lint._runtime.probe.frames import UserCode
+from tf_leak_lint._runtime.probe.steps import Steps
 from tf_leak_lint._runtime.profiling import advice
 from tf_leak_lint._runtime.profiling.report import GrowthEntry
 from tf_leak_lint._runtime.profiling.sites import all_sites
@@ -127,3 +129,16 @@ def test_the_source_is_checked_for_the_version_that_ran(workspace):
     assert workspace.call("check", "--no-cache", "main.py").returncode == 0
     _, report = workspace.run("main.py", env={**os.environ, "PYTHONPATH": "site-packages"})
     assert [(each["line"], each["confidence"]) for each in report["findings"]] == [(2, "high")]
+
+
+def test_a_program_that_fails_in_its_set_up_gets_no_advice(workspace):
+    workspace.write("main.py", "import time\ntime.sleep(0.5)\nraise ValueError")
+    summary = workspace.run("main.py")[1]["summary"]
+    assert summary["next_step"] is None and "exited with status 1 before" in summary["text"]
+
+
+def test_the_steps_of_loops_in_a_row_add_up():
+    steps = Steps(UserCode())
+    for source in ["forward", "update"] * 50 + ["fine-tune"] * 30:
+        steps.on_step(source)
+    assert steps.count() == pytest.approx(80, abs=1)

@@ -4,7 +4,7 @@ import time
 from typing import Any
 
 _LOAD_PERIOD = 1
-_MOST_SLOWDOWN = 8
+_MOST_SLOWDOWN = 12
 _SAVING_RATE = 2  # times the share
 
 _origin = time.monotonic()

@@ -80,8 +80,13 @@ class UserCode:
         return name
 
     def among(self, calls: Calls) -> Stack:
-        lines = [(code.co_filename, line or 0) for code, line in calls]
-        return tuple(line for line in lines if self.owns(line[0]))[:_DEPTH]
+        known, owns = self._known.get, self.owns
+        own = [
+            (code.co_filename, line or 0)
+            for code, line in calls
+            if known(code.co_filename, True) and owns(code.co_filename)  # most are known not to be
+        ]
+        return tuple(own[:_DEPTH])
 
 
 def running_calls() -> Dict[int, Calls]:

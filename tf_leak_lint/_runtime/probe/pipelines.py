@@ -11,12 +11,13 @@ from .patching import Patches, loaded
 _MOST_PIPELINES, _MOST_STAGES, _MOST_NODES = 16, 64, 200
 NOT_THE_USERS = -1
 _KERAS_LOOPS = ("fit", "predict", "evaluate")
-# They count as stateful, but give the same result each time, or only hold other ops.
+# They count as stateful, but draw and change nothing, or only hold other ops.
 _REPEATABLE = (
     "StatefulPartitionedCall",
     "Assert",
     "Print",
     "ReadFile",
+    "ReadVariableOp",
     "LookupTableFind",
     "If",
     "While",
@@ -86,7 +87,10 @@ class Pipelines:
             self._known[key] = (len(self._read) - 1, step)
         index, first = self._known.get(key, (NOT_THE_USERS, step))
         # Keras also makes an iterator only to look at the first batch.
-        is_cached = step > first + 1 and any("Cache" in name for name, _ in key)
+        is_reread = step > first + 1
+        if is_reread:
+            self._read[index]["is_reread"] = True
+        is_cached = is_reread and any("Cache" in name for name, _ in key)
         latest = (weakref.ref(iterator), Phase(index, True, is_cached), step)
         self._passes = [
             *(each for each in self._passes[-_MOST_PIPELINES:] if each[0]() is not None),
@@ -140,5 +144,5 @@ def _nodes(graph: Any) -> List[Tuple[str, str]]:
 def _has_state(op: str) -> bool:
     definition: Optional[Any] = loaded("tensorflow.python.framework.op_def_registry", "get")(op)
     is_stateful = definition is not None and definition.is_stateful
-    is_opaque = "PyFunc" in op or op.endswith("Dataset")
+    is_opaque = "PyFunc" in op or "Dataset" in op
     return is_stateful and not op.startswith(_REPEATABLE) and not is_opaque

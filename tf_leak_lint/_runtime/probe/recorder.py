@@ -33,6 +33,7 @@ from .steps import Steps
 from .turns import Turns
 
 _SHORTEST_TICK, _LONGEST_TICK = 0.02, 0.1
+_TICKS_PER_AGE = 80  # a short program needs its samples close together
 _SNAPSHOT_PERIOD, _CALM_SNAPSHOT_PERIOD = 0.5, 2
 _HASTE = 30  # while memory reaches new heights; a healthy program does not pay this
 _MOVE_KIB, _MOVE_SHARE = 4 * 1024, 0.01
@@ -146,7 +147,9 @@ class Recorder:
             self._load.update()
             slowdown = self._load.slowdown
             age = (now() - self._attached) / slowdown
-            self._turns.sleep(min(max(age / 200, _SHORTEST_TICK), _LONGEST_TICK) * slowdown)
+            self._turns.sleep(
+                min(max(age / _TICKS_PER_AGE, _SHORTEST_TICK), _LONGEST_TICK) * slowdown
+            )
             with self._lock:
                 if self._finished:
                     return
@@ -178,7 +181,10 @@ class Recorder:
     def _observe(self, is_forced: bool = False) -> bool:
         """True if memory has reached a new height. It is forced from a thread of the program."""
         moment = now()
-        self._times.add(running_calls(), self._main_thread, moment - self._ticked)
+        threads = running_calls()
+        if not is_forced:
+            del threads[_thread.get_ident()]
+        self._times.add(threads, self._main_thread, moment - self._ticked)
         self._ticked = moment
         if not is_forced and not self._sampler.allowance.is_due(1 / self._load.slowdown):
             return False

@@ -1,9 +1,8 @@
-"""Count the steps of a program: the calls of the line that runs a model or a function most."""
+"""Count the steps of a program. One ends when a line that runs a model runs one again."""
 
-import collections
 import threading
 import types
-from typing import Any, Callable, DefaultDict, Hashable, Optional
+from typing import Callable, Hashable, Optional, Set
 
 from .frames import UserCode
 from .patching import guarded
@@ -19,35 +18,37 @@ class Steps:
 
     def start_afresh(self) -> None:
         self._lock = threading.RLock()
-        self._counts: DefaultDict[Any, int] = collections.defaultdict(int)
+        self._in_this_step: Set[Hashable] = set()
+        self._steps = self._calls = 0
         self.thread = 0  # that made the last step
         self.listener: Optional[Callable[[Hashable], None]] = None
 
     def on_call(self, caller: Optional[types.FrameType]) -> None:
         while caller is not None:
             code = caller.f_code
-            source = code.co_filename, code.co_firstlineno, caller.f_lasti
-            if source in self._counts:  # as on every step but the first, so it comes first
-                self.on_step(source)
+            if self._owns(code.co_filename):
+                self.on_step((code.co_filename, code.co_firstlineno, caller.f_lasti))
                 return
             if not code.co_filename.startswith(PROBE_FOLDER):
-                if self._owns(code.co_filename):
-                    self.on_step(source)
                 return
             caller = caller.f_back
 
     def on_step(self, source: Hashable) -> None:
         with self._lock:
-            if source in self._counts or len(self._counts) < _MOST_LINES:
-                self._counts[source] += 1
+            self._calls += 1
+            sources = self._in_this_step
+            if source in sources or not 0 < len(sources) < _MOST_LINES:
+                self._steps += 1
+                sources.clear()
+            sources.add(source)
         self.thread = threading.get_ident()
         listener = self.listener
         if listener is not None:
             guarded(listener, source)
 
     def count(self) -> int:
-        return max(list(self._counts.values()), default=0)
+        return self._steps
 
     def activity(self) -> int:
-        """The calls of all lines together, which also moves while a less busy line runs."""
-        return sum(list(self._counts.values()))
+        """The calls of all lines together, which also moves within a step."""
+        return self._calls

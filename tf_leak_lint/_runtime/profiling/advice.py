@@ -13,6 +13,7 @@ from tf_leak_lint._runtime.profiling.sites import RecordedSite
 FOR_FIGURES = (
     "Call `plt.close(figure)` once it is saved or shown: pyplot keeps every figure until then."
 )
+FOR_SET_UP = "It is in no loop. If it matters, make it cheaper or store its result for later runs."
 FOR_BOUNDED = {
     "buffer": "If that is too much, keep fewer items, or store them in a smaller type.",
     "data": "If that is too much, read the data as it is needed, for example with `tf.data`.",

@@ -88,6 +88,7 @@ class LiveRun:
             budget_kib=self._budget_kib,
             watched=self._watched,
             children=children.lasting,
+            has_failed=ending not in ("ended", "raised KeyboardInterrupt"),
             is_part=True,
         )
         self.report = make_report(run, recordings, self._check, self.outline)

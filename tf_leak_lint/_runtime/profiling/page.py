@@ -143,7 +143,7 @@ class _Page:
     def _memory_section(self) -> str:
         report = self._report
         parts = [
-            f"<h2>Memory</h2><p>{_text(wording.conclusion(report))}</p>",
+            f"<h2>Memory</h2><p>{_text(wording.memory_conclusion(report))}</p>",
             *(self._memory(*plotted) for plotted in wording.plotted_processes(report)),
             *(self._entry(rank, entry) for rank, entry in enumerate(report.entries, 1)),
         ]

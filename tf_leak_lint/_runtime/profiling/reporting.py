@@ -18,7 +18,7 @@ from tf_leak_lint._runtime.profiling.recordings import Recording
 from tf_leak_lint._runtime.profiling.report import Memory, Place, Process, Report
 from tf_leak_lint._runtime.profiling.static_check import StaticCheck
 from tf_leak_lint._runtime.profiling.summary import summarize
-from tf_leak_lint._runtime.profiling.time_split import TimeSplit
+from tf_leak_lint._runtime.profiling.time_split import TimeSplit, has_steps
 from tf_leak_lint._runtime.profiling.writers import Writers
 
 _SIGNAL_NAMES = {
@@ -44,6 +44,7 @@ class Circumstances(NamedTuple):
     watched: list[Place]  # the lines that the probe counted
     children: dict[int, list[str]]  # the commands of the processes that were seen from outside
     rerun: list[str] | None = None  # the arguments that name the program and its interpreter
+    has_failed: bool = False
     is_part: bool = False  # of a program, most of whose code it has nothing to do with
 
 
@@ -103,9 +104,12 @@ def make_report(
         notes=[*_notes(recordings, missed), *check.notes],
     )
     gate.judge(report, recordings, run.budget_kib, run.free_kib)
-    TimeSplit(report, outline, run.free_kib).fill(recordings)
+    if not run.has_failed or any(map(has_steps, recordings)):  # else it was all set-up
+        TimeSplit(report, outline, run.free_kib).fill(recordings)
     fixable = [n for n, each in enumerate(findings) if each.finding in check.fixable]
     report.summary = summarize(report, fixable, run.rerun)
+    if run.has_failed and not report.time and not report.summary.next_step:
+        report.summary.text = f"The program {run.ending} before its steps could be measured."
     return report
 
 

@@ -60,6 +60,7 @@ def run_program(
         budget_kib=None if budget_bytes is None else budget_bytes / 1024,
         watched=watched,
         children=ending.children,
+        has_failed=ending.status > 0 and ending.limit is None,
         rerun=[*interpreter.flags, *program.command],
     )
     report = make_report(run, recordings, check, outline)

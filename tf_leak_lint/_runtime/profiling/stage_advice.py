@@ -10,14 +10,25 @@ from tf_leak_lint._runtime.profiling.report import Place
 from tf_leak_lint._runtime.profiling.stages import Stage, StageCost
 
 _ENDLESS = -1
+# After a shuffle, these give the same elements in another order. `zip` or `take` give other ones.
+_BLIND_TO_ORDER = (
+    "map",
+    "filter",
+    "interleave",
+    "batch",
+    "unbatch",
+    "prefetch",
+    "shuffle",
+    "repeat",
+)
 _IDLE_CORE = 0.7
 
 
 def advise(cost: StageCost, free_kib: float | None, name: Callable[[Place], str]) -> str:
     """The likeliest gain first."""
     stage = cost.stage
-    if any(each.family == "cache" for each in stage.downstream()):
-        return "Its result is cached, so only the first epoch pays for it."
+    if cache := next((each for each in stage.downstream() if each.family == "cache"), None):
+        return _for_a_cached_stage(cost, cache)
     caching, is_sure = _caching(stage, free_kib, name)
     others = [_parallel_calls(cost), _batching(cost), _prefetching(cost)]
     if is_sure:  # then the stage runs only once, and nothing else matters
@@ -25,6 +36,17 @@ def advise(cost: StageCost, free_kib: float | None, name: Callable[[Place], str]
     return " ".join(filter(None, [*others, caching])) or (
         "Do as much of its work as possible once, before training, and read the result."
     )
+
+
+def _for_a_cached_stage(cost: StageCost, cache: Stage) -> str:
+    if any(at.family == "repeat" and at.facts["elements"] == _ENDLESS for at in cache.upstream()):
+        return "The `cache()` after it never fills. Move `repeat()` behind the cache."
+    if cost.is_after_the_first_pass:
+        return (
+            "It ran again in spite of the `cache()` after it. A cache is kept only if the pipeline "
+            "is built once, and a pass reads it to its end."
+        )
+    return "Once a pass has read it to its end, the `cache()` after it spares the later ones."
 
 
 def _caching(
@@ -37,9 +59,9 @@ def _caching(
     upstream = list(last.upstream())
     if any(_is_random(each) for each in upstream):
         return (
-            "Its result differs from epoch to epoch, so a `cache()` after it would change what is "
-            "learned. If the costly part is not the random one, make it a `map` of its own ahead "
-            "of the random one, and cache between them."
+            "Its result may differ from epoch to epoch, so a `cache()` after it could change what "
+            "is learned. If the costly part needs no randomness, make it a `map` of its own ahead "
+            "of every shuffle and random op, and cache that."
         ), False
     # A later `map` may shrink the elements, and a library's call ends where its last stage does.
     later = takewhile(
@@ -59,7 +81,16 @@ def _caching(
             f"A `cache()` would take {size(kib)}, which is too much. Store the result in files "
             "once, before training, and read those."
         ), False
+    upstream = list(end.upstream())
+    root = [end, *end.downstream()][-1]
+    is_reread = root.facts.get("is_reread") or any(at.family == "repeat" for at in end.downstream())
+    has_shuffled_batches = any(
+        at.family == "batch" and _reshuffles(at.upstream()) for at in upstream
+    )
     conditions = [
+        "it is read more than once" * (not is_reread),
+        "it treats each row by itself" * has_shuffled_batches,
+        "its variables never change" * any("ReadVariableOp" in at.facts["ops"] for at in upstream),
         "it gives the same result in every epoch" * any(each.runs_python for each in upstream),
         "its result fits in memory" * (kib is None),
         "each epoch reads all of it" * any(each.family == "take" for each in end.downstream()),
@@ -69,15 +100,13 @@ def _caching(
     text = f"add `.cache()` after the `{end.call}` at {name(end.place)}"
     text = f"If {unknown}, {text}" if unknown else f"Its result is the same in every epoch: {text}"
     text += f", which takes {size(kib)}." if kib else "."
-    upstream = list(end.upstream())
-    if any(each.family == "repeat" and each.facts["elements"] == _ENDLESS for each in upstream):
-        text += " Move `repeat()` behind it, or the cache never fills."
-    if _reshuffles(upstream):
-        batches = [each for each in upstream if each.family == "batch"]
-        if any(_reshuffles(each.upstream()) for each in batches):
-            text += " Unbatch, shuffle and batch behind it, or every epoch has the same batches."
-        elif not _reshuffles(end.downstream()):
-            text += " Shuffle behind it, or every epoch has the order of the first."
+    repeats = [each.facts["elements"] for each in upstream if each.family == "repeat"]
+    if _ENDLESS in repeats or (repeats and not is_reread):
+        text += " Move `repeat()` behind it, or the cache is never read."
+    if has_shuffled_batches:
+        text += " Unbatch, shuffle and batch behind it, or every epoch has the same batches."
+    elif _reshuffles(upstream) and not _reshuffles(end.downstream()):
+        text += " Shuffle behind it, or every epoch has the order of the first."
     return text, not unknown
 
 
@@ -94,9 +123,9 @@ def _are_of_one_call(stage: Stage, other: Stage | None) -> bool:
 def _is_random(stage: Stage) -> bool:
     """Of Python code nothing is known. A seed from `Dataset.random` may be new in each epoch."""
     is_drawn = any(word in stage.facts["type"] for word in ("Random", "DirectedInterleave"))
-    # After a shuffle, other elements would reach the cache in each epoch.
-    is_a_sample = stage.family == "take" and any(at.family == "shuffle" for at in stage.upstream())
-    return is_drawn or is_a_sample or bool(stage.facts["has_state"])
+    is_blind = stage.family in _BLIND_TO_ORDER or "Options" in stage.facts["type"]
+    depends_on_order = not is_blind and _reshuffles(stage.upstream())
+    return is_drawn or depends_on_order or bool(stage.facts["has_state"])
 
 
 def _kib(stage: Stage) -> float | None:

@@ -79,6 +79,7 @@ class StageCost:
     is_parallel: bool = False
     is_overlapped: bool = False  # with the steps
     idle_cores: float = 0
+    is_after_the_first_pass: bool = False  # of a pipeline with a cache
     ops: dict[str, float] = field(default_factory=dict)  # their seconds
 
     @property
@@ -107,6 +108,7 @@ def stage_costs(snapshot: dict[str, Any], phase: Phase, seconds: float) -> list[
         whole += weight
         for found in _costs_in(window, roots):
             found.share *= weight
+            found.is_after_the_first_pass = phase.is_cached
             key = (found.stage.place, found.stage.call)
             known = costs.get(key)
             costs[key] = max(found, known or found, key=lambda cost: cost.share)

@@ -87,7 +87,7 @@ class _Text:
 
     def memory(self) -> None:
         report = self._report
-        self._heading("Memory", wording.conclusion(report))
+        self._heading("Memory", wording.memory_conclusion(report))
         for name, memory in wording.plotted_processes(report):
             series = memory.kib_by_time
             bars = sparkline(series, "_.-~^") if self._is_ascii else sparkline(series)

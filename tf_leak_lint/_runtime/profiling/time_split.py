@@ -52,6 +52,10 @@ _INPUT_MESSAGES = {
 }
 
 
+def has_steps(recording: Recording) -> bool:
+    return bool(recording.snapshot["timed_steps"] >= _LEAST_STEPS)
+
+
 class TimeSplit:
     """Fills in the time of a report that has its entries and findings."""
 
@@ -70,7 +74,7 @@ class TimeSplit:
 
     def fill(self, recordings: list[Recording]) -> None:
         report = self._report
-        stepping = [each for each in recordings if each.snapshot["timed_steps"] >= _LEAST_STEPS]
+        stepping = list(filter(has_steps, recordings))
         spent = [part for each in stepping for part in self._of_steps(each.snapshot)]
         outside = [
             part
@@ -153,6 +157,9 @@ class TimeSplit:
             message=part.message or _message(part),
             help=part.help or advice.for_time(part.kind, part.subject, text),
         )
+        is_in_a_loop = any(map(self._outline.loops, part.stack))
+        if part.kind != COMPILED and not self._report.seconds_per_step and not is_in_a_loop:
+            entry.help = advice.FOR_SET_UP
         if part.kind == COMPILED or part.help:
             return entry
         if repeated := self._repeated_at(part):

@@ -61,7 +61,7 @@ def conclusion(report: Report) -> str:
         lines = f"{count} lines keep" if count > 1 else "One line keeps"
         return f"{lines} growing after warm-up."
     if not report.has_framework:
-        return "The program never imported TensorFlow or Keras, so it cannot be judged."
+        return "The program had not imported TensorFlow or Keras, so it cannot be judged."
     if report.verdict == "inconclusive":
         return "Inconclusive: the run was too short to tell growth from warm-up."
     if growing and all(entry.kind == "fragmentation" for entry in growing):
@@ -72,6 +72,12 @@ def conclusion(report: Report) -> str:
         total = sum(entry.final_mib or 0 for entry in report.entries) * 1024
         return f"Nothing grows without bound. What is bounded comes to {size(total)}."
     return "Nothing keeps growing after warm-up."
+
+
+def memory_conclusion(report: Report) -> str:
+    """Empty if the report has opened with it."""
+    text = conclusion(report)
+    return "" if report.summary and text in report.summary.text else text
 
 
 def peak(trend: Memory) -> int:
