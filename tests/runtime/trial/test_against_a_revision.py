@@ -206,13 +206,22 @@ def test_a_cache_is_the_same_once_a_second_pass_has_shown_it(against):
 
 
 def test_two_graphs_that_would_draw_the_same_numbers_are_not_called_the_same(against):
-    draws = "".join(f"def {name}():\n    return tf.random.normal((8, 3))\n" for name in "ab")
+    draws = "class Noise:\n    def draw(self):\n        return tf.random.normal((8, 3))\n"
+    draws += "a, b = Noise(), Noise()\n"
     source = BY_HAND.replace("w, x =", f"tf.random.set_seed(1)\n{draws}w, x =")
-    source = source.replace("x @ w", "(a() - b()) @ w")
-    compiled = [(f"def {name}(", f"@tf.function\ndef {name}(") for name in "ab"]
-    report = against(source, *compiled, steps=3)
+    source = source.replace("x @ w", "(a.draw() - b.draw()) @ w")
+    report = against(source, ("def draw", "@tf.function\n    def draw"), steps=3)
     assert report["verdict"] == "inconclusive"
-    assert "draws in `a` and `b` would repeat" in report["reason"]
+    assert "draws in `draw` and `draw` would repeat" in report["reason"]
+
+
+def test_one_graph_that_is_traced_again_under_a_seed_is_the_same(against):
+    source = BY_HAND.replace("w, x =", "tf.random.set_seed(1)\nw, x =")
+    source = source.replace("x @ w", "tf.random.normal((rows, 3)) @ w").replace(
+        "step():", "step(rows):"
+    )
+    source = source.replace("while True:\n    step()", "for rows in [4, 8] * 9:\n    step(rows)")
+    assert against(source, COMPILE, steps=3)["verdict"] == "same"
 
 
 def test_a_message_that_was_never_printed_is_only_noted(against):

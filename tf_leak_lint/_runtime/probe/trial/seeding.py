@@ -7,9 +7,10 @@ import inspect
 import itertools
 import random
 import sys
+import traceback
 import threading
 import types
-from typing import Any, Callable, Dict, Tuple
+from typing import Any, Callable, Dict, NamedTuple, Tuple
 
 from ..patching import Function, after_import, loaded, wrap
 
@@ -63,6 +64,19 @@ def seed_python_and_numpy() -> None:
     after_import("gym.utils.seeding", attach_to_gym)
 
 
+class _Draw(NamedTuple):
+    graph_name: str
+    functions: Tuple[int, ...]
+    graph: int
+
+
+def _functions_being_traced() -> Tuple[int, ...]:
+    """Two methods of one name, and one method of two objects, are different functions."""
+    frames = (frame for frame, _ in traceback.walk_stack(sys._getframe()))
+    owners = (each.f_locals.get("self") for each in frames if each.f_code.co_name == "__call__")
+    return tuple(id(owner) for owner in owners if type(owner).__name__ == "Function")
+
+
 class _RandomOps:
     """Replaces TensorFlow's stateful random ops by stateless ones, seeded by a count of the draws.
 
@@ -73,7 +87,7 @@ class _RandomOps:
     def __init__(self, tf: Any, write: Callable[..., None]) -> None:
         self._tf, self._write = tf, write
         self._has_own_seed = False
-        self._drawers: Dict[Any, Tuple[str, int, object]] = {}  # the first, by real seeds
+        self._drawers: Dict[Any, _Draw] = {}  # the first, by real seeds
         self._draws = itertools.count()
         self._thread = threading.local()
         self._stateless: Any = sys.modules[_TF + "ops.gen_stateless_random_ops"]
@@ -146,13 +160,15 @@ class _RandomOps:
         """
         seeds = vars(self._thread).pop("real_seeds", None)
         graph = self._tf.compat.v1.get_default_graph()
-        name, trace, op = getattr(graph, "name", "").rstrip("0123456789_"), id(graph), object()
+        op = _Draw(
+            getattr(graph, "name", ""), _functions_being_traced() if seeds else (), id(graph)
+        )
 
         def draw() -> Any:
-            first = self._drawers.setdefault(seeds, (name, trace, op))
-            is_retraced = first[0] == name and first[1] != trace
-            if seeds and first[2] is not op and not is_retraced:
-                self._write("shared_draws", " and ".join(sorted({f"`{first[0]}`", f"`{name}`"})))
+            first = self._drawers.setdefault(seeds, op)
+            is_retraced = first.functions == op.functions and first.graph != op.graph
+            if seeds and first is not op and not is_retraced:
+                self._write("shared_draws", f"`{first.graph_name}` and `{op.graph_name}`")
             return self._next_seed(stream)
 
         return draw
