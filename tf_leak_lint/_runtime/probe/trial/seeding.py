@@ -7,8 +7,8 @@ import inspect
 import itertools
 import random
 import sys
-import traceback
 import threading
+import traceback
 import types
 from typing import Any, Callable, Dict, NamedTuple, Tuple
 
