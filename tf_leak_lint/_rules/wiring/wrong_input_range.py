@@ -42,8 +42,8 @@ def wrong_input_range(program: Program) -> Iterator[Problem]:
     We pretrained a small convolutional network on scikit-learn's digits, on each range in turn, to
     an accuracy of 0.98 or 0.99. Given another range, its predictions scored from 0.08 to 0.96. A
     new head on its frozen trunk lost at most 2 points if the range was within three times the
-    right width. It lost 3 to 8 on a wider one, and scored 0.11 to 0.35 on one that was over fifty
-    times too narrow.
+    right width. It lost 3 to 8 points further off, and scored 0.11 to 0.35 on a range that was
+    over fifty times too narrow.
 
     The source must show that:
 
