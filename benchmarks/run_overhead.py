@@ -81,12 +81,14 @@ def main() -> int:
     parser.add_argument("--python", default=sys.executable, help="an interpreter with TensorFlow 2")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--length", type=float, default=1, help="of the loops, as a factor")
+    parser.add_argument("--loops", nargs="+", choices=LOOPS, default=list(LOOPS))
     options = parser.parse_args()
     run = [sys.executable, "-m", "tf_leak_lint", "run", "--fail-on-growth", "--python"]
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     worst = 0.0
     with tempfile.TemporaryDirectory() as folder:
-        for name, (decorator, steps, data) in LOOPS.items():
+        for name in options.loops:
+            decorator, steps, data = LOOPS[name]
             steps = round(steps * options.length)
             script = Path(folder, "train.py")
             script.write_text(PROGRAM.format(decorator=decorator, steps=steps, data=data))

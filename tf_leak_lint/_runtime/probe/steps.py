@@ -17,7 +17,6 @@ class Steps:
         self.start_afresh()
 
     def start_afresh(self) -> None:
-        self._lock = threading.RLock()
         self._in_this_step: Set[Hashable] = set()
         self._steps = self._calls = 0
         self.thread = 0  # that made the last step
@@ -34,13 +33,13 @@ class Steps:
             caller = caller.f_back
 
     def on_step(self, source: Hashable) -> None:
-        with self._lock:
-            self._calls += 1
-            sources = self._in_this_step
-            if source in sources or not 0 < len(sources) < _MOST_LINES:
-                self._steps += 1
-                sources.clear()
-            sources.add(source)
+        """It takes no lock, to cost a healthy step little. Threads may make it miss a few."""
+        self._calls += 1
+        sources = self._in_this_step
+        if source in sources or not 0 < len(sources) < _MOST_LINES:
+            self._steps += 1
+            sources.clear()
+        sources.add(source)
         self.thread = threading.get_ident()
         listener = self.listener
         if listener is not None:

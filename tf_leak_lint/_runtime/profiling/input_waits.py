@@ -56,7 +56,10 @@ class InputWaits:
             seen = sum(part.seconds for part in spent if part.kind == INPUT)
             waited = sum(window["waiting"] * period for window, period in windows)
             spent = _out_of_compiled(spent, waited - seen, kind=INPUT)
+        # A first step may outlast its profile, and leave nothing in it.
+        later = phase._replace(is_first_step=False)
         costs = stage_costs(self._snapshot, phase, seconds)
+        costs = costs or stage_costs(self._snapshot, later, seconds)
         for part in spent:
             if part.kind != INPUT or part.subject in _NOT_A_FETCH:
                 yield part._replace(is_producer=(part.kind, part.subject) == (INPUT, OWN))
