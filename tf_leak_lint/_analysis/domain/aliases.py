@@ -93,7 +93,7 @@ def part_of(holder: Value, part: Value, now: int) -> Value:
         return part
     if holder.is_carried and not part.is_carried:
         part = Carried(now, part)
-    elif not holder.exact and part.exact and isinstance(part.base, SCALARS):
+    elif part.exact and isinstance(part.base, SCALARS):
         rely_on(holder, now)
     return Part(now, part, holder)
 

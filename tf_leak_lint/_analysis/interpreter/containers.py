@@ -74,8 +74,7 @@ def iterator_of(m: Machine, iterable: Value, node: ir.Node) -> Value:
 def relied_on(m: Machine, seen: Value, collection: Collection) -> Contents:
     """Its contents, for a conclusion that a change by a later pass of a loop would upset."""
     contents = m.heap.contents(collection)
-    if not seen.exact:
-        rely_on(seen, m.now)
+    rely_on(seen, m.now)
     if seen.is_carried:
         return contents.loosened()
     if isinstance(collection, Series) and collection.is_frozen:

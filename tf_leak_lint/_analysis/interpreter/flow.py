@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from typing import TypeVar
 
-from tf_leak_lint._analysis.domain.aliases import Carried, Likely
+from tf_leak_lint._analysis.domain.aliases import Carried, Likely, loads
 from tf_leak_lint._analysis.domain.collections import Collection, Contents
-from tf_leak_lint._analysis.domain.heap import Cell
+from tf_leak_lint._analysis.domain.heap import CONTENTS, Cell
 from tf_leak_lint._analysis.domain.join import WIDENING_LIMIT, Assumptions, join, options
 from tf_leak_lint._analysis.domain.journal import Mark
 from tf_leak_lint._analysis.domain.objects import Frame, Function, Object
@@ -117,10 +117,18 @@ def _was_read(m: Machine, cell: Cell, value: Value, start: Mark) -> bool:
     return cell.relied_on_at >= start.time
 
 
-def drop_assumptions_of_pass(m: Machine, start: Mark) -> None:
-    """After a loop, a value may come from a pass on which the tests came out differently."""
-    for cell in {cell: None for cell, _ in m.heap.journal[start.position :]}:
-        union = cell.value.base if cell.value else None
+def leave_loop(m: Machine, start: Mark) -> None:
+    """A value may come from any pass: one that read other objects, or on which tests differed."""
+    changed = {cell: None for cell, _ in m.heap.journal[start.position :]}
+    for cell in changed:
+        if (value := cell.value) is None:
+            continue
+        if _has_identity(value.base) and not value.is_carried:
+            sources = [load.cell for load in loads(value) if load.born > start.time]
+            later = [one.value for one in sources if one in changed and one.name != CONTENTS]
+            if others := [one for one in later if one and one.base is not value.base]:
+                m.heap.set(cell, Carried(m.now, join([value, *others], m.now)))
+        union = value.base
         if isinstance(union, Union) and union.born >= start.time and any(union.assumptions):
             union.assumptions = tuple(
                 tuple([one for one in assumed if one.subject.born < start.time])

@@ -94,7 +94,7 @@ def run_loop(m: Machine, statement: ir.Loop) -> Ending:
     ending = last.ending if always_leaves else _run_else(m, statement, bool(breaks))
     runs_out = last.loop.over is not LoopKind.ENDLESS or iterable is not None
     flow.land(m, breaks, falls_through=runs_out and not ending)
-    flow.drop_assumptions_of_pass(m, start)
+    flow.leave_loop(m, start)
     if any(_ends_wait(cell, last.loop) for cell in last.awaited):
         last.loop.count(Cardinality(1, LoopKind.CONDITION))
     return None if breaks else ending
@@ -245,7 +245,7 @@ def comprehend(m: Machine, node: ir.Comprehension) -> Value:
     with m.in_frame(frame), generators.suspendable(m, frame) if is_lazy else nullcontext():
         result = flow.for_every_pass(m, partial(_run_clauses, m, node, iterable, born))
     flow.land(m, [start], falls_through=True)
-    flow.drop_assumptions_of_pass(m, start)
+    flow.leave_loop(m, start)
     return result
 
 
