@@ -123,11 +123,13 @@ def leave_loop(m: Machine, start: Mark) -> None:
     for cell in changed:
         if (value := cell.value) is None:
             continue
-        if _has_identity(value.base) and not value.is_carried:
-            sources = [load.cell for load in loads(value) if load.born > start.time]
-            later = [one.value for one in sources if one in changed and one.name != CONTENTS]
-            if others := [one for one in later if one and one.base is not value.base]:
-                m.heap.set(cell, Carried(m.now, join([value, *others], m.now)))
+        may_be_object = not value.is_carried and any(_has_identity(x.base) for x in options(value))
+        seen = [value, *value.base.sources] if isinstance(value.base, Union) else [value]
+        read = [load for one in seen for load in loads(one)] if may_be_object else []
+        sources = {load.cell: None for load in read if load.born > start.time}
+        later = [one.value for one in sources if one in changed and one.name != CONTENTS]
+        if others := [one for one in later if one and one.base is not value.base]:
+            m.heap.set(cell, Carried(m.now, join([value, *others], m.now)))
         union = value.base
         if isinstance(union, Union) and union.born >= start.time and any(union.assumptions):
             union.assumptions = tuple(
