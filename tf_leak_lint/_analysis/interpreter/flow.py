@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TypeVar
 
-from tf_leak_lint._analysis.domain.aliases import Carried, Likely, loads
+from tf_leak_lint._analysis.domain.aliases import Carried, Likely, Loaded, Part, aliases
 from tf_leak_lint._analysis.domain.collections import Collection, Contents
 from tf_leak_lint._analysis.domain.heap import CONTENTS, Cell
 from tf_leak_lint._analysis.domain.join import WIDENING_LIMIT, Assumptions, join, options
@@ -117,15 +117,23 @@ def _was_read(m: Machine, cell: Cell, value: Value, start: Mark) -> bool:
     return cell.relied_on_at >= start.time
 
 
+def _loads_of_option(value: Value) -> Iterator[Loaded]:
+    """The reads that gave it, or gave a union of which it is an alternative."""
+    for alias in aliases(value):
+        if isinstance(alias, Loaded):
+            yield alias
+        elif isinstance(alias, Part) and isinstance(alias.holder.base, Union):
+            yield from _loads_of_option(alias.holder)
+
+
 def leave_loop(m: Machine, start: Mark) -> None:
     """A value may come from any pass: one that read other objects, or on which tests differed."""
     changed = {cell: None for cell, _ in m.heap.journal[start.position :]}
     for cell in changed:
         if (value := cell.value) is None:
             continue
-        may_be_object = not value.is_carried and any(_has_identity(x.base) for x in options(value))
-        seen = [value, *value.base.sources] if isinstance(value.base, Union) else [value]
-        read = [load for one in seen for load in loads(one)] if may_be_object else []
+        objects = [] if value.is_carried else [x for x in options(value) if _has_identity(x.base)]
+        read = [load for one in objects for load in _loads_of_option(one)]
         sources = {load.cell: None for load in read if load.born > start.time}
         later = [one.value for one in sources if one in changed and one.name != CONTENTS]
         if others := [one for one in later if one and one.base is not value.base]:
