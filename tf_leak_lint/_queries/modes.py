@@ -35,8 +35,9 @@ class Modes(Timeline):
     def settings(self, kind: type[E]) -> list[E]:
         """The events of a kind that outlasts an import, with those of the imported modules."""
         if kind not in self._settings:
-            records = [self.evaluation, *filter(None, self.evaluation.imports.values())]
-            self._settings[kind] = [e for record in records for e in record.events.get(kind, ())]
+            imported = filter(None, self.evaluation.imports.values())
+            logs = [self._recorded_events, *(record.events for record in imported)]
+            self._settings[kind] = [event for log in logs for event in log.get(kind, ())]
         return [event for event in self._settings[kind] if isinstance(event, kind)]
 
     def holds_at(self, signs: list[E], moment: Moment | None) -> bool:

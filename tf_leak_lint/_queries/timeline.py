@@ -58,6 +58,8 @@ class Timeline:
         self.heap = record.heap
         self.writes = [write for write in record.writes if write.time >= record.start]
         self.reads = [read for read in record.reads if read.time >= record.start]
+        # Taken now, since the record has other logs while a fix rehearses a layer.
+        self._recorded_events, self._recorded_calls = record.events, record.calls
         self._events: dict[tuple[type[Event], ...], list[Event]] = {}
         self._by_node: dict[type[Event], dict[ir.Node, list[Event]]] = {}
         self._lazy = sorted(filter(caches.may_run_once, record.guards), key=_START)
@@ -67,13 +69,13 @@ class Timeline:
     @cached_property
     def calls(self) -> list[CallStep]:
         """Of the project's functions, in order of time."""
-        return sorted(self.record.calls, key=_START)
+        return sorted(self._recorded_calls, key=_START)
 
     def events(self, *kinds: type[E]) -> list[E]:
         if kinds not in self._events:
             found = [
                 event
-                for kind, events in self.record.events.items()
+                for kind, events in self._recorded_events.items()
                 if issubclass(kind, kinds)
                 for event in events
                 if event.time >= self.record.start
