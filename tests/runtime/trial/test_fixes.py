@@ -119,4 +119,4 @@ def test_a_fix_that_is_reached_late_is_waited_for(project, trial, monkeypatch):
     late = late.replace("fit(row, np.ones((1, 1)), verbose=0)", "train_on_batch(row, row[:, :1])")
     project.write("main.py", late.replace("step > 500", "step > 20"))
     _, report = trial("main.py")
-    assert [(fix["outcome"], fix["steps"]) for fix in report["fixes"]] == [("kept", 27)]
+    assert [(fix["outcome"], fix["steps"]) for fix in report["fixes"]] == [("kept", 28)]

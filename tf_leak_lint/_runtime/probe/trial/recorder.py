@@ -40,6 +40,7 @@ class Recorder:
         self.lock = threading.RLock()
         self.variables = Variables(user, self.write, job["nudge"])
         self._updates = self._calls = self._idle_calls = self._updates_seen = self._printed = 0
+        self._least_updates = 0
         self._is_step_due = True
         self._has_optimizer = False
         self._traced_optimizers: Any = weakref.WeakKeyDictionary()  # with their last `iterations`
@@ -64,6 +65,8 @@ class Recorder:
         self._runs[marker] += 1
         if self._runs[marker] in (1, self._awaited.get(marker)):
             self.write("ran", marker, self._moment)
+            if marker in self._awaited:  # the step that it ran in must be among those compared
+                self._least_updates = self._updates + 1
 
     def pause(self, event: str, function: Optional[Line] = None) -> None:
         """Note the program's time since the last event. Ours, until `resume`, is left out."""
@@ -142,6 +145,7 @@ class Recorder:
         self.write("state", self._updates, changes)
         if updates > 0:
             is_comparable = self._updates_seen >= _LEAST_LOOKS  # one call may make many updates
+            is_comparable = is_comparable and self._updates > self._least_updates
             self._on_progress("enough", self._updates if is_comparable else 0, 1)
         return updates > 0
 
