@@ -100,6 +100,9 @@ def test_a_requirement_gives_as_much_of_the_version_as_it_fixes(project, require
         ("Dockerfile", "FROM tensorflow/tensorflow:2.9.0\nRUN pip install tensorflow~=2.12.0"),
         (".venv/lib/python3.11/site-packages/tensorflow_cpu-2.12.1.dist-info/METADATA", ""),
         ("venv/Lib/site-packages/tensorflow-2.12.1.dist-info/METADATA", ""),
+        ("Dockerfile", "ARG TAG=2.12.0\nFROM tensorflow/tensorflow:${TAG}-gpu"),
+        ("requirement.txt", "tensorflow==2.12.0"),
+        ("environment.yml", "dependencies:\n  - python=3.8\n  - tensorflow>=2.12,!=2.13.*"),
         ("Pipfile", '[packages]\ntensorflow = "==2.12.0"'),
     ],
 )

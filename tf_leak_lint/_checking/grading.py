@@ -60,6 +60,8 @@ def grade(program: Program, rule: Rule, problem: Problem) -> Grade | None:
     if problem.by_version and program.may_switch_to_keras_2:
         on_keras_2 = assess(rule.name, runtime._replace(keras="2"), problem.case)
         repeats = repeats.doubted(links.VERSION, on_keras_2.holds is False)
+    if problem.by_version:
+        repeats = repeats.doubted(links.VERSION, program.is_version_tested(problem.cause))
     severity = assessment.severity if repeats.is_certain and not assumption else "warning"
     graded = Grade(
         severity, assessment.consequence, assessment.measured, repeats.missing_link, assumption

@@ -1,7 +1,7 @@
 """Where an event happened: the loops, calls and conditions around it."""
 
 from tf_leak_lint._analysis.domain.cardinality import LoopKind
-from tf_leak_lint._analysis.domain.conditions import Fixed, Unset
+from tf_leak_lint._analysis.domain.conditions import Assumption, Fixed, Predicate, Unset
 from tf_leak_lint._analysis.domain.paths import (
     CallStep,
     Guard,
@@ -30,4 +30,13 @@ __all__ = [
     "conditions_on",
     "loops_around",
     "outward",
+    "spares_a_type",
 ]
+
+
+def spares_a_type(guard: Guard) -> bool:
+    """`if not isinstance(...)`"""
+    return any(
+        isinstance(test, Assumption) and test.predicate is Predicate.TYPE and not test.holds
+        for test in guard.conditions
+    )

@@ -10,14 +10,14 @@ from tf_leak_lint._analysis.domain.cardinality import Cardinality, LoopKind
 from tf_leak_lint._analysis.domain.conditions import Assumption, Differs, Predicate
 from tf_leak_lint._analysis.domain.events import Event, NotFollowed
 from tf_leak_lint._analysis.domain.objects import Function
-from tf_leak_lint._analysis.domain.paths import Entry, Guard, Loop, outward
+from tf_leak_lint._analysis.domain.paths import Entry, Guard, Loop, calls_around, outward
 from tf_leak_lint._analysis.domain.values import Number, String, Unknown, Value, Why
 from tf_leak_lint._analysis.interpreter.evaluation import Evaluation
 from tf_leak_lint._evidence import Runtime
 from tf_leak_lint._libraries.events import Trains
 from tf_leak_lint._libraries.keras.events import Compiles, Fits, FitsGenerator
 from tf_leak_lint._libraries.tensorflow.events import RunsSession
-from tf_leak_lint._queries import batches, links, variance
+from tf_leak_lint._queries import batches, links, syntax, variance
 from tf_leak_lint._queries.heat import Heat
 from tf_leak_lint._queries.model_types import ModelTypes
 from tf_leak_lint._queries.modes import Modes
@@ -176,6 +176,15 @@ class Program(Modes):
             if test.predicate is Predicate.TYPE and test.holds
         )
 
+    def is_version_tested(self, moment: Moment) -> bool:
+        """Whether the program picks this statement, or a call on the way to it, by version."""
+        site = moment.site
+        for call in calls_around(moment.path):
+            if syntax.is_behind_a_version_test(site, call.function.body):
+                return True
+            site = call.site
+        return syntax.is_behind_a_version_test(site, site.unit.module.body)
+
     def is_in_test(self, moment: Moment) -> bool:
         """The top level of a module of tests is a script like any other."""
         entry = entry_of(moment)
@@ -200,8 +209,7 @@ class Program(Modes):
 
 def _needs_a_change(moment: Moment, found: Repetition) -> bool:
     """`if shape != last: last = shape` repeats only as often as the data changes."""
-    never_ends = found.loops[-1].over in (LoopKind.ENDLESS, LoopKind.CONDITION, LoopKind.FRAMEWORK)
-    return not never_ends and any(
+    return any(
         isinstance(test, Differs)
         and not isinstance(test.wanted.base, (Number, String))
         and any(step.holds(write.time) for cell in test.cells for write in cell.writes)

@@ -10,16 +10,20 @@ from tf_leak_lint._analysis.domain.cardinality import UNKNOWN_PASSES, LoopKind
 from tf_leak_lint._analysis.domain.conditions import (
     Exceeds,
     Exits,
+    Fills,
     FirstPasses,
     Fixed,
     Periodic,
     Unset,
 )
+from tf_leak_lint._analysis.domain.heap import Change, Write
 from tf_leak_lint._analysis.domain.paths import Guard, Loop, Step, outward
 from tf_leak_lint._libraries.events import Trains
+from tf_leak_lint._queries import syntax
 from tf_leak_lint._queries.links import Link
 from tf_leak_lint._queries.timeline import Timeline
 from tf_leak_lint._queries.variance import varies
+from tf_leak_lint._source import ir
 
 _RARE = 10  # a branch that is taken less often than this is a small share of the time...
 _RARE_TRAINING = 100  # ...unless it is the one that trains
@@ -130,6 +134,10 @@ def _period(guard: Guard) -> float:
             writes = [write for load in loads(condition.counter) for write in load.cell.writes]
             if any(guard.holds(write.time) for write in writes):
                 return condition.equals or _SELDOM  # `if count == 64: count = 0`
+        if isinstance(condition, Fills):
+            writes = [write for cell in condition.cells for write in cell.writes]
+            if any(guard.holds(write.time) and _empties(write) for write in writes):
+                return condition.size or _SELDOM
         if isinstance(condition, Exceeds):
             writes = [write for cell in condition.cells for write in cell.writes]
             for raised in [write.value.base for write in writes if guard.holds(write.time)]:
@@ -137,6 +145,15 @@ def _period(guard: Guard) -> float:
                 return _SELDOM if step is None else max(step, 1)  # `next_report += 1000`
     is_failure = Fixed.ON_ERROR in guard.conditions
     return _SELDOM if is_failure else 1
+
+
+def _empties(write: Write) -> bool:
+    """`batch.clear()` or `batch = []`, unlike the `pop` or the slice of a sliding window."""
+    return any(
+        (isinstance(node, ir.Attribute) and node.name == "clear")
+        or (isinstance(node, ir.Display) and not node.items and write.change is Change.BIND)
+        for node in syntax.walk(write.statement)
+    )
 
 
 def _is_rare(timeline: Timeline, guard: Guard) -> bool:

@@ -62,6 +62,27 @@ _PARTS = {
 _BRANCHING = (ir.If, ir.Loop, ir.Try, ir.Conditional, ir.Comprehension, ir.Function)
 
 
+def is_behind_a_version_test(site: Site, body: list[ir.Statement]) -> bool:
+    """Whether an `if` around it reads `__version__`, or asks `hasattr` for a name that it uses.
+
+    `body` is that of its function or module.
+    """
+    own = {node.name for node in walk(site.statement) if isinstance(node, ir.Attribute)}
+
+    def tells_versions_apart(node: ir.Node) -> bool:
+        if isinstance(node, ir.Call) and getattr(node.function, "id", "") == "hasattr":
+            return any(isinstance(one, ir.Constant) and one.value in own for one in node.arguments)
+        return isinstance(node, ir.Attribute) and node.name == "__version__"
+
+    parents = parents_of_statements(body)
+    outer = parents.get(site.statement)
+    while outer is not None:
+        if isinstance(outer, ir.If) and any(map(tells_versions_apart, walk(outer.test))):
+            return True
+        outer = parents.get(outer)
+    return False
+
+
 def places(unit: Unit, statements: Iterable[ir.Statement]) -> dict[ir.Node, Place]:
     """Of every node in the statements, in source order."""
     found: dict[ir.Node, Place] = {}

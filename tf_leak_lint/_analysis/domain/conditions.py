@@ -91,6 +91,14 @@ class Exceeds:
 
 
 @dataclass(eq=False)
+class Fills:
+    """Only when the list in these places has `size` items. The branch may then empty it."""
+
+    cells: tuple[Cell, ...]
+    size: float | None
+
+
+@dataclass(eq=False)
 class Exits:
     """Nothing here is repeated by these loops: it ends them, or runs in a process of one pass."""
 
@@ -104,7 +112,16 @@ class Fixed(Enum):
 
 
 Condition = (
-    Assumption | Periodic | FirstPasses | Unset | StillSet | Differs | Exceeds | Exits | Fixed
+    Assumption
+    | Periodic
+    | FirstPasses
+    | Unset
+    | StillSet
+    | Differs
+    | Exceeds
+    | Fills
+    | Exits
+    | Fixed
 )
 
 

@@ -14,6 +14,7 @@ from tf_leak_lint._analysis.domain.conditions import (
     Decision,
     Differs,
     Exceeds,
+    Fills,
     FirstPasses,
     Fixed,
     Periodic,
@@ -218,6 +219,8 @@ def _equals(m: Machine, left: Value, right: Value) -> Decision:
             return truth_of(m, value.base.sources[0]).negated()
         if _is_counter(value):
             return Decision(if_true=(FirstPasses(value, 1, other.estimate),))
+        if filled := _fills(m, value, other):
+            return Decision(if_true=filled)
     # `if wanted != loaded: loaded = wanted`
     changed = [Differs(cells, other) for value, other in pairs if (cells := cells_behind(m, value))]
     lazily = Decision(if_false=tuple(changed))
@@ -257,6 +260,8 @@ def _stays_below(value: Value, bound: Value, is_inclusive: bool) -> tuple[Condit
 def _exceeds(m: Machine, value: Value, threshold: Value) -> tuple[Condition, ...]:
     """The condition for `step >= next_report` or `now - last_report > 60`."""
     base = value.base
+    if filled := _fills(m, value, threshold):
+        return filled
     if base.operator == "Subtract" and (threshold.estimate or _LONG_WAIT) >= _LONG_WAIT:
         cells = cells_behind(m, base.sources[1])
     elif _counts(value) or base.fresh or loads(value):
@@ -264,6 +269,14 @@ def _exceeds(m: Machine, value: Value, threshold: Value) -> tuple[Condition, ...
     else:
         return ()
     return (Exceeds(cells),) if cells else ()
+
+
+def _fills(m: Machine, value: Value, size: Value) -> tuple[Condition, ...]:
+    """The condition for `len(batch) >= 64`."""
+    base = value.base
+    if base.operator != "len" or not isinstance(base.sources[0].base, Series):
+        return ()
+    return (Fills(cells_behind(m, base.sources[0]), size.estimate),)
 
 
 def _counts(value: Value) -> bool:

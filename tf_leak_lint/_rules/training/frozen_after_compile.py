@@ -7,7 +7,7 @@ from tf_leak_lint._libraries.keras.events import Compiles
 from tf_leak_lint._libraries.keras.values import Model
 from tf_leak_lint._queries.events import Write
 from tf_leak_lint._queries.fitting.models import switches
-from tf_leak_lint._queries.paths import Loop, can_both_run
+from tf_leak_lint._queries.paths import Guard, Loop, can_both_run, spares_a_type
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.repetition import ONCE
 from tf_leak_lint._rules.problem import Problem
@@ -73,6 +73,9 @@ def frozen_after_compile(program: Program) -> Iterator[Problem]:
 
 
 def _covers_every_layer(freeze: Write) -> bool:
-    """`for layer in model.layers: layer.trainable = False`"""
-    node = freeze.path.site.node if isinstance(freeze.path, Loop) else None
+    """`for layer in model.layers: layer.trainable = False`, which may spare one kind of layer."""
+    step = freeze.path
+    if isinstance(step, Guard) and spares_a_type(step):
+        step = step.parent
+    node = step.site.node if isinstance(step, Loop) else None
     return isinstance(node, ir.Loop) and getattr(node.subject, "name", "") == "layers"

@@ -50,7 +50,7 @@ _BY_NAME: dict[str, tuple[_Format, Rank]] = {
 }
 # The other words in such a name give its rank.
 _BY_PATTERN: dict[re.Pattern[str], _Format] = {
-    re.compile(r"(?i)(.*)(?:requirements|constraints)(.*)\.(?:txt|in|lock)"): (
+    re.compile(r"(?i)(.*)(?:requirements?|constraints)(.*)\.(?:txt|in|lock)"): (
         formats.requirements_file
     ),
     re.compile(r"(?i)(.*[-_.])?(?:environment|env|conda)([-_.].*)?\.ya?ml"): (

@@ -17,6 +17,10 @@ _INSTALL = re.compile(
 _IMAGE = re.compile(r"(?im)^FROM\s+(?:--\S+\s+)*\S*tensorflow:(?:[\d.]+-tf(\d)|(\d\.\d+))")
 _COLAB_VERSION = re.compile(r"(?m)^\s*%tensorflow_version +(\d)")
 _SCRIPT_METADATA = re.compile(r"(?m)^# /// script\n((?:#(?: .*)?\n)+?)# ///$")
+_ARGUMENT = re.compile(r"""(?im)^ARG\s+(\w+)=["']?([^\s"']+)""")
+_TENSORFLOW = re.compile(r"tensorflow(-[cg]pu)?(?![\w-])")
+_OLD_PYTHON = re.compile(r"python *==? *(2|3\.[0-8])(?!\d)")
+_FOR_OLD_PYTHON = "tensorflow<2.14"  # the later ones need Python 3.9
 _MARKER = "; on some platforms"  # what a marker says does not matter, only that there is one
 
 
@@ -36,7 +40,10 @@ def conda_environment(text: str) -> Listing:
     items = re.findall(r"(?m)^[ \t]*-[ \t]+(.*)", text)
     for flow in re.findall(r"(?:dependencies|pip):\s*\[([^\]]*)", text):
         items += re.findall(r"""["'][^"']*["']|[^,\s][^,]*""", flow)
-    return _from_lines([re.sub(r"""^(["'])(.*)\1$""", r"\2", item.strip()) for item in items])
+    items = [re.sub(r"""^(["'])(.*)\1$""", r"\2", item.strip()) for item in items]
+    if any(map(_OLD_PYTHON.match, items)) and any(map(_TENSORFLOW.match, items)):
+        items.append(_FOR_OLD_PYTHON)
+    return _from_lines(items)
 
 
 def toml_lock(text: str) -> Listing:
@@ -105,6 +112,8 @@ def setup_script(text: str) -> Listing:
 
 def dockerfile(text: str) -> Listing:
     """What it installs, and the TensorFlow of its base image unless it installs another."""
+    for name, default in _ARGUMENT.findall(text):
+        text = re.sub(rf"\${name}\b", f"${{{name}}}", text).replace(f"${{{name}}}", default)
     listing = _installs(uncommented(text))
     if not any(re.match(r"tensorflow(-[cg]pu)?\W*[=<>~]", line) for line in listing.required):
         images = _IMAGE.findall(text)
