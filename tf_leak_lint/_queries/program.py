@@ -209,7 +209,8 @@ class Program(Modes):
 
 def _needs_a_change(moment: Moment, found: Repetition) -> bool:
     """`if shape != last: last = shape` repeats only as often as the data changes."""
-    return any(
+    never_ends = found.loops[-1].over in (LoopKind.ENDLESS, LoopKind.CONDITION, LoopKind.FRAMEWORK)
+    return not never_ends and any(
         isinstance(test, Differs)
         and not isinstance(test.wanted.base, (Number, String))
         and any(step.holds(write.time) for cell in test.cells for write in cell.writes)

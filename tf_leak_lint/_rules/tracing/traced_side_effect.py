@@ -55,7 +55,7 @@ def traced_side_effect(program: Program) -> Iterator[Problem]:
 
 
 def _is_meant(write: Write, trace_start: int) -> bool:
-    """Set-up, or working state that each run starts afresh."""
+    """Set-up, or working state that each run starts afresh or puts back."""
     if effects.is_lazy_set_up(write, trace_start) or traces.is_in_set_up(write):
         return True
     others = [
@@ -63,10 +63,22 @@ def _is_meant(write: Write, trace_start: int) -> bool:
     ]
     return any(
         other.context.trace is write.context.trace
-        and (other.change is Change.REMOVE or other.value.constant is not None)
+        and (
+            other.change is Change.REMOVE
+            or other.value.constant is not None
+            or _undoes(other, write)
+        )
         and other.change is not Change.INSERT
         for other in others
     )
+
+
+def _undoes(one: Write, other: Write) -> bool:
+    """`depth += 1` and `depth -= 1`"""
+    return {getattr(write.statement, "operator", "") for write in (one, other)} == {
+        "Add",
+        "Subtract",
+    }
 
 
 def _names_something(program: Program, write: Write) -> bool:
