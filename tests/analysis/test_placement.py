@@ -28,7 +28,8 @@ def test_a_far_cause_sits_on_the_call_that_leaves_the_file(tmp_path):
         (4, "`while True`"),
         (5, "`a.act(read())`"),
     ]
-    assert (found.cause_statement.scope, found.fix) == ("Agent.act", None)
+    assert found.cause_statement.scope == "Agent.act"
+    assert found.fix.path.name == "agent.py" and found.fix.needs_trial
 
 
 def test_a_cause_that_its_own_file_reports_is_not_repeated(tmp_path):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import TypeVar
+from typing import Concatenate, ParamSpec, TypeVar
 
 from tf_leak_lint._analysis.domain.cardinality import Cardinality, LoopKind
 from tf_leak_lint._analysis.domain.conditions import Assumption, Differs, Predicate
@@ -27,6 +27,7 @@ from tf_leak_lint._queries.timeline import Moment, Stretch
 
 E = TypeVar("E", bound=Event)
 T = TypeVar("T")
+P = ParamSpec("P")
 _TRAINING_STEP = "it draws a minibatch and trains on it, so it is a training step"
 
 
@@ -55,11 +56,14 @@ class Program(Modes):
                 entry.count(Cardinality(None, LoopKind.FRAMEWORK))
                 entry.reason = _TRAINING_STEP
 
-    def ask(self, question: Callable[[Program], T]) -> T:
-        """The answer is kept, for a question that several rules share."""
-        if question not in self._answers:
-            self._answers[question] = question(self)
-        return self._answers[question]  # type: ignore[return-value]
+    def ask(
+        self, question: Callable[Concatenate[Program, P], T], *about: P.args, **named: P.kwargs
+    ) -> T:
+        """The answer is kept, for a question that several rules or findings share."""
+        key = question, about, *named.items()
+        if key not in self._answers:
+            self._answers[key] = question(self, *about, **named)
+        return self._answers[key]  # type: ignore[return-value]
 
     def will_show(self, cause: Moment, repeats: Repetition) -> bool:
         """If not, it is spared the search for its fix, which can take longer than all the rest."""

@@ -48,23 +48,21 @@ def workload_of(program: Program, cause: Moment, repeats: Repetition) -> Workloa
     passes = shown = repeats.passes
     for index, (loop, count) in enumerate(repeats.counts.items()):
         if not loop.known or loop.over is LoopKind.ENTRY:
-            usual = _usual_passes(program, loop, is_sample=is_sample, is_innermost=index == 0)
+            usual = program.ask(_usual_passes, loop, is_sample=is_sample, is_innermost=index == 0)
             passes, shown = passes * usual / count, shown / count
     innermost = next(iter(repeats.loops), None)
     workload = Workload(
         passes,
         shown,
-        any(_is_guarded(cause, loop) or _has_exit(loop) for loop in repeats.loops),
+        any(_is_guarded(cause, loop) or program.ask(_has_exit, loop) for loop in repeats.loops),
         isinstance(cause, (Trains, OpensTape))
         or any(tapes.is_train_step(program, tape) for tape in open_tapes(cause.context)),
-        innermost is not None
-        and program.heat.trains(innermost)
-        and not steps.is_epoch_loop(program, innermost),
+        innermost is not None and program.ask(_updates_once_a_pass, innermost),
     )
     if not isinstance(cause, (CallsModel, Predicts, Evaluates)):
         return workload
     if innermost is not None:
-        workload = workload._replace(inner_calls=_inner_calls(program, innermost))
+        workload = workload._replace(inner_calls=program.ask(_inner_calls, innermost))
     if innermost is not None and program.each_pass(innermost, ReadsVolume):
         return workload._replace(arithmetic_ms=_VOLUME_MS)
     if (size := size_of(program, cause.subject)) is None:
@@ -74,14 +72,15 @@ def workload_of(program: Program, cause: Moment, repeats: Repetition) -> Workloa
 
 
 def size_of(program: Program, model: Value) -> Size | None:
-    sizes: dict[Value, Size | None] = program.ask(_sizes)
-    if model.base not in sizes:
-        sizes[model.base] = ModelDescription(program, model).size
-    return sizes[model.base]
+    return program.ask(_size, model.base)
 
 
-def _sizes(_: Program) -> dict[Value, Size | None]:
-    return {}
+def _size(program: Program, model: Value) -> Size | None:
+    return ModelDescription(program, model).size
+
+
+def _updates_once_a_pass(program: Program, loop: Loop) -> bool:
+    return program.heat.trains(loop) and not steps.is_epoch_loop(program, loop)
 
 
 def _inner_calls(program: Program, loop: Loop) -> float:
@@ -95,7 +94,9 @@ def _inner_calls(program: Program, loop: Loop) -> float:
 def _usual_passes(program: Program, loop: Loop, *, is_sample: bool, is_innermost: bool) -> float:
     if loop.reason == USER_ACTION.loop or _waits_for_a_person(program, loop):
         return _BY_HAND
-    if loop.over is LoopKind.FRAMEWORK or (loop.over is LoopKind.ENDLESS and not _has_exit(loop)):
+    if loop.over is LoopKind.FRAMEWORK or (
+        loop.over is LoopKind.ENDLESS and not _has_exit(program, loop)
+    ):
         return math.inf
     if loop.over is not LoopKind.ENTRY and not program.heat.is_shown(loop):
         return 1
@@ -126,7 +127,7 @@ def _is_guarded(moment: Moment, loop: Loop) -> bool:
     )
 
 
-def _has_exit(loop: Loop) -> bool:
+def _has_exit(_: Program, loop: Loop) -> bool:
     """Whether a `break` or a `return` may end it early."""
     node = loop.site.node
     pending = [(statement, True) for statement in node.body] if isinstance(node, ir.Loop) else []

@@ -30,9 +30,7 @@ EAGER_STEP = """
         optimizer.apply_gradients(zip(gradients, model.trainable_variables))
 """
 SUITE = """
-    import os
-
-import pytest
+    import pytest
     import tensorflow as tf
     from agent import build
 

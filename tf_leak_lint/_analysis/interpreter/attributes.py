@@ -71,9 +71,7 @@ def find(m: Machine, holder: Value, name: str, node: ir.Node) -> Value | None:
             owner = instance if isinstance(instance, Class) else class_of(instance) or base.after
             return _from_class(m, base.instance, owner, name, node, base.after)
         if isinstance(base, External) and m.heap.value(base, name) is None:
-            hook = m.registry.attributes.get(f"{base.name}.{name}")
-            found = hook(Call(m, node, name, base, NO_ARGUMENTS)) if hook else None
-            return found or names.library_member(m, base, name, node)
+            return names.library_member(m, base, name, node)
     owner_class = base.of_class if isinstance(base, Object) else None
     cell = m.heap.find(base, name)
     has_setter = owner_class is not None and name in owner_class.setters

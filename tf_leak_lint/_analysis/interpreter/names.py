@@ -187,7 +187,10 @@ def _resolved(m: Machine, value: Value) -> Value:
     return value
 
 
-def library_member(m: Machine, holder: External, name: str, node: ir.Node) -> External:
+def library_member(m: Machine, holder: External, name: str, node: ir.Node) -> Value:
+    hook = m.registry.attributes.get(f"{holder.name}.{name}")
+    if hook is not None and (value := hook(Call(m, node, name, holder, NO_ARGUMENTS))):
+        return value
     found = m.external(f"{holder.spelling}.{name}")
     mention = m.registry.mentions.get(holder.spelling.partition(".")[0])
     if mention is not None and m.heap.find(found, "<mentioned>") is None:

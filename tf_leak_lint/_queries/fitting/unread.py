@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from tf_leak_lint._analysis.domain.events import CallsUnknown, Event
-from tf_leak_lint._analysis.domain.paths import calls_around
+from tf_leak_lint._analysis.domain.paths import CallStep, Site, calls_around
 from tf_leak_lint._queries import syntax
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.timeline import during
@@ -13,7 +15,9 @@ _SEES_ALL_NAMES = frozenset({"locals", "globals", "vars", "eval", "exec", "__all
 
 
 def reaches_nothing(program: Program, made: Event) -> bool:
-    return _is_never_read(made) and not _may_register_itself(program, made)
+    return _is_never_read(made.site, calls_around(made.path)) and not _may_register_itself(
+        program, made
+    )
 
 
 def _may_register_itself(program: Program, made: Event) -> bool:
@@ -25,20 +29,34 @@ def _may_register_itself(program: Program, made: Event) -> bool:
     return any(value.base is made.result for value in given)
 
 
-def _is_never_read(made: Event) -> bool:
+def _is_never_read(site: Site, calls: list[CallStep]) -> bool:
     """Whether it is dropped, or only put under names and into lists that nothing reads."""
-    unit = made.site.unit
-    function = next((step.function for step in calls_around(made.path)), None)
+    unit = site.unit
+    function = calls[0].function if calls else None
     if not _SEES_ALL_NAMES.isdisjoint(unit.module.referenced):
         return False
-    scope = _Scope(syntax.places(unit, function.body if function else unit.module.body))
+    scope = _Scope(
+        syntax.places(unit, function.body if function else unit.module.body),
+        lambda: _is_direct(calls[0]) and _is_never_read(calls[0].site, calls[1:]),
+    )
     shared = unit.module.shared_names if function else ()
-    return made.site.node in scope.places and scope.drops(made.site.node, {*shared})
+    return site.node in scope.places and scope.drops(site.node, {*shared})
+
+
+def _is_direct(call: CallStep) -> bool:
+    """If not, a library or a decorator made the call, and may keep the result."""
+    match call.site.node:
+        case ir.Call(function=ir.Name(id=name) | ir.Attribute(name=name)):
+            return name == call.function.name
+    return False
 
 
 class _Scope:
-    def __init__(self, places: dict[ir.Node, syntax.Place]) -> None:
+    def __init__(
+        self, places: dict[ir.Node, syntax.Place], caller_drops: Callable[[], bool]
+    ) -> None:
         self.places = places
+        self._caller_drops = caller_drops
         self._names = [node for node in places if isinstance(node, ir.Name)]
 
     def _around(self, node: ir.Node) -> list[ir.Node]:
@@ -53,6 +71,8 @@ class _Scope:
         match parent:
             case ir.Evaluate(values=[only]) if only is node:
                 return True
+            case ir.Jump(keyword="return"):
+                return self._caller_drops()
             case ir.Display():
                 return self.drops(parent, barred)
             case ir.Assign(targets=[ir.Name(id=name)], value=value) if value is node:

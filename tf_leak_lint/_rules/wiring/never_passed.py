@@ -35,7 +35,7 @@ def never_passed(program: Program) -> Iterator[Problem]:
 
     The source must show that:
 
-    - nothing reads it: it is not returned, stored on an object or given to any call;
+    - nothing reads it: it is not stored on an object or given to any call, here or by a caller;
     - a `fit` follows that has no callback of its class, or a `compile` whose optimizer has the
       default settings, so it is no spare and no export;
     - it was meant to be used: it is doubted if `fit` is given a callback of the program's own,

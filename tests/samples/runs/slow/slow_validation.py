@@ -2,7 +2,7 @@
 import tensorflow as tf
 
 def heavy(n):
-    return tf.sort(tf.random.stateless_normal([60_000], [n, 0]))[:4], [1.0]
+    return tf.sort(tf.random.stateless_normal([240_000], [n, 0]))[:4], [1.0]
 
 train = tf.data.Dataset.range(16).map(lambda n: (tf.fill([4], tf.cast(n, tf.float32)), [1.0]))
 held_out = tf.data.Dataset.range(48).map(heavy)  # cause: input, `.cache()`
