@@ -17,6 +17,7 @@ from tf_leak_lint._analysis.domain.values import (
     UNPACKED,
     Data,
     Member,
+    NoneValue,
     Number,
     Plain,
     Rows,
@@ -24,6 +25,7 @@ from tf_leak_lint._analysis.domain.values import (
     Union,
     Unknown,
     Value,
+    Why,
 )
 from tf_leak_lint._libraries import operations
 from tf_leak_lint._libraries.foreign import is_foreign_tensor
@@ -44,6 +46,7 @@ __all__ = [
     "Loaded",
     "LoopItem",
     "Member",
+    "NoneValue",
     "Number",
     "Object",
     "Part",
@@ -55,6 +58,7 @@ __all__ = [
     "Union",
     "Unknown",
     "Value",
+    "Why",
     "aliases",
     "class_of",
     "is_foreign_tensor",

@@ -165,12 +165,19 @@ def _bind(m: Machine, callee: Function, arguments: Arguments) -> dict[str, Value
     function, positional = callee.definition, arguments.positional
     keywords = dict(arguments.keywords)
     bound: dict[str, Value] = {}
-    for position, parameter in enumerate(function.positional + function.keyword_only):
+    parameters = function.positional + function.keyword_only
+    # A keyword that it does not take was meant for one of its parameters, perhaps by an older name.
+    is_open = arguments.is_open or (
+        bool(keywords)
+        and function.double_star is None
+        and not keywords.keys() <= {parameter.name for parameter in parameters}
+    )
+    for position, parameter in enumerate(parameters):
         value = keywords.pop(parameter.name, None)
         if position < len(function.positional) and position < len(positional):
             value = positional[position]
         if value is None:
-            value = _missing(m, callee, parameter, may_be_given=arguments.is_open)
+            value = _missing(m, callee, parameter, may_be_given=is_open)
         if parameter.annotation is not None:
             value = type_hints.annotated_in(m, callee.frame, value, parameter.annotation)
         bound[parameter.name] = value

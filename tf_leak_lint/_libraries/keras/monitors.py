@@ -11,6 +11,12 @@ from tf_leak_lint._libraries.keras.values import Callback, Configured, Loss, Met
 
 VALIDATION = "val_"
 ALWAYS_LOGGED = ("loss", "lr", "learning_rate")
+# Of every Keras. A `compile` that is given another is a subclass's, which decides what is logged.
+COMPILE_KEYWORDS = frozenset(
+    {"optimizer", "loss", "metrics", "loss_weights", "weighted_metrics", "sample_weight_mode"}
+    | {"run_eagerly", "steps_per_execution", "jit_compile", "auto_scale_loss", "target_tensors"}
+    | {"experimental_run_tf_function", "options", "run_metadata"}
+)
 # These add keys to the logs, or may.
 _WRITES_LOGS = ("LambdaCallback", "Callback", "CallbackList")
 _ONLY_SHOW_LOGS = ("tqdm.", "keras_tqdm.", "livelossplot.", "wandb.", "mlflow.", "neptune.")

@@ -66,7 +66,7 @@ def generator_of(module: str) -> Hook:
     def hook(call: Call) -> Value:
         m = call.machine
         is_fixed = m.context.mode is Mode.TRACED and bool(call.inputs)
-        return m.unknown() if is_fixed else m.external(module)
+        return m.unknown(*call.inputs) if is_fixed else m.external(module)
 
     return hook
 

@@ -21,7 +21,7 @@ from tf_leak_lint._libraries.keras.events import (
     MakesCallback,
     UsesModel,
 )
-from tf_leak_lint._libraries.keras.monitors import Monitor
+from tf_leak_lint._libraries.keras.monitors import COMPILE_KEYWORDS, Monitor
 from tf_leak_lint._libraries.keras.values import Callback, Compilation, Loss, Metric, Model
 from tf_leak_lint._queries.fitting.models import ModelDescription
 from tf_leak_lint._queries.fitting.outputs import Output
@@ -192,7 +192,9 @@ class TrainingCall:
         others = [one for one in event.listeners if monitors.may_write_logs(one)]
         is_followed = isinstance(event.subject.base, Model) and all(map(_is_in_sight, others))
         is_edited = bool(others) and (not is_followed or self._hooks_edit_their_arguments())
-        return is_edited or has_own_steps(event.subject)
+        compiled = self.compiled
+        is_own = compiled is not None and not compiled.arguments.keywords.keys() <= COMPILE_KEYWORDS
+        return is_edited or is_own or has_own_steps(event.subject)
 
     def _hooks_edit_their_arguments(self) -> bool:
         program, event = self._program, self.event

@@ -6,6 +6,7 @@ from tf_leak_lint._libraries.events import Trains
 from tf_leak_lint._libraries.keras.events import Evaluates, Predicts
 from tf_leak_lint._queries import batches, steps
 from tf_leak_lint._queries.events import Event
+from tf_leak_lint._queries.paths import calls_around
 from tf_leak_lint._queries.program import Program, entry_of
 from tf_leak_lint._queries.repetition import Repetition
 from tf_leak_lint._queries.thresholds import HOT, VERY_OFTEN
@@ -65,9 +66,21 @@ def _per_item(program: Program, call: Event, given: Value) -> Repetition | None:
     entry = entry_of(call)
     if entry is None or not isinstance(call, Predicts) or not batches.is_one_row(program, given):
         return None
+    if _is_override(call):
+        return None  # its callers choose the batch, as they do for Keras's own method
     if program.within(entry, Trains) or not batches.comes_from_caller(program, [given], entry):
         return None
     return program.repeats_per_call(call, call.subject, for_time=True)
+
+
+def _is_override(call: Event) -> bool:
+    """Whether it is the `super().predict(...)` in a model's own `predict`."""
+    return any(
+        step.function.name == call.name
+        and step.receiver
+        and step.receiver.base is call.subject.base
+        for step in calls_around(call.path)[:1]
+    )
 
 
 def _is_per_step(program: Program, call: Event, given: Value, repeats: Repetition) -> bool:

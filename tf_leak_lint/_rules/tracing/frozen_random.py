@@ -62,8 +62,9 @@ def _initializes(program: Program, draw: Event) -> bool:
     if trace is not None and effects.is_lazy_set_up(draw, trace.start):
         return True
     # A seed for one of TensorFlow's own draws freezes nothing.
-    uses = program.between(draw.time, callers[0].end, MakesVariable, MakesLayer, DrawsInTensorFlow)
-    for use in uses:
+    traced = [call for call in callers if trace is not None and call.start >= trace.start]
+    end = (traced or callers[:1])[-1].end
+    for use in program.between(draw.time, end, MakesVariable, MakesLayer, DrawsInTensorFlow):
         is_draw = isinstance(use, DrawsInTensorFlow)
         given = (
             filter(None, [use.arguments.get(None, "seed")]) if is_draw else use.arguments.values()

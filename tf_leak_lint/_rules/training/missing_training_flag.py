@@ -8,9 +8,10 @@ from tf_leak_lint._libraries.tensorflow.events import AppliesGradients, OpensTap
 from tf_leak_lint._libraries.tensorflow.values import Tensor, is_symbolic
 from tf_leak_lint._queries import links, tapes
 from tf_leak_lint._queries.events import Event
+from tf_leak_lint._queries.paths import FORWARD, calls_around
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.repetition import ONCE
-from tf_leak_lint._queries.values import Arguments, Array, Value, parts
+from tf_leak_lint._queries.values import Arguments, Array, NoneValue, Unknown, Value, Why, parts
 from tf_leak_lint._rules.problem import Problem, called
 from tf_leak_lint._rules.registry import rule
 from tf_leak_lint._source import ir
@@ -126,6 +127,11 @@ def _sensitive_layer(program: Program, call: Event) -> Layer | None:
         if flag and (flag.base.constant is True or (flag.constant is False and is_wiring)):  # noqa: SIM102
             if is_wiring or call.holds(inner.time):
                 settled.append(inner.subject)
+    settled += [
+        inner.subject
+        for inner in program.within(call, RunsForward)
+        if _has_own_flag(program, inner)
+    ]
     layers = parts.layers_of(program.heap, call.subject)
     settled += [
         layer for layer in layers if parts.is_frozen(layer) or parts.turns_training_on(layer)
@@ -133,4 +139,19 @@ def _sensitive_layer(program: Program, call: Event) -> Layer | None:
     excused = {layer for value in settled for layer in parts.layers_of(program.heap, value)}
     return next(
         (one for one in layers if one not in excused and parts.depends_on_training(one)), None
+    )
+
+
+def _has_own_flag(program: Program, call: Event) -> bool:
+    """Whether a layer is told by a switch of the program's own, which Keras's flag does not set."""
+    layer = call.subject.base
+    is_sensitive = isinstance(layer, Layer) and parts.depends_on_training(layer)
+    flag = call.arguments.get(1 if is_sensitive else None, "training")
+    if flag is None or flag.base.constant is False or isinstance(flag.base, NoneValue):
+        return False
+    passes = [s for s in calls_around(call.path) if s.function.name in (FORWARD, "__call__")]
+    handed_down = {value for step in passes for value in list(step.parameters.values())[2:]}
+    return not any(
+        value in handed_down or (isinstance(value, Unknown) and value.why is Why.PARAMETER)
+        for value in program.ancestry([flag], lambda value: True)
     )

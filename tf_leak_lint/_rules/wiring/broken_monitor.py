@@ -67,7 +67,9 @@ def _never_logged(
     names = ", ".join(f"`{name}`" for name in logged)
     if len(call.model.outputs or ()) > 1:
         names = "`" + prefix + "loss`, and each metric under the name of its output"
-    is_old_name = key == prefix + "acc" and prefix + "accuracy" in logged
+    is_bare = key == prefix + "acc"
+    is_of_an_output = key.endswith("_acc") and len(call.model.outputs or ()) != 1
+    is_old_name = (is_bare or is_of_an_output) and prefix + "accuracy" in logged
     is_renamed = _logs_accuracy(program) if is_old_name else True
     if is_renamed is not False:
         yield Problem(
@@ -76,7 +78,7 @@ def _never_logged(
             f"{watches} logs only {names}, so {monitor.failure}",
             "monitor one of those keys",
             "old_name" if is_old_name else None,
-            culprit=made.result if is_old_name else None,
+            culprit=made.result if is_old_name and is_bare else None,
             by_version=is_renamed is None,
         )
 
