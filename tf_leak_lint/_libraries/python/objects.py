@@ -63,6 +63,8 @@ def _getattr(call: Call) -> Value | None:
         return found
     if is_computed and isinstance(found.base, Member):  # it may be another one on each pass
         found = m.unknown(*call.inputs)
+    for text in sorted(comparisons.possible_texts(call.arguments.positional[1])):
+        found = Loaded(m.now, found, m.heap.cell(holder.base, text))
     return Loaded(m.now, found, m.heap.cell(holder.base, name))
 
 

@@ -7,9 +7,10 @@ from collections.abc import Callable
 
 from tf_leak_lint._analysis.domain.arguments import NO_ARGUMENTS
 from tf_leak_lint._analysis.domain.cardinality import UNCOUNTED, Cardinality
-from tf_leak_lint._analysis.domain.collections import series_of
+from tf_leak_lint._analysis.domain.collections import Series, series_of
+from tf_leak_lint._analysis.domain.conditions import Decision, Unset
 from tf_leak_lint._analysis.domain.values import Boolean, NoneValue, Number, String, Value
-from tf_leak_lint._analysis.interpreter import branches, comparisons, library_calls
+from tf_leak_lint._analysis.interpreter import branches, comparisons, containers, library_calls
 from tf_leak_lint._analysis.interpreter.hooks import Call
 from tf_leak_lint._analysis.interpreter.registry import Library
 from tf_leak_lint._libraries.events import Prints, Waits
@@ -100,7 +101,21 @@ def _bool(call: Call) -> Value:
     return branches.boolean(call.machine, comparisons.truth_of(call.machine, given), given)
 
 
-@library.function("any all callable issubclass")
+@library.function("any all")
+def _quantified(call: Call) -> Value:
+    """`all(x is None for x in parts)` tests for a cache that misses, as one `is None` does."""
+    m, given = call.machine, call.argument(0)
+    item = (
+        containers.any_member(m, base) if given and isinstance(base := given.base, Series) else None
+    )
+    sides = comparisons.truth_of(m, item)[1:] if item else ()
+    misses = [tuple([one for one in side if isinstance(one, Unset)]) for side in sides]
+    if not any(misses):
+        return _undecided(call)
+    return branches.boolean(m, Decision(None, *misses), *call.inputs)
+
+
+@library.function("callable issubclass")
 @library.method("str.{startswith,endswith,isdigit}")
 def _undecided(call: Call) -> Value:
     return Boolean(call.now, call.inputs)
