@@ -58,6 +58,9 @@ def _is_meant(write: Write, trace_start: int) -> bool:
     """Set-up, or working state that each run starts afresh or puts back."""
     if effects.is_lazy_set_up(write, trace_start) or traces.is_in_set_up(write):
         return True
+    callers = [call for call in calls_around(write.path) if call.start >= trace_start]
+    if any(call.function.name == "__enter__" for call in callers):
+        return True  # its `__exit__` may not have been followed
     others = [
         other for other in write.cell.writes if other.time >= trace_start and other is not write
     ]
