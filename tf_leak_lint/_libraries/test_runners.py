@@ -20,21 +20,24 @@ def _is_collected(unit: Unit, project: Project) -> bool:
         return True
     is_named_so = stem.startswith("test_") or stem.endswith(("_test", "_tests", "_testcase"))
     is_searched = is_named_so or project.is_in_test_folder(unit.path)
-    return is_searched and any(map(_is_test, unit.module.body))
+    body = unit.module.body if is_searched else []
+    imports = [statement for statement in body if isinstance(statement, ir.Import)]
+    renamed = {alias: name for one in imports for name, alias in one.names if alias}
+    return any(_is_test(statement, renamed) for statement in body)
 
 
-def _is_test(statement: ir.Statement) -> bool:
+def _is_test(statement: ir.Statement, renamed: dict[str, str]) -> bool:
     if isinstance(statement, ir.Define):
         name = statement.function.name
         return name.startswith("test") and name not in _EVALUATE_A_MODEL
     if not isinstance(statement, ir.Class):
         return False
     bases = [getattr(base, "name", getattr(base, "id", "")) for base in statement.bases]
-    if any("Test" in base for base in bases):  # it may inherit all of its tests
+    if any("Test" in renamed.get(base, base) for base in bases):  # it may inherit all of its tests
         return True
     has_constructor = any(
         isinstance(one, ir.Define) and one.function.name == "__init__" for one in statement.body
     )
     # pytest passes over a class with a constructor, and one of any other name.
     is_suite = "Test" in statement.name and not has_constructor
-    return is_suite and (bool(bases) or any(map(_is_test, statement.body)))
+    return is_suite and (bool(bases) or any(_is_test(one, renamed) for one in statement.body))

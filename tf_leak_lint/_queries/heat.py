@@ -60,7 +60,15 @@ class Heat:
             return self._feeds(loop, one_row=True)
         if counts_steps(loop) or goes_through_data(loop):
             return True
+        if self.trains(loop) and self._goes_through_stages(loop):
+            return bool(self._draws(loop)) or self._feeds(loop, one_row=True)
         return any(test(loop) for test in (self._draws, self.trains, self._feeds, self._feeds_back))
+
+    def _goes_through_stages(self, loop: Loop) -> bool:
+        """Each item of a list, such as a schedule, is trained for some epochs."""
+        updates = self._timeline.each_pass(loop, Trains)
+        epochs = [update.arguments.get(None, "epochs") for update in updates]
+        return loop.over is not LoopKind.COUNT and all(one and one.estimate != 1 for one in epochs)
 
     def interacts(self, loop: Loop) -> bool:
         """Each pass takes the next input from an environment, a camera or a queue."""

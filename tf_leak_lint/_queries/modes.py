@@ -11,7 +11,7 @@ from tf_leak_lint._analysis.domain.values import NoneValue, Unknown
 from tf_leak_lint._analysis.interpreter.evaluation import Evaluation
 from tf_leak_lint._evidence import Runtime
 from tf_leak_lint._libraries.keras import events as keras
-from tf_leak_lint._libraries.keras import layers
+from tf_leak_lint._libraries.keras import layers, versions
 from tf_leak_lint._libraries.keras.names import BACKEND_VARIABLE, LEGACY_VARIABLE
 from tf_leak_lint._libraries.python.environment import SetsEnvironment
 from tf_leak_lint._libraries.tensorflow import events as tf
@@ -89,11 +89,8 @@ class Modes(Timeline):
 
     def _needs_keras_2(self) -> bool:
         """Whether the program does something that raises an error on Keras 3."""
-        signs: list[Event] = [
-            *self.settings(keras.NeedsKeras2),
-            *self.events(keras.FitsGenerator, keras.PredictsGenerator),
-            *[e for e in self.events(keras.MakesOptimizer) if "lr" in e.arguments.keywords],
-        ]
+        calls = filter(versions.fails_on_keras_3, self.events(*versions.TELLING))
+        signs: list[Event] = [*self.settings(keras.NeedsKeras2), *calls]
         return self.holds_at(signs, None)
 
     def _switches_to_keras_2(self) -> bool:

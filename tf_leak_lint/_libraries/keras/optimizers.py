@@ -31,11 +31,17 @@ library.method(f"{_TYPE}.{{apply_gradients,apply}}")(op(kind=AppliesGradients))
 library.guess("apply_gradients")(op(kind=AppliesGradients))
 library.method(f"{_TYPE}.minimize")(op(kind=AppliesGradients, runs=ONCE))
 library.method(f"{_TYPE}.{{compute_gradients,get_gradients,get_updates}}")(any_op)
-library.attribute(f"{_TYPE}.{{lr,learning_rate}}")(member(Variable, "learning_rate"))
+_rate = library.attribute(f"{_TYPE}.learning_rate")(member(Variable, "learning_rate"))
 library.attribute(f"{_TYPE}.iterations")(
     member(lambda born, holder: Variable(born, holder, counts=True))
 )
 library.setter(f"{_TYPE}.lr")(recording(events.SetsOldLearningRate))
+
+
+@library.attribute(f"{_TYPE}.lr")
+def _rate_by_its_old_name(call: Call) -> Value | None:
+    call.record(events.NeedsKeras2)
+    return _rate(call)
 
 
 @library.guess("lr=", needs="tensorflow keras")

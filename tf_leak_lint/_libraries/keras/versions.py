@@ -1,12 +1,15 @@
-"""The names that show which Keras a program is written for."""
+"""The names and calls that show which Keras a program is written for."""
 
 from __future__ import annotations
 
 import re
 
+from tf_leak_lint._analysis.domain.events import Event
 from tf_leak_lint._analysis.interpreter.hooks import Call
 from tf_leak_lint._analysis.interpreter.registry import Library
 from tf_leak_lint._libraries.keras import events
+from tf_leak_lint._libraries.keras.values import Metric
+from tf_leak_lint._libraries.tensorflow.events import MakesVariable
 from tf_leak_lint._libraries.tensorflow.names import note_version
 
 library = Library("keras.versions")
@@ -46,3 +49,27 @@ def _note_mention(call: Call) -> None:
             call.record(events.PicksKeras).major = "3"
         elif _ONLY_IN_KERAS_2.match(name) or (is_package and _ONLY_IN_THE_PACKAGE_2.match(name)):
             call.record(events.NeedsKeras2)
+
+
+# The kinds of event that `fails_on_keras_3` judges.
+TELLING = (events.UsesModel, events.MakesOptimizer, events.ResetsMetric, MakesVariable)
+
+
+def fails_on_keras_3(call: Event) -> bool:
+    """Whether only Keras 2 has this method, or takes these arguments."""
+    first = call.arguments.get(0, "filepath")
+    text = first.constant if first and isinstance(first.constant, str) else None
+    match call:
+        case events.FitsGenerator() | events.PredictsGenerator():
+            return True
+        case events.MakesOptimizer():
+            return "lr" in call.arguments.keywords
+        case events.ResetsMetric(name="reset_states"):
+            return isinstance(call.subject.base, Metric)
+        case events.UsesModel(name="save_weights") if text:
+            return not text.endswith(".weights.h5")
+        case events.UsesModel(name="save") if text:
+            return not text.endswith((".keras", ".h5", ".hdf5"))
+        case MakesVariable(name="add_weight"):
+            return text is not None
+    return False

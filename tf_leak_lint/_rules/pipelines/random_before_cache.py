@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import takewhile
 
 from tf_leak_lint._libraries.tensorflow.events import SetsSeed
 from tf_leak_lint._libraries.tensorflow.values import Dataset
@@ -23,8 +24,9 @@ def random_before_cache(program: Program) -> Iterator[Problem]:
     The cache replays the first epoch. Every later one gets the same "random" augmentation, or the
     same order.
 
-    `cache().shuffle()`, a directory loader and then `cache()`, and data that is only scored on are
-    not reported. A cache that nothing in sight trains on has low confidence.
+    `cache().shuffle()`, a random sample that `take` draws and the cache fixes, a directory loader
+    and then `cache()`, and data that is only scored on are not reported. A cache that nothing in
+    sight trains on has low confidence.
 
     The source must show that:
 
@@ -53,7 +55,13 @@ def random_before_cache(program: Program) -> Iterator[Problem]:
                 related=((draw.site, "is drawn only in the first epoch"),),
             )
         shuffles = [s.made for s in before if s.stage == "shuffle" and s.reshuffles and s.made]
-        if shuffles and not draws and not _has_other_use(pipelines.after(cache)):
+        is_a_sample = any(stage.stage == "take" for stage in takewhile(_keeps_order, before))
+        if (
+            shuffles
+            and not draws
+            and not is_a_sample
+            and not _has_other_use(pipelines.after(cache))
+        ):
             yield Problem(
                 caching,
                 repeats,
@@ -62,6 +70,10 @@ def random_before_cache(program: Program) -> Iterator[Problem]:
                 case="shuffle",
                 related=((shuffles[0].site, "shuffles only the first epoch"),),
             )
+
+
+def _keeps_order(stage: Dataset) -> bool:
+    return stage.stage != "shuffle"
 
 
 def _has_other_use(after: list[Dataset]) -> bool:

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from functools import partial
 
 from tf_leak_lint._libraries.keras.values import Model, Optimizer
-from tf_leak_lint._libraries.tensorflow.events import CallsCompiled
+from tf_leak_lint._libraries.tensorflow.events import CallsCompiled, MakesCompiled
 from tf_leak_lint._libraries.tensorflow.values import Tensor, Variable
 from tf_leak_lint._queries import traces
 from tf_leak_lint._queries.events import Change, Mode, Read, Write
 from tf_leak_lint._queries.links import Link
-from tf_leak_lint._queries.paths import Loop, Unset, can_both_run, conditions_on
+from tf_leak_lint._queries.paths import Loop, Unset, calls_around, can_both_run, conditions_on
 from tf_leak_lint._queries.program import Program, entry_of
 from tf_leak_lint._queries.repetition import ONCE
 from tf_leak_lint._queries.values import Collection, Plain, Unknown, Value, options
@@ -39,7 +39,7 @@ def stale_capture(program: Program) -> Iterator[Problem]:
         trace = read.context.trace
         if trace is None or read.cell.born >= trace.start or not read.cell.writes:
             continue
-        writes = _other_values(read, trace.start)
+        writes = [w for w in _other_values(read, trace.start) if not _traces_anew(program, w)]
         if not writes or not program.is_traced(read):
             continue
         repeats = traces.replays(program, read, where=partial(_rebinds, program, read, writes))
@@ -74,6 +74,16 @@ def _other_values(read: Read, trace_start: int) -> list[Write]:
             isinstance(one, Unset) and read.cell in one.cells for one in conditions_on(write.path)
         )
     ]
+
+
+def _traces_anew(program: Program, write: Write) -> bool:
+    """Whether a setter goes on to make the `tf.function` again, which drops the old traces."""
+    return any(
+        can_both_run(made.path, write.path)
+        for setter in calls_around(write.path)[:1]
+        if setter.function.name != "__init__" and not setter.function.has_loop
+        for made in program.between(write.time, setter.end, MakesCompiled)
+    )
 
 
 def _reuses_name(read: Read, write: Write) -> bool:
