@@ -113,7 +113,9 @@ def main() -> None:
         for name, command in {"run": [*run, "--python", options.python], **tools}.items():
             seconds, line = measure(command, program, field)
             verdict = "that line" if line in marked else f"line {line}" if line else "no line"
-            print(f"  {name:14} {seconds / plain:5.2f}x  {verdict}", flush=True)
+            # py-spy does not always wait for its child, whose time is then not counted.
+            time = "" if name.startswith("py-spy") else f"{seconds / plain:.2f}x"
+            print(f"  {name:14} {time:>6}  {verdict}", flush=True)
 
 
 if __name__ == "__main__":

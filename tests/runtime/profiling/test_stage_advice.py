@@ -2,8 +2,9 @@
 
 import pytest
 
+from tf_leak_lint._runtime.probe.pipelines import Phase
 from tf_leak_lint._runtime.profiling.stage_advice import advise
-from tf_leak_lint._runtime.profiling.stages import Stage, StageCost
+from tf_leak_lint._runtime.profiling.stages import Stage, StageCost, stage_costs
 
 GIB = 2**20
 SOURCE = ("from_tensor_slices", 1, {"type": "_TensorSliceDataset"})
@@ -11,7 +12,7 @@ SLOW = ("map", 2, {})
 RANDOM, PYTHON = {"has_state": True}, {"ops": ["PyFunc"]}
 
 
-def advice(*stages, **profile):
+def pipeline(*stages):
     facts = None
     for call, line, own in stages:
         usual = {"type": f"_{call.title()}Dataset", "call": call, "stack": [["a.py", line]]}
@@ -22,7 +23,11 @@ def advice(*stages, **profile):
             "inputs": [facts] * bool(facts),
         }
         facts = usual | {"elements": 1024, "element_bytes": 1024, "is_reread": True} | own
-    *_, slow = (each for each in Stage(facts).upstream() if each.place.line == 2)
+    return facts
+
+
+def advice(*stages, **profile):
+    *_, slow = (each for each in Stage(pipeline(*stages)).upstream() if each.place.line == 2)
     cost = StageCost(slow, seconds=1, ops={"Op": 1}, is_overlapped=True)
     vars(cost).update(profile)
     return advise(cost, GIB, lambda place: f"line {place.line}")
@@ -76,3 +81,14 @@ def test_prefetch_is_advised_only_to_a_pipeline_without_one(is_overlapped):
 def test_a_cache_that_is_not_being_used_is_said_to_be_that():
     text = advice(SOURCE, SLOW, ("cache", 3, {}), is_after_the_first_pass=True)
     assert "in spite of the `cache()`" in text
+
+
+def test_a_profile_of_only_its_source_is_charged_to_the_generator():
+    source = ("from_generator", 2, {"type": "_TensorDataset"})
+    generator = ("from_generator", 2, {"type": "_FlatMapDataset", "ops": ["GeneratorDataset"]})
+    phase = Phase(0, True, False)
+    window = {"phase": list(phase), "waiting": 1, "idle_cores": 1, "nodes": {}}
+    window["stages"] = {"Root::FlatMap::Tensor": 0.001}
+    snapshot = {"pipelines": [pipeline(source, generator)], "windows": [window]}
+    (cost,) = stage_costs(snapshot, phase, 1)
+    assert cost.stage.runs_python

@@ -55,7 +55,7 @@ def _caching(
     """With whether all its conditions are known to hold."""
     if stage.family in ("shuffle", "repeat", "cache", "source"):
         return "", False
-    *_, last = stage, *takewhile(lambda each: _are_of_one_call(stage, each), stage.downstream())
+    *_, last = stage, *takewhile(stage.is_of_one_call_with, stage.downstream())
     upstream = list(last.upstream())
     if any(_is_random(each) for each in upstream):
         return (
@@ -66,13 +66,15 @@ def _caching(
     # A later `map` may shrink the elements, and a library's call ends where its last stage does.
     later = takewhile(
         lambda each: (
-            _are_of_one_call(stage, each)
+            stage.is_of_one_call_with(each)
             or (each.family == "map" and not _is_random(each) and not each.runs_python)
         ),
         stage.downstream(),
     )
     ends = [
-        each for each in (stage, *later) if each.place and not _are_of_one_call(each, each.consumer)
+        each
+        for each in (stage, *later)
+        if each.place and not each.is_of_one_call_with(each.consumer)
     ] or [stage]
     end = min(ends, key=lambda each: _kib(each) or float("inf"))
     kib = _kib(end)
@@ -112,12 +114,6 @@ def _caching(
 
 def _reshuffles(stages: Iterable[Stage]) -> bool:
     return any(at.family == "shuffle" and at.facts["reshuffles"] is not False for at in stages)
-
-
-def _are_of_one_call(stage: Stage, other: Stage | None) -> bool:
-    """As the stages of `from_generator` are. Two `map`s on one line are two calls."""
-    is_alike = other is not None and (other.place, other.call) == (stage.place, stage.call)
-    return is_alike and stage.call != "map"
 
 
 def _is_random(stage: Stage) -> bool:

@@ -59,6 +59,11 @@ class Stage:
     def runs_python(self) -> bool:
         return any("PyFunc" in op or op == "GeneratorDataset" for op in self.facts["ops"])
 
+    def is_of_one_call_with(self, other: Stage | None) -> bool:
+        """As the stages of `from_generator` are. Two `map`s on one line are two calls."""
+        is_alike = other is not None and (other.place, other.call) == (self.place, self.call)
+        return is_alike and self.call != "map"
+
     def upstream(self) -> Iterator[Stage]:
         """With itself."""
         yield self
@@ -123,6 +128,9 @@ def _costs_in(window: dict[str, Any], roots: list[Stage]) -> list[StageCost]:
     for path, seconds in own.items():
         _, stage = max((_follow(root, path) for root in roots), key=lambda pair: pair[0])
         if stage is not None:
+            # A profile that ends during a long wait holds only the stages that had finished.
+            own_call = filter(stage.is_of_one_call_with, stage.downstream())
+            stage = next((each for each in own_call if each.runs_python), stage)
             cost = StageCost(stage, seconds=seconds)
             cost.is_parallel = _is_parallel(stage, path.rpartition("::")[2])
             cost.is_overlapped = bool(re.search("Prefetch|Parallel|MapAndBatch", path))
