@@ -32,7 +32,7 @@ def _is_test(statement: ir.Statement, renamed: dict[str, str]) -> bool:
         return name.startswith("test") and name not in _EVALUATE_A_MODEL
     if not isinstance(statement, ir.Class):
         return False
-    bases = [getattr(base, "name", getattr(base, "id", "")) for base in statement.bases]
+    bases = [ir.name_of(base) for base in statement.bases]
     if any("Test" in renamed.get(base, base) for base in bases):  # it may inherit all of its tests
         return True
     has_constructor = any(

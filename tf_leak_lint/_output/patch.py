@@ -6,6 +6,7 @@ import difflib
 import io
 import os
 import re
+import sys
 
 from tf_leak_lint._fixes.applying.fixed_files import FixedFile
 from tf_leak_lint._fixes.applying.splicing import content_encoding
@@ -35,3 +36,13 @@ def _quoted(name: str) -> bytes:
     raw = os.fsencode(name)
     escaped = re.sub(rb'[^ -~]|["\\]', lambda match: b"\\%03o" % match[0][0], raw)
     return raw if escaped == raw and b" " not in raw else b'"' + escaped + b'"'
+
+
+def print_patches(files: list[FixedFile]) -> None:
+    """For reading on a terminal, and otherwise byte for byte."""
+    for file in files:
+        if sys.stdout.isatty():
+            sys.stdout.write(patch_for_reading(file))
+        else:
+            sys.stdout.buffer.write(patch(file))
+    sys.stdout.flush()

@@ -12,7 +12,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from tf_leak_lint._project.modules import Modules
-from tf_leak_lint._project.reachability import Reachability, numbers_in
+from tf_leak_lint._project.reachability import Numbering, Reachability, numbers_in
 from tf_leak_lint._project.star_imports import StarImports
 from tf_leak_lint._source.comments import names_and_operators
 from tf_leak_lint._source.location import Location, Offers
@@ -21,8 +21,7 @@ from tf_leak_lint._source.location import Location, Offers
 class ImportGraph:
     def __init__(self, modules: Modules) -> None:
         self._modules = modules
-        self._paths: list[Path] = []
-        self._numbers: dict[Path, int] = {}
+        self._numbering = Numbering()
         self._imports = Reachability(self._visit)
         self._stars = StarImports(modules)
         self._mentioning = 0
@@ -32,11 +31,11 @@ class ImportGraph:
 
     def closure(self, path: Path) -> list[Path]:
         """The file and all that it imports."""
-        return [self._paths[number] for number in numbers_in(self._closure(path))]
+        return [self._numbering.paths[number] for number in numbers_in(self._closure(path))]
 
     def reaches_any(self, path: Path, files: Iterable[Path]) -> bool:
         closure = self._closure(path)
-        return any(closure >> self._number(file) & 1 for file in files)
+        return any(closure >> self._numbering.number(file) & 1 for file in files)
 
     def reaches_framework(self, path: Path) -> bool:
         return self.mentions_framework(path) or bool(self._closure(path) & self._mentioning)
@@ -58,7 +57,7 @@ class ImportGraph:
         closure = self._closure(path)
         searched, hits = self._searches.get(words, (0, 0))
         for number in numbers_in(closure & ~searched):
-            code = self._modules.code(self._paths[number])
+            code = self._modules.code(self._numbering.paths[number])
             hits |= _uses_any(code, words) << number
         self._searches[words] = searched | closure, hits
         return bool(closure & hits)
@@ -79,17 +78,11 @@ class ImportGraph:
     def stars_offering(self, importer: Path, name: str) -> Offers:
         return self._stars.offering(importer, name)
 
-    def _number(self, path: Path) -> int:
-        number = self._numbers.setdefault(path, len(self._paths))
-        if number == len(self._paths):
-            self._paths.append(path)
-        return number
-
     def _closure(self, path: Path) -> int:
-        return self._imports.closure(self._number(path))
+        return self._imports.closure(self._numbering.number(path))
 
     def _visit(self, number: int) -> list[int]:
-        path, bit = self._paths[number], 1 << number
+        path, bit = self._numbering.paths[number], 1 << number
         mentions, scan = self._modules.mentions(path), self._modules.scan(path)
         self._mentioning |= bit if mentions.framework else 0
         for library in scan.libraries:
@@ -97,7 +90,7 @@ class ImportGraph:
         for location in scan.modules.values():
             if location.file is None and location.folder is not None:
                 self._naming[location.folder] |= bit
-        return [self._number(file) for file in scan.files]
+        return [self._numbering.number(file) for file in scan.files]
 
 
 def _uses_any(code: str, words: tuple[str, ...]) -> bool:

@@ -3,6 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from pathlib import Path
+
+
+class Numbering:
+    """Gives each file the next number when it is first met."""
+
+    def __init__(self) -> None:
+        self.paths: list[Path] = []  # by number
+        self._numbers: dict[Path, int] = {}
+
+    def number(self, path: Path) -> int:
+        number = self._numbers.setdefault(path, len(self.paths))
+        if number == len(self.paths):
+            self.paths.append(path)
+        return number
 
 
 class Reachability:

@@ -13,7 +13,7 @@ from operator import or_
 from pathlib import Path
 
 from tf_leak_lint._project.modules import Modules
-from tf_leak_lint._project.reachability import Reachability, numbers_in
+from tf_leak_lint._project.reachability import Numbering, Reachability, numbers_in
 from tf_leak_lint._source.comments import names_and_operators
 from tf_leak_lint._source.location import Offers
 
@@ -52,8 +52,7 @@ class StarImports:
 
     def __init__(self, modules: Modules) -> None:
         self._modules = modules
-        self._paths: list[Path] = []
-        self._numbers: dict[Path, int] = {}
+        self._numbering = Numbering()
         self._children: dict[int, list[int]] = {}
         self._reach = Reachability(self._visit)
         self._binding: dict[str, int] = defaultdict(int)
@@ -63,14 +62,14 @@ class StarImports:
         self.offering = cache(self._offering)
 
     def _offering(self, importer: Path, name: str) -> Offers:
-        own, closure = self._number(importer), self._reach.closure
+        own, closure = self._numbering.number(importer), self._reach.closure
         reached = closure(own) & ~(1 << own)
         binding = reached & (self._binding.get(name, 0) | self._binding_any)
         libraries = {} if hasattr(builtins, name) else self._taking_from
         libraries = {library: files for library, files in libraries.items() if files & reached}
         if self._is_in_cycle(own):  # its files are not searched through one another
             direct = [child for child in self._children[own] if binding >> child & 1]
-            farther = sorted(self._paths[number] for number in numbers_in(binding))
+            farther = sorted(self._numbering.paths[number] for number in numbers_in(binding))
             return Offers(self._files(direct), tuple(farther), tuple(sorted(libraries)))
         # What a library supplies is not known, so a name that the project binds comes first.
         wanted = (
@@ -83,16 +82,10 @@ class StarImports:
         return any(self._reach.closure(child) >> number & 1 for child in self._children[number])
 
     def _files(self, numbers: list[int]) -> tuple[Path, ...]:
-        return tuple([self._paths[number] for number in numbers])
-
-    def _number(self, path: Path) -> int:
-        number = self._numbers.setdefault(path, len(self._paths))
-        if number == len(self._paths):
-            self._paths.append(path)
-        return number
+        return tuple([self._numbering.paths[number] for number in numbers])
 
     def _visit(self, number: int) -> list[int]:
-        path, bit = self._paths[number], 1 << number
+        path, bit = self._numbering.paths[number], 1 << number
         code, located = self._modules.code(path), self._modules.scan(path).modules
         for name in possible_globals(code):
             self._binding[name] |= bit
@@ -102,5 +95,5 @@ class StarImports:
             if (location := located.get(dotted := "".join(source.split()))) is None:
                 self._taking_from[dotted] |= bit
             elif location.file is not None:
-                children.append(self._number(location.file))
+                children.append(self._numbering.number(location.file))
         return children

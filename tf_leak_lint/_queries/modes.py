@@ -6,7 +6,11 @@ from functools import cached_property
 from typing import TypeVar
 
 from tf_leak_lint._analysis.domain.events import Event, Mode
-from tf_leak_lint._analysis.domain.paths import Guard, calls_around, can_both_run, outward
+from tf_leak_lint._analysis.domain.paths import (
+    branches_around,
+    calls_since,
+    can_both_run,
+)
 from tf_leak_lint._analysis.domain.values import NoneValue, Unknown
 from tf_leak_lint._analysis.interpreter.evaluation import Evaluation
 from tf_leak_lint._evidence import Runtime
@@ -84,8 +88,7 @@ class Modes(Timeline):
         )
 
     def _is_unconditional(self, sign: Event) -> bool:
-        is_guarded = any(isinstance(s, Guard) and not s.decided for s in outward(sign.path))
-        return not is_guarded and sign.site.unit is self.record.unit
+        return not branches_around(sign.path) and sign.site.unit is self.record.unit
 
     def _needs_keras_2(self) -> bool:
         """Whether the program does something that raises an error on Keras 3."""
@@ -185,7 +188,7 @@ class Modes(Timeline):
 
 def _is_stepped_by_hand(moment: Moment, trace_start: int) -> bool:
     """Whether it is in a `train_step` that `fit` cannot use, which passes data and needs logs."""
-    outermost = [call for call in calls_around(moment.path) if call.start >= trace_start][-1:]
+    outermost = calls_since(moment.path, trace_start)[-1:]
     for call in outermost:
         if call.function.name in ("train_step", "test_step"):
             required = [one for one in call.function.positional if one.default is None]

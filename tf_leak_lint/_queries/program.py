@@ -10,7 +10,14 @@ from tf_leak_lint._analysis.domain.cardinality import Cardinality, LoopKind
 from tf_leak_lint._analysis.domain.conditions import Assumption, Differs, Predicate
 from tf_leak_lint._analysis.domain.events import Event, NotFollowed
 from tf_leak_lint._analysis.domain.objects import Function
-from tf_leak_lint._analysis.domain.paths import Entry, Guard, Loop, calls_around, outward
+from tf_leak_lint._analysis.domain.paths import (
+    Entry,
+    Guard,
+    Loop,
+    branches_around,
+    calls_around,
+    outward,
+)
 from tf_leak_lint._analysis.domain.values import Number, String, Unknown, Value, Why
 from tf_leak_lint._analysis.interpreter.evaluation import Evaluation
 from tf_leak_lint._evidence import Runtime
@@ -173,8 +180,7 @@ class Program(Modes):
         is_given = isinstance(items, Unknown) and items.why is Why.PARAMETER
         return any(
             step.start > outermost.start or (test.subject is items and not is_given)
-            for step in outward(moment.path)
-            if isinstance(step, Guard) and not step.decided
+            for step in branches_around(moment.path)
             for test in step.conditions
             if isinstance(test, Assumption) and test.subject not in own
             if test.predicate is Predicate.TYPE and test.holds

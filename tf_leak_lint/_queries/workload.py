@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tf_leak_lint._analysis.domain.cardinality import LoopKind
 from tf_leak_lint._analysis.domain.events import Event
-from tf_leak_lint._analysis.domain.paths import Guard, Loop, outward
+from tf_leak_lint._analysis.domain.paths import Loop, branches_around
 from tf_leak_lint._analysis.domain.values import Rows, Value
 from tf_leak_lint._libraries.events import ReadsVolume, Trains, Waits
 from tf_leak_lint._libraries.handlers import USER_ACTION
@@ -121,10 +121,7 @@ def _waits_for_a_person(program: Program, loop: Loop) -> bool:
 
 
 def _is_guarded(moment: Moment, loop: Loop) -> bool:
-    return any(
-        isinstance(step, Guard) and not step.decided and step.start > loop.start
-        for step in outward(moment.path)
-    )
+    return any(branch.start > loop.start for branch in branches_around(moment.path))
 
 
 def _has_exit(_: Program, loop: Loop) -> bool:

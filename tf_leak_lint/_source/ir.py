@@ -258,3 +258,8 @@ class Module:
     rebound_attributes: set[str] = field(default_factory=set)  # stored outside any `__init__`
     referenced: set[str] = field(default_factory=set)  # every name and attribute that is read
     is_python2: bool = False
+
+
+def name_of(node: Node | None) -> str:
+    """`x` for `x` and for `holder.x`. Empty for a node that has no name."""
+    return getattr(node, "name", None) or getattr(node, "id", "")

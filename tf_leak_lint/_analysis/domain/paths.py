@@ -114,6 +114,15 @@ def calls_around(path: Step | None) -> list[CallStep]:
     return [step for step in outward(path) if isinstance(step, CallStep)]
 
 
+def calls_since(path: Step | None, time: int) -> list[CallStep]:
+    return [call for call in calls_around(path) if call.start >= time]
+
+
+def branches_around(path: Step | None) -> list[Guard]:
+    """Those whose test is not decided, innermost first."""
+    return [step for step in outward(path) if isinstance(step, Guard) and not step.decided]
+
+
 def conditions_on(path: Step | None, since: int | None = None) -> list[Condition]:
     """Of the guards on the path, or of those that were entered after `since`."""
     found: list[Condition] = []

@@ -12,7 +12,7 @@ from tf_leak_lint._analysis.domain.conditions import Fixed
 from tf_leak_lint._analysis.domain.heap import NEVER, Cell, Change
 from tf_leak_lint._analysis.domain.join import join, options
 from tf_leak_lint._analysis.domain.objects import External, Frame, Imported, Module, Stars, Static
-from tf_leak_lint._analysis.domain.paths import Guard, outward
+from tf_leak_lint._analysis.domain.paths import branches_around
 from tf_leak_lint._analysis.domain.values import (
     SCALARS,
     NoneValue,
@@ -162,10 +162,7 @@ def _module(m: Machine, dotted: str) -> Module | External:
     location = m.project.locate(m.frame.unit.path, dotted)
     if location is None:
         return m.external(dotted)
-    is_conditional = any(
-        isinstance(step, Guard) and not step.decided and Fixed.MAIN_ONLY not in step.conditions
-        for step in outward(m.path)
-    )
+    is_conditional = any(Fixed.MAIN_ONLY not in one.conditions for one in branches_around(m.path))
     return Module(m.now, (), location, is_conditional)
 
 

@@ -193,7 +193,7 @@ _KEEP_BATCHES = ("prefetch", "cache", "repeat", "shuffle", "take", "skip")
 def _callee(made: Result | None) -> str:
     """The last word of what is called."""
     function = made.node.function if made and isinstance(made.node, ir.Call) else None
-    return getattr(function, "name", None) or getattr(function, "id", "")
+    return ir.name_of(function)
 
 
 def _certain(number: Value | None) -> float | None:

@@ -139,7 +139,7 @@ def _changes_by(function: ir.Function, site: Site) -> CalledBack:
 def last_name(node: ir.Node) -> str:
     while isinstance(node, ir.Subscript):
         node = node.value
-    return getattr(node, "name", None) or getattr(node, "id", "")
+    return ir.name_of(node)
 
 
 def is_global(holder: object) -> bool:

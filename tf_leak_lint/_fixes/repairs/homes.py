@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Hashable, Iterable
-from functools import cache
+from collections.abc import Hashable, Iterable
 from typing import NamedTuple
 
 from tf_leak_lint._analysis.domain.objects import class_of
@@ -65,23 +64,20 @@ def before_loop(tracer: Tracer, runs: list[Run], loop: ir.Loop) -> Home | None:
 
 def definition(tracer: Tracer, unit: Unit, function: ir.Function) -> _Definition | None:
     """Its statement, and the class or function that holds that."""
-    return tracer.program.ask(_definitions)(unit).get(function)
+    return tracer.program.ask(_definitions, unit).get(function)
 
 
-def _definitions(program: Program) -> Callable[[Unit], dict[ir.Function, _Definition]]:
-    def in_unit(unit: Unit) -> dict[ir.Function, _Definition]:
-        found = {}
-        pending: list[tuple[ir.Node, ir.Node | None]] = [(each, None) for each in unit.module.body]
-        for node, holder in pending:
-            if isinstance(node, ir.Define):
-                found[node.function] = node, holder
-                pending += [(each, node.function) for each in node.function.body]
-            else:
-                inner = node if isinstance(node, ir.Class) else holder
-                pending += [(each, inner) for block in syntax.blocks_of(node) for each in block]
-        return found
-
-    return cache(in_unit)
+def _definitions(_: Program, unit: Unit) -> dict[ir.Function, _Definition]:
+    found = {}
+    pending: list[tuple[ir.Node, ir.Node | None]] = [(each, None) for each in unit.module.body]
+    for node, holder in pending:
+        if isinstance(node, ir.Define):
+            found[node.function] = node, holder
+            pending += [(each, node.function) for each in node.function.body]
+        else:
+            inner = node if isinstance(node, ir.Class) else holder
+            pending += [(each, inner) for block in syntax.blocks_of(node) for each in block]
+    return found
 
 
 def beside_function(

@@ -85,7 +85,7 @@ def _resting_on_order(stages: list[Dataset]) -> Iterator[Obstacle]:
 
 def _is_steady(program: Program, node: ir.Node, first: Event, second: Event) -> bool:
     """Whether the expression gives the same at both. A data set's own length stays the same."""
-    names = {getattr(part, "id", None) or getattr(part, "name", "") for part in syntax.walk(node)}
+    names = set(map(ir.name_of, syntax.walk(node)))
     writes = [w for w in during(program.writes, first.time, second.time) if w.cell.name in names]
     return all(write.value.base is first.result for write in writes)
 

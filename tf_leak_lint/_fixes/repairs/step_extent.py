@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from functools import cache
+from collections.abc import Iterator
 
 from tf_leak_lint._analysis.domain.events import Event
 from tf_leak_lint._analysis.domain.paths import calls_around
@@ -16,19 +15,15 @@ from tf_leak_lint._source import ir
 _Outline = tuple[dict[ir.Node, ir.Node | None], dict[str, list[ir.Name]]]
 
 
-def _outlines(program: Program) -> Callable[[ir.Function | ir.Module], _Outline]:
+def _outline(_: Program, holder: ir.Function | ir.Module) -> _Outline:
     """The parents of a body's statements, and its names in source order. Steps share them."""
-
-    def outline(holder: ir.Function | ir.Module) -> _Outline:
-        mentions = defaultdict(list)
-        for node in (inner for statement in holder.body for inner in syntax.walk(statement)):
-            if isinstance(node, ir.Name):
-                mentions[node.id].append(node)
-        for nodes in mentions.values():
-            nodes.sort(key=lambda node: node.start)
-        return syntax.parents_of_statements(holder.body), mentions
-
-    return cache(outline)
+    mentions = defaultdict(list)
+    for node in (inner for statement in holder.body for inner in syntax.walk(statement)):
+        if isinstance(node, ir.Name):
+            mentions[node.id].append(node)
+    for nodes in mentions.values():
+        nodes.sort(key=lambda node: node.start)
+    return syntax.parents_of_statements(holder.body), mentions
 
 
 class StepExtent:
@@ -49,7 +44,7 @@ class StepExtent:
         ]
         self.unit = sites[0].unit
         self._body = self.function.body if self.function else self.unit.module.body
-        self._parents, self._mentions = program.ask(_outlines)(self.function or self.unit.module)
+        self._parents, self._mentions = program.ask(_outline, self.function or self.unit.module)
         self._anchors = [site.statement for site in sites]
         self._differentiating = self._anchors[: 1 + len(gradients)]
 

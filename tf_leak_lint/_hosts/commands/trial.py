@@ -20,7 +20,7 @@ from tf_leak_lint._hosts.commands.program_arguments import (
 )
 from tf_leak_lint._hosts.terminal import tell
 from tf_leak_lint._output.escaping import json_text, printable
-from tf_leak_lint._output.patch import patch, patch_for_reading
+from tf_leak_lint._output.patch import patch, print_patches
 from tf_leak_lint._output.wording import counted
 from tf_leak_lint._project.paths import relative
 from tf_leak_lint._runtime.interpreter import choose_interpreter
@@ -134,12 +134,7 @@ def _print(lines: Iterable[str]) -> None:
 
 def _print_patch(files: list[FixedFile]) -> None:
     print(end="\n" if files else "", flush=True)
-    for file in files:
-        if sys.stdout.isatty():
-            sys.stdout.write(patch_for_reading(file))
-        else:
-            sys.stdout.buffer.write(patch(file))
-    sys.stdout.flush()
+    print_patches(files)
 
 
 def _apply(files: list[FixedFile]) -> None:

@@ -11,7 +11,7 @@ from tf_leak_lint._analysis.domain.events import CallsUnknown, Event, NotFollowe
 from tf_leak_lint._analysis.domain.heap import Change
 from tf_leak_lint._analysis.domain.join import options
 from tf_leak_lint._analysis.domain.objects import class_of
-from tf_leak_lint._analysis.domain.paths import Guard, can_both_run, outward
+from tf_leak_lint._analysis.domain.paths import Guard, branches_around, can_both_run
 from tf_leak_lint._analysis.domain.values import JOINED, SLICED, NoneValue, Unknown, Value, Why
 from tf_leak_lint._libraries.keras import monitors
 from tf_leak_lint._libraries.keras.events import (
@@ -59,10 +59,7 @@ def has_own_steps(model: Value) -> bool:
 
 def _surely_meet(first: Event, second: Event) -> bool:
     """Each may lie in a branch, unless the two are apart: their tests may exclude each other."""
-    one, other = (
-        {step for step in outward(event.path) if isinstance(step, Guard) and not step.decided}
-        for event in (first, second)
-    )
+    one, other = (set(branches_around(event.path)) for event in (first, second))
     return (one <= other or other <= one) and can_both_run(first.path, second.path)
 
 
@@ -262,5 +259,4 @@ def _may_be_meant_for_another(program: Program, event: Compiles) -> bool:
     same = program.at_node(event.site.node, Compiles)
     is_one_of_several = any(e is not event and e.path and e.path.parent is around for e in same)
     is_chosen = isinstance(event.path, Guard) and bool(event.path.conditions)
-    branches = [step for step in outward(around) if isinstance(step, Guard) and not step.decided]
-    return is_one_of_several and is_chosen and bool(branches)
+    return is_one_of_several and is_chosen and bool(branches_around(around))

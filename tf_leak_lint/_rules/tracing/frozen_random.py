@@ -7,7 +7,7 @@ from tf_leak_lint._libraries.keras.events import DrawsInKeras, MakesLayer
 from tf_leak_lint._libraries.tensorflow.events import DrawsInTensorFlow, MakesVariable
 from tf_leak_lint._queries import effects, traces
 from tf_leak_lint._queries.events import Event
-from tf_leak_lint._queries.paths import FORWARD, calls_around
+from tf_leak_lint._queries.paths import FORWARD, calls_around, calls_since
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.repetition import ONCE
 from tf_leak_lint._queries.values import Number
@@ -62,7 +62,7 @@ def _initializes(program: Program, draw: Event) -> bool:
     if trace is not None and effects.is_lazy_set_up(draw, trace.start):
         return True
     # A seed for one of TensorFlow's own draws freezes nothing.
-    traced = [call for call in callers if trace is not None and call.start >= trace.start]
+    traced = [] if trace is None else calls_since(draw.path, trace.start)
     end = (traced or callers[:1])[-1].end
     for use in program.between(draw.time, end, MakesVariable, MakesLayer, DrawsInTensorFlow):
         is_draw = isinstance(use, DrawsInTensorFlow)

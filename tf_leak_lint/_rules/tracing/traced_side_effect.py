@@ -5,7 +5,7 @@ from functools import partial
 
 from tf_leak_lint._queries import effects, links, syntax, traces
 from tf_leak_lint._queries.events import Change, Write
-from tf_leak_lint._queries.paths import calls_around
+from tf_leak_lint._queries.paths import calls_around, calls_since
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.values import Number, String
 from tf_leak_lint._rules.problem import Problem, quote
@@ -58,8 +58,7 @@ def _is_meant(write: Write, trace_start: int) -> bool:
     """Set-up, or working state that each run starts afresh or puts back."""
     if effects.is_lazy_set_up(write, trace_start) or traces.is_in_set_up(write):
         return True
-    callers = [call for call in calls_around(write.path) if call.start >= trace_start]
-    if any(call.function.name == "__enter__" for call in callers):
+    if any(call.function.name == "__enter__" for call in calls_since(write.path, trace_start)):
         return True  # its `__exit__` may not have been followed
     others = [
         other for other in write.cell.writes if other.time >= trace_start and other is not write

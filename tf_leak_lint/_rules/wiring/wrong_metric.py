@@ -17,7 +17,7 @@ from tf_leak_lint._queries.events import Event
 from tf_leak_lint._queries.fitting.outputs import Output, argmax_over_one_unit, output_of
 from tf_leak_lint._queries.fitting.training_calls import compilations
 from tf_leak_lint._queries.links import Link
-from tf_leak_lint._queries.paths import Guard, outward
+from tf_leak_lint._queries.paths import branches_around
 from tf_leak_lint._queries.program import Program
 from tf_leak_lint._queries.repetition import ONCE
 from tf_leak_lint._queries.values import Value, monitors
@@ -85,7 +85,7 @@ def wrong_metric(program: Program) -> Iterator[Problem]:
 
 def _is_behind_test_of_shape(program: Program, pick: Event) -> bool:
     """`if scores.shape[-1] > 1:`"""
-    branches = [step for step in outward(pick.path) if isinstance(step, Guard) and not step.decided]
+    branches = branches_around(pick.path)
     trained = [use.time for use in program.between(0, pick.time, Compiles, Trains)]
     return bool(branches) and any(
         getattr(node, "name", None) in _SHAPES or getattr(node, "id", None) == "len"

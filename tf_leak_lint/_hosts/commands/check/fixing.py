@@ -23,7 +23,7 @@ from tf_leak_lint._fixes.applying.no_new_findings import apply_fixes
 from tf_leak_lint._fixes.applying.offers import Offers
 from tf_leak_lint._fixes.edits import Edit, Fix
 from tf_leak_lint._hosts.terminal import tell
-from tf_leak_lint._output.patch import patch, patch_for_reading
+from tf_leak_lint._output.patch import print_patches
 from tf_leak_lint._output.wording import counted
 from tf_leak_lint._project.cache_folder import CacheFolder
 from tf_leak_lint._project.paths import relative
@@ -139,12 +139,7 @@ class Fixer:
         return json.loads(stored)
 
     def print_patch(self, fixed: list[FixedFile], hints: list[str]) -> bool:
-        for file in fixed:
-            if sys.stdout.isatty():
-                sys.stdout.write(patch_for_reading(file))
-            else:
-                sys.stdout.buffer.write(patch(file))
-        sys.stdout.flush()
+        print_patches(fixed)
         tell(" ".join([f"Would fix {_extent(fixed)}."] * bool(fixed) + hints) or "Nothing to fix.")
         return bool(fixed)
 
